@@ -1,0 +1,138 @@
+package probe
+
+import (
+	"cmp"
+	"slices"
+
+	"tokbeat/probe/internal/diagnose"
+	"tokbeat/probe/internal/wire"
+	"tokbeat/probe/units"
+)
+
+// An analysis is the working state behind one Report.
+type analysis struct {
+	*Report
+	log       log
+	facts     wire.Facts
+	estimates [channels]int
+
+	// Runs of events, found in one pass.
+	all, output, visible, answer, text, choices, json, emptyReasoning span
+	jsonWithoutUsage                                                  int
+	hasReasoningEvents, allNative                                     bool
+	nativeTokens                                                      int
+	terminator                                                        *Event
+
+	arrivals []diagnose.Arrival // of the decode window
+}
+
+// A span is the first and last of the events that have something in common.
+type span struct {
+	first, last *Event
+	count       int
+}
+
+func (s *span) addIf(belongs bool, e *Event) {
+	if belongs {
+		s.first, s.last = cmp.Or(s.first, e), e
+		s.count++
+	}
+}
+
+func analyse(l log, estimates [channels]int) *Report {
+	facts, header := l.lastFacts(), l.Header
+	a := &analysis{log: l, facts: facts, estimates: estimates, Report: &Report{
+		Schema:  Schema,
+		Dialect: cmp.Or(facts.Dialect, header.Request.Dialect, "unknown"),
+		Clock:   header.Clock, Origin: header.Origin,
+		Remarks: append([]string{}, header.Remarks...),
+		Request: summariseRequest(header, cmp.Or(header.Request.Model, facts.Model)),
+		Answer:  l.texts[answerChannel], Reasoning: l.texts[reasoningChannel],
+		Trace: l.Trace, events: slices.Clip(l.events),
+	}}
+	a.survey()
+	a.Ending = a.ending()
+	a.countTokens()
+	a.walkWindow()
+	a.measure()
+	a.Server = a.serverTimes()
+	a.Wait = a.waitPhases()
+	a.Tools = a.toolRows()
+	a.diagnose()
+	a.explain()
+	return a.Report
+}
+
+func (a *analysis) survey() {
+	a.allNative = true
+	for i := range a.events {
+		e := &a.events[i]
+		a.all.addIf(e.Kind != string(wire.Remark), e)
+		a.json.addIf(e.isJSON, e)
+		a.choices.addIf(!e.noChoices, e)
+		a.emptyReasoning.addIf(e.IsEmptyReasoning, e)
+		if e.isJSON && e.Kind != string(wire.Usage) {
+			a.jsonWithoutUsage++
+		}
+		switch {
+		case e.IsOutput():
+			a.output.addIf(true, e)
+			a.visible.addIf(e.isVisible(), e)
+			a.answer.addIf(e.sizes[answerChannel] > 0, e)
+			a.text.addIf(e.sizes[answerChannel] > 0 || e.sizes[reasoningChannel] > 0, e)
+			a.allNative = a.allNative && !e.Estimated
+			a.nativeTokens += e.Tokens
+		case e.Kind == string(wire.Done):
+			a.terminator = e
+		case e.Kind == KindMalformed:
+			a.Counts.MalformedEvents++
+		}
+	}
+	a.hasReasoningEvents = a.emptyReasoning.count > 0 || a.Reasoning != ""
+	a.Counts.Reads, a.Counts.Events, a.Counts.ToolCalls = len(a.log.Reads), len(a.events), a.facts.ToolCalls
+	a.Counts.OutputEvents, a.Counts.EmptyReasoningEvents = a.output.count, a.emptyReasoning.count
+
+	if a.Counts.MalformedEvents > 0 {
+		a.Remarks = append(a.Remarks, units.Count(a.Counts.MalformedEvents, "event")+" could not be parsed, so text may be missing")
+	}
+	if a.unrecognised() {
+		a.Remarks = append(a.Remarks, "the events are in no dialect that tokbeat knows: they are shown as they came, and none counts as output")
+	}
+}
+
+// unrecognised reports whether events came and none of them meant anything.
+func (a *analysis) unrecognised() bool {
+	return a.all.count > 0 && a.facts.Dialect == "" && a.facts.Error == ""
+}
+
+// walkWindow gathers the gaps of the whole output, and the arrivals of the decode window.
+func (a *analysis) walkWindow() {
+	gaps := make([]float64, 0, a.output.count)
+	a.arrivals = make([]diagnose.Arrival, 0, a.output.count)
+	counted := 0 // reads whose bytes belong to an arrival already
+	for i := range a.events {
+		e := &a.events[i]
+		tokens, estimated := a.tokensOf(e)
+		if tokens > 1 {
+			a.Counts.MultiTokenEvents++
+		}
+		if e.HasGap {
+			gaps = append(gaps, units.Ms(e.Gap))
+		}
+		if !a.inWindow(e) {
+			continue
+		}
+		if len(a.arrivals) == 0 || a.arrivals[len(a.arrivals)-1].At != units.Ms(e.At) {
+			a.arrivals = append(a.arrivals, diagnose.Arrival{At: units.Ms(e.At)})
+		}
+		arrival := &a.arrivals[len(a.arrivals)-1]
+		arrival.Events++
+		arrival.Tokens += tokens
+		for ; counted < e.Read; counted++ {
+			arrival.Bytes += a.log.Reads[counted].Size()
+			arrival.Lag = max(arrival.Lag, units.Ms(a.log.Reads[counted].Lag))
+		}
+		a.ITL.Estimated = a.ITL.Estimated || estimated && tokens > 1
+	}
+	a.Gaps = Summarise(gaps)
+}

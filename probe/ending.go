@@ -1,0 +1,74 @@
+package probe
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+// The kinds of ending.
+const (
+	Streaming     = "streaming" // not over yet
+	Complete      = "complete"
+	Failed        = "error"
+	Truncated     = "truncated"
+	TimedOut      = "timeout"
+	WasCancelled  = "cancelled"
+	longestDetail = 400
+)
+
+// An Ending is how a stream stopped.
+type Ending struct {
+	Kind   string `json:"kind"`
+	Finish string `json:"finish,omitempty"` // the vendor's own word
+	Detail string `json:"detail,omitempty"`
+	Status int    `json:"status,omitempty"` // of the HTTP response
+}
+
+func (a *analysis) ending() Ending {
+	ending := Ending{Finish: a.facts.Finish}
+	if a.log.Response != nil {
+		ending.Status = a.log.Response.Status
+	}
+	ending.Kind, ending.Detail = a.outcome(ending.Status)
+	if ending.Detail = strings.Join(strings.Fields(ending.Detail), " "); len(ending.Detail) > longestDetail {
+		ending.Detail = strings.ToValidUTF8(ending.Detail[:longestDetail], "") + "…"
+	}
+	return ending
+}
+
+func (a *analysis) outcome(status int) (kind, detail string) {
+	end := a.log.End
+	switch {
+	case end == nil:
+		return Streaming, ""
+	case end.Cause == Limit:
+		return Failed, cmp.Or(end.Detail, "a limit was passed")
+	case a.log.refused():
+		detail = strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
+		if a.facts.Error != "" && !a.isHTML() {
+			detail += ": " + a.facts.Error
+		}
+		return Failed, detail
+	case a.facts.Error != "":
+		return Failed, a.facts.Error
+	case a.isHTML():
+		return Failed, "the server sent an HTML page and not a stream"
+	case a.facts.Finish != "" || a.facts.Terminated || a.facts.Whole:
+		return Complete, ""
+	case end.Cause == Cancelled:
+		return WasCancelled, end.Detail
+	case end.Cause == Timeout:
+		return TimedOut, end.Detail
+	case a.log.Response == nil && len(a.log.Reads) == 0:
+		return Failed, cmp.Or(end.Detail, "no response came")
+	case end.Cause == Reset:
+		return Truncated, cmp.Or(end.Detail, "the connection was reset")
+	}
+	return Truncated, cmp.Or(end.Detail, "the body ended with no finish reason or terminator")
+}
+
+func (a *analysis) isHTML() bool {
+	return a.output.count == 0 && a.all.first != nil && strings.HasPrefix(a.all.first.Text, "<")
+}

@@ -1,0 +1,81 @@
+package probe
+
+import (
+	"time"
+
+	"tokbeat/probe/internal/wire"
+)
+
+// The labels that an event can have.
+const (
+	MultiToken     = "multi-token"
+	EmptyReasoning = "empty-reasoning"
+	SameRead       = "same-read"
+)
+
+// The kinds of event that a caller is likely to tell apart. Others are
+// role, ping, usage, finish, done, comment, meta and unknown.
+const (
+	KindAnswer    = string(wire.Answer)
+	KindReasoning = string(wire.Reasoning)
+	KindTool      = string(wire.Tool)
+	KindError     = string(wire.Error)
+	KindMalformed = string(wire.Malformed)
+)
+
+// An Event is one message of the protocol. The screen calls it a chunk.
+type Event struct {
+	Seq  int           // from 1
+	Read int           // the read that completed it, from 1
+	At   time.Duration // when that read arrived
+	Kind string
+
+	// Text is an output event's reasoning, answer and tool text, in that order.
+	// For any other event it is a short description.
+	Text string
+
+	// Gap is the time since the output event before. It holds only if HasGap.
+	Gap    time.Duration
+	Tokens int // 0 unless it is an output event
+
+	HasGap           bool
+	Estimated        bool // Tokens is the tokenizer's count
+	IsEmptyReasoning bool
+	IsSameRead       bool
+
+	noChoices, isJSON bool
+	sizes             [channels]int32 // of each channel's part of Text
+	rawSize, rawTail  int32           // its bytes end rawTail before the end of its read
+}
+
+// The channels that text comes in.
+const (
+	reasoningChannel = iota
+	answerChannel
+	toolChannel
+	channels
+)
+
+// IsOutput reports whether the event carries text.
+func (e *Event) IsOutput() bool { return e.Tokens > 0 }
+
+// IsMultiToken reports whether the event carries more than one token.
+func (e *Event) IsMultiToken() bool { return e.Tokens > 1 }
+
+// Labels lists the event's labels, and is never nil.
+func (e *Event) Labels() []string {
+	labels := []string{}
+	if e.IsMultiToken() {
+		labels = append(labels, MultiToken)
+	}
+	if e.IsEmptyReasoning {
+		labels = append(labels, EmptyReasoning)
+	}
+	if e.IsSameRead {
+		labels = append(labels, SameRead)
+	}
+	return labels
+}
+
+// isVisible reports whether the event has text other than reasoning.
+func (e *Event) isVisible() bool { return e.sizes[answerChannel] > 0 || e.sizes[toolChannel] > 0 }

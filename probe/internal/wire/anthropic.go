@@ -1,0 +1,91 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var anthropic = Dialect{
+	Name: "anthropic",
+	Base: "/v1", Path: "/messages", Suffixes: []string{"/messages"},
+	KeyHeader: "x-api-key", Headers: map[string]string{"anthropic-version": "2023-06-01"},
+	ModelsPath: "/models", ModelsField: "data.#.id",
+	PromptFields: openAIChat.PromptFields,
+	Body: func(p Prompt) string {
+		// The API requires a limit, and one above the thinking budget.
+		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).text("system", p.System).
+			messages("", p.Text).limit("max_tokens", cmp.Or(p.MaxTokens, 4*thinkingBudget)).
+			rawIf(p.Reasoning, "thinking", fmt.Sprintf(`{"type":"enabled","budget_tokens":%d}`, thinkingBudget)))
+	},
+	recognises: func(_ string, event gjson.Result) bool {
+		kind := event.Get("type").Str
+		return kind == "message" || strings.HasPrefix(kind, "message_") || strings.HasPrefix(kind, "content_block_")
+	},
+	decode: decodeAnthropic,
+}
+
+func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Message) {
+	kind := event.Get("type").Str
+	m.Detail = kind
+	switch kind {
+	case "content_block_delta":
+		d.decodeAnthropicBlock(event.Get("delta"), m)
+	case "content_block_start":
+		d.decodeAnthropicBlock(event.Get("content_block"), m)
+	case "content_block_stop":
+		m.Kind = Meta
+	case "ping":
+		m.Kind, m.NoChoices = Ping, true
+	case "message_start":
+		m.Kind = Role
+		d.noteModel(event.Get("message.model").Str)
+		d.takeAnthropicInput(event.Get("message.usage")) // its output count is only a placeholder
+	case "message_delta":
+		m.Kind = Meta
+		d.endAnthropic(event.Get("delta.stop_reason").Str, event.Get("usage"), m)
+	case "message_stop":
+		m.Kind, m.NoChoices, d.Facts.Terminated = Done, true, true
+	case "message":
+		d.Facts.Whole = true
+		d.noteModel(event.Get("model").Str)
+		each(event.Get("content"), func(block gjson.Result) { d.decodeAnthropicBlock(block, m) })
+		d.endAnthropic(event.Get("stop_reason").Str, event.Get("usage"), m)
+	}
+}
+
+func (d *Decoder) decodeAnthropicBlock(block gjson.Result, m *Message) {
+	kind := block.Get("type").Str
+	m.Kind, m.Detail = Meta, kind
+	switch kind {
+	case "text", "text_delta":
+		m.Answer += block.Get("text").Str
+	case "thinking", "thinking_delta", "signature_delta", "redacted_thinking":
+		m.addReasoning(block.Get("thinking").Str)
+	case "input_json_delta":
+		m.addTool(block.Get("partial_json").Str)
+	case "tool_use", "server_tool_use", "mcp_tool_use":
+		d.startCall(m, block.Get("name").Str)
+		if input := arguments(block.Get("input")); input != "{}" { // a streamed call starts with a placeholder
+			m.addTool(input)
+		}
+	}
+}
+
+func (d *Decoder) endAnthropic(reason string, usage gjson.Result, m *Message) {
+	d.finish(m, reason)
+	d.takeAnthropicInput(usage)
+	d.Facts.ReasoningTokens.take(usage.Get("output_tokens_details.thinking_tokens"), 1)
+	d.takeOutput(m, usage.Get("output_tokens"))
+}
+
+// takeAnthropicInput adds up the three counts into which Anthropic splits a prompt.
+func (d *Decoder) takeAnthropicInput(usage gjson.Result) {
+	f := &d.Facts
+	d.freshInput.take(usage.Get("input_tokens"), 1)
+	d.cacheWrite.take(usage.Get("cache_creation_input_tokens"), 1)
+	f.Cached.take(usage.Get("cache_read_input_tokens"), 1)
+	f.Input = Reported[int]{d.freshInput.Value + d.cacheWrite.Value + f.Cached.Value, d.freshInput.Known}
+}

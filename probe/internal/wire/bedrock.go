@@ -1,0 +1,79 @@
+package wire
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var bedrock = Dialect{
+	Name: "bedrock",
+	Path: "/model/{model}/converse-stream", Suffixes: []string{"/converse-stream"},
+	PromptFields: []string{"messages.@reverse.0.content.0.text"},
+	Body: func(p Prompt) string {
+		// Converse has no switch for reasoning: each model family has a field of its own.
+		reasoning := fmt.Sprintf(`{"thinking":{"type":"enabled","budget_tokens":%d}}`, thinkingBudget)
+		if strings.Contains(p.Model, "amazon.nova") {
+			reasoning = `{"reasoningConfig":{"type":"enabled","maxReasoningEffort":"medium"}}`
+		}
+		return string(document(`{"messages":[{"role":"user"}]}`).text("messages.0.content.0.text", p.Text).
+			text("system.0.text", p.System).limit("inferenceConfig.maxTokens", p.MaxTokens).
+			rawIf(p.Reasoning, "additionalModelRequestFields", reasoning))
+	},
+	recognises: func(name string, event gjson.Result) bool {
+		return name == "messageStart" || name == "messageStop" || strings.HasPrefix(name, "contentBlock") ||
+			event.Get("output.message").IsObject()
+	},
+	decode: decodeBedrock,
+}
+
+func decodeBedrock(d *Decoder, name string, event gjson.Result, m *Message) {
+	m.Detail = name
+	switch name {
+	case "contentBlockDelta":
+		d.decodeBedrockBlock(event.Get("delta"), m)
+	case "contentBlockStart":
+		d.decodeBedrockBlock(event.Get("start"), m)
+	case "contentBlockStop":
+		m.Kind = Meta
+	case "messageStart":
+		m.Kind = Role
+	case "messageStop":
+		d.finish(m, event.Get("stopReason").Str)
+	case "metadata":
+		m.Kind, m.NoChoices, d.Facts.Terminated = Meta, true, true
+		d.takeBedrockUsage(event.Get("usage"), m)
+	case "":
+		each(event.Get("output.message.content"), func(block gjson.Result) { d.decodeBedrockBlock(block, m) })
+		d.finish(m, event.Get("stopReason").Str)
+		d.takeBedrockUsage(event.Get("usage"), m)
+	}
+}
+
+func (d *Decoder) decodeBedrockBlock(block gjson.Result, m *Message) {
+	m.Kind = Meta
+	fields(block, func(name string, value gjson.Result) {
+		switch name {
+		case "text":
+			m.Answer += value.Str
+		case "reasoningContent":
+			m.addReasoning(value.Get("text").Str + value.Get("reasoningText.text").Str)
+		case "toolUse":
+			if tool := value.Get("name").Str; tool != "" {
+				d.startCall(m, tool)
+			}
+			m.addTool(arguments(value.Get("input")))
+		}
+	})
+}
+
+func (d *Decoder) takeBedrockUsage(usage gjson.Result, m *Message) {
+	f := &d.Facts
+	f.Cached.take(usage.Get("cacheReadInputTokens"), 1)
+	if f.Input.take(usage.Get("inputTokens"), 1) {
+		f.Input.add(usage.Get("cacheReadInputTokens"))
+		f.Input.add(usage.Get("cacheWriteInputTokens"))
+	}
+	d.takeOutput(m, usage.Get("outputTokens"))
+}

@@ -1,0 +1,75 @@
+package wire
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var cohere = Dialect{
+	Name: "cohere",
+	Base: "/v2", Path: "/chat", Suffixes: []string{"/v2/chat"},
+	ModelsPath: "/../v1/models", ModelsField: "models.#.name",
+	PromptFields: openAIChat.PromptFields,
+	Body: func(p Prompt) string {
+		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text).
+			limit("max_tokens", p.MaxTokens).rawIf(p.Reasoning, "thinking", `{"type":"enabled"}`))
+	},
+	recognises: func(_ string, event gjson.Result) bool {
+		return isCohereEvent(event.Get("type").Str) || event.Get("finish_reason").Exists() && event.Get("message.content").IsArray()
+	},
+	decode: decodeCohere,
+}
+
+func isCohereEvent(kind string) bool {
+	subject, _, dashed := strings.Cut(kind, "-")
+	return dashed && (subject == "message" || subject == "content" || subject == "citation" ||
+		strings.HasPrefix(kind, "tool-plan") || strings.HasPrefix(kind, "tool-call"))
+}
+
+func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Message) {
+	kind := event.Get("type").Str
+	m.Detail = kind
+	switch {
+	case kind == "message-start":
+		m.Kind = Role
+	case kind == "message-end":
+		m.Kind = Meta
+		d.endCohere(event.Get("delta"), m)
+	case isCohereEvent(kind):
+		m.Kind = Meta
+		d.decodeCohereMessage(event.Get("delta.message"), m)
+		m.Tokens = int(event.Get("logprobs.token_ids.#").Int())
+	case event.Get("finish_reason").Exists():
+		d.decodeCohereMessage(event.Get("message"), m)
+		d.endCohere(event, m)
+	}
+}
+
+// decodeCohereMessage takes content and calls as one object, as deltas have them, or as an array.
+func (d *Decoder) decodeCohereMessage(message gjson.Result, m *Message) {
+	if plan := message.Get("tool_plan"); plan.Type == gjson.String {
+		m.addReasoning(plan.Str)
+	}
+	for _, content := range message.Get("content").Array() {
+		m.Answer += content.Get("text").Str
+		if thinking := content.Get("thinking"); thinking.Type == gjson.String {
+			m.addReasoning(thinking.Str)
+		}
+	}
+	for _, call := range message.Get("tool_calls").Array() {
+		d.decodeToolCall(call, call.Get("function"), m)
+	}
+}
+
+func (d *Decoder) endCohere(end gjson.Result, m *Message) {
+	f, usage := &d.Facts, end.Get("usage")
+	d.finish(m, end.Get("finish_reason").Str)
+	f.Input.take(usage.Get("tokens.input_tokens"), 1)
+	f.Cached.take(usage.Get("cached_tokens"), 1)
+	f.ReasoningTokens.take(usage.Get("tokens.reasoning_tokens"), 1)
+	d.takeOutput(m, usage.Get("tokens.output_tokens"))
+	if f.Finish == "ERROR" {
+		d.fail(m, end.Get("error").Str)
+	}
+}

@@ -1,0 +1,191 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// MaxJSONDepth is far above any tool call's nesting, and far below a stack's.
+const MaxJSONDepth = 200
+
+var errDepth = fmt.Errorf("an event's JSON is nested deeper than the limit of %d levels", MaxJSONDepth)
+
+// A Decoder turns one stream's frames into messages, and gathers its Facts.
+type Decoder struct {
+	Facts Facts
+
+	dialect *Dialect
+	settled bool // the dialect was named, or has produced text
+
+	spoke      bool          // an event has had text
+	running    Reported[int] // visible tokens up to the last output event, if the stream counts as it goes
+	openCalls  map[string]bool
+	freshInput Reported[int] // Anthropic's three input counts arrive apart
+	cacheWrite Reported[int]
+}
+
+// NewDecoder reads the given dialect or, for nil, the one that the events show.
+func NewDecoder(dialect *Dialect) *Decoder {
+	d := &Decoder{dialect: dialect, settled: dialect != nil, running: Reported[int]{Known: true}}
+	if dialect != nil {
+		d.Facts.Dialect = dialect.Name
+	}
+	return d
+}
+
+// Decode overwrites m with what the frame says. Only a limit makes it fail.
+func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
+	*m = Message{Kind: Unknown, NoChoices: true}
+	if TooDeep(frame.Data) {
+		return errDepth
+	}
+	switch data := strings.TrimSpace(frame.Data); {
+	case frame.Shape == Comment:
+		m.Kind, m.Detail = Remark, data
+	case frame.Shape == Corrupt:
+		m.Kind, m.Detail = Malformed, "damaged binary frame"
+	case frame.Shape == Exception:
+		d.fail(m, frame.Name+": "+ErrorText(data))
+	case frame.Shape == Stray:
+		m.Detail = data
+	case data == "[DONE]":
+		m.Kind, m.Detail, d.Facts.Terminated = Done, data, true
+	case frame.Name == "error":
+		d.fail(m, ErrorText(data))
+	case data == "", frame.Name == "ping":
+		m.Kind = Ping
+	case !gjson.Valid(data):
+		m.Kind, m.Detail = Malformed, data
+	default:
+		d.decodeJSON(frame.Name, gjson.Parse(data), framing, m)
+	}
+	return nil
+}
+
+func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m *Message) {
+	if !d.settled {
+		if found := detect(name, event); found != nil {
+			d.dialect, d.Facts.Dialect = found, found.Name
+		}
+	}
+	if d.dialect != nil && event.IsObject() {
+		m.NoChoices = false
+		d.dialect.decode(d, name, event, m)
+	}
+	switch {
+	case m.HasText():
+		d.noteOutput(m, framing)
+	case m.Kind == Error:
+	case m.MarksReasoning:
+		m.Kind = Reasoning
+	case m.MarksTool:
+		m.Kind = Tool
+	case m.Kind == Unknown && isError(event):
+		d.fail(m, ErrorText(event.Raw))
+	case m.Kind == Unknown:
+		m.Detail = event.Raw
+	}
+	if m.running.Known {
+		d.Facts.StaleUsage = false
+	}
+}
+
+func (d *Decoder) noteOutput(m *Message, framing Framing) {
+	switch {
+	case m.Answer != "":
+		m.Kind = Answer
+	case m.Tool != "":
+		m.Kind = Tool
+	default:
+		m.Kind = Reasoning
+	}
+	// A step in running usage is this event's count only if the last one had usage too.
+	if m.Tokens == 0 && m.running.Known && d.running.Known {
+		m.Tokens = m.running.Value - d.running.Value
+	}
+	if m.Tokens < 0 || m.Tokens > len(m.Answer)+len(m.Reasoning)+len(m.Tool) {
+		m.Tokens = 0 // a token is at least a byte, so this count covers something else
+	}
+	if !d.spoke && framing == JSONLines && d.Facts.Finish != "" {
+		d.Facts.Whole = true
+	}
+	d.running, d.spoke, d.settled = m.running, true, true
+	d.Facts.StaleUsage = d.Facts.Output.Known
+}
+
+// finish notes a finish reason, if there is one.
+func (d *Decoder) finish(m *Message, reason string) {
+	if reason != "" {
+		m.Kind, m.Detail, d.Facts.Finish = Finish, reason, reason
+	}
+}
+
+// takeOutput notes the server's count of output tokens, and reports whether field had one.
+func (d *Decoder) takeOutput(m *Message, field gjson.Result) bool {
+	if !d.Facts.Output.take(field, 1) {
+		return false
+	}
+	m.running = d.Facts.Output
+	if m.Kind == Unknown || m.Kind == Meta {
+		m.Kind = Usage
+	}
+	return true
+}
+
+func (d *Decoder) startCall(m *Message, name string) {
+	d.Facts.ToolCalls++
+	m.MarksTool, m.Detail = true, name
+}
+
+func (d *Decoder) noteModel(name string) {
+	if d.Facts.Model == "" {
+		d.Facts.Model = name
+	}
+}
+
+func (d *Decoder) fail(m *Message, text string) {
+	m.Kind, m.Detail = Error, cmp.Or(text, "an error with no message")
+	d.Facts.Error = cmp.Or(d.Facts.Error, m.Detail)
+}
+
+func isError(event gjson.Result) bool {
+	field := event.Get("error")
+	return field.IsObject() || field.Str != "" || event.Get("type").Str == "error" || event.Get("object").Str == "error"
+}
+
+// ErrorText picks the message out of an error body, whichever vendor shaped it.
+func ErrorText(body string) string {
+	if !TooDeep(body) && gjson.Valid(body) {
+		for _, path := range []string{"error.message", "0.error.message", "error", "message", "Message", "detail.0.msg", "detail"} {
+			if text := gjson.Get(body, path).Str; text != "" {
+				return text
+			}
+		}
+	}
+	return strings.TrimSpace(body)
+}
+
+// TooDeep reports whether JSON nests past MaxJSONDepth. It must run before any recursive parser.
+func TooDeep(data string) bool {
+	if len(data) <= MaxJSONDepth || strings.Count(data, "{")+strings.Count(data, "[") <= MaxJSONDepth {
+		return false
+	}
+	depth, inString := 0, false
+	for i := 0; i < len(data) && depth <= MaxJSONDepth; i++ {
+		switch c := data[i]; {
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			i++
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return depth > MaxJSONDepth
+}

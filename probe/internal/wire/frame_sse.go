@@ -1,0 +1,91 @@
+package wire
+
+import "strings"
+
+// sseSplitter follows WHATWG HTML 9.2, but also emits what a browser drops:
+// comments, stray lines and an unclosed last event.
+type sseSplitter struct {
+	line    carry
+	afterCR bool // the last line ended in CR, so one LF is still to be skipped
+
+	start   int // of the open event, or -1
+	name    string
+	earlier carry // the open event's data lines before the last
+	data    string
+	hasData bool
+}
+
+func (s *sseSplitter) feed(data string, offset int, emit func(Frame)) int {
+	hasCR := strings.IndexByte(data, '\r') >= 0
+	for data != "" {
+		if s.afterCR && data[0] == '\n' {
+			data, offset, s.afterCR = data[1:], offset+1, false
+			continue
+		}
+		end := lineEnd(data, hasCR)
+		if end < 0 {
+			s.line.WriteString(data)
+			s.afterCR = false
+			break
+		}
+		s.afterCR = data[end] == '\r'
+		line := s.line.finish(data[:end])
+		s.takeLine(line, offset+end-len(line), offset+end+1, emit)
+		data, offset = data[end+1:], offset+end+1
+	}
+	return s.line.Len() + s.earlier.Len() + len(s.data)
+}
+
+func lineEnd(data string, hasCR bool) int {
+	if hasCR {
+		return strings.IndexAny(data, "\r\n")
+	}
+	return strings.IndexByte(data, '\n')
+}
+
+func (s *sseSplitter) takeLine(line string, start, end int, emit func(Frame)) {
+	if line == "" {
+		s.deliver(end, emit)
+		return
+	}
+	field, value, _ := strings.Cut(line, ":")
+	value = strings.TrimPrefix(value, " ") // at most one space belongs to the syntax
+	switch field {
+	case "":
+		emit(Frame{Shape: Comment, Data: value, Start: start, End: end})
+		return
+	case "data":
+		if s.hasData {
+			s.earlier.WriteString(s.data)
+			s.earlier.WriteByte('\n')
+		}
+		s.data, s.hasData = value, true
+	case "event":
+		s.name = value
+	case "id", "retry":
+	default:
+		shape := Stray
+		if line[0] == '{' { // some relays send an error as bare JSON
+			shape = Data
+		}
+		emit(Frame{Shape: shape, Data: line, Start: start, End: end})
+		return
+	}
+	if s.start < 0 {
+		s.start = start
+	}
+}
+
+func (s *sseSplitter) deliver(end int, emit func(Frame)) {
+	if s.hasData {
+		emit(Frame{Name: s.name, Data: s.earlier.finish(s.data), Start: s.start, End: end})
+	}
+	s.start, s.name, s.data, s.hasData = -1, "", "", false
+}
+
+func (s *sseSplitter) close(offset int, emit func(Frame)) {
+	if line := s.line.finish(""); line != "" {
+		s.takeLine(line, offset-len(line), offset, emit)
+	}
+	s.deliver(offset, emit)
+}

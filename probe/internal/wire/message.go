@@ -1,0 +1,132 @@
+package wire
+
+import "github.com/tidwall/gjson"
+
+// Kind is what an event is for.
+type Kind string
+
+// The kinds of event. The first three carry text, or would if they were not empty.
+const (
+	Answer    Kind = "answer"
+	Reasoning Kind = "reasoning"
+	Tool      Kind = "tool"
+	Role      Kind = "role"
+	Ping      Kind = "ping"
+	Usage     Kind = "usage"
+	Finish    Kind = "finish"
+	Done      Kind = "done"
+	Remark    Kind = "comment"
+	Meta      Kind = "meta" // bookkeeping that the dialect is known to send
+	Error     Kind = "error"
+	Unknown   Kind = "unknown"
+	Malformed Kind = "malformed"
+)
+
+// A Message is what one event says.
+type Message struct {
+	Kind                    Kind
+	Answer, Reasoning, Tool string
+	Detail                  string // what to show for an event with no text
+	Tokens                  int    // the stream's own count for this event, or 0
+
+	MarksReasoning bool // it is of a reasoning kind, or has a reasoning field
+	MarksTool      bool // it starts or continues a tool call
+	NoChoices      bool // it speaks of the reply as a whole, like OpenAI's usage event
+
+	running Reported[int] // the visible tokens so far, if this event gives usage
+}
+
+// HasText reports whether this is an output event.
+func (m *Message) HasText() bool { return m.Answer != "" || m.Reasoning != "" || m.Tool != "" }
+
+func (m *Message) addReasoning(text string) {
+	m.MarksReasoning = true
+	m.Reasoning += text
+}
+
+func (m *Message) addTool(arguments string) {
+	m.MarksTool = true
+	m.Tool += arguments
+}
+
+// Reported is a number that a server may leave out.
+type Reported[T int | float64] struct {
+	Value T
+	Known bool
+}
+
+// largestReport rules out numbers that can only be mistakes, and would overflow sums.
+const largestReport = 1e15
+
+// take keeps field's value times scale if it is a plausible number, and reports whether it was.
+func (r *Reported[T]) take(field gjson.Result, scale float64) bool {
+	if field.Type != gjson.Number || field.Num < 0 || field.Num > largestReport {
+		return false
+	}
+	*r = Reported[T]{T(field.Num * scale), true}
+	return true
+}
+
+// add is take for a field that counts on top of what r holds.
+func (r *Reported[T]) add(field gjson.Result) {
+	if more := (Reported[T]{}); more.take(field, 1) {
+		*r = Reported[T]{r.Value + more.Value, true}
+	}
+}
+
+// Facts is what the events so far have said about the reply as a whole.
+type Facts struct {
+	Dialect string
+	Model   string
+	Finish  string
+	Error   string
+
+	// Input includes cached tokens, and Output includes reasoning tokens.
+	Input, Cached, Output, ReasoningTokens Reported[int]
+
+	LoadMs, QueueMs, PrefillMs, TPOTMs Reported[float64]
+	DecodeMs                           Reported[float64] // the server's time for all of Output
+
+	ToolCalls      int
+	Terminated     bool // the dialect's last event has come
+	StaleUsage     bool // text has come since Output was reported
+	SeveralChoices bool // usage covers choices that are not inspected
+	Summarised     bool // the reasoning text is a summary of the reasoning
+	Whole          bool // the body is one ordinary reply
+}
+
+// Scales from a server's unit to milliseconds.
+const (
+	fromSeconds = 1e3
+	fromNanos   = 1e-6
+)
+
+// each calls visit for the elements of an array, and for nothing else.
+func each(array gjson.Result, visit func(gjson.Result)) {
+	if array.IsArray() {
+		array.ForEach(func(_, element gjson.Result) bool {
+			visit(element)
+			return true
+		})
+	}
+}
+
+// fields calls visit for the members of an object that are not null, in one pass.
+func fields(object gjson.Result, visit func(name string, value gjson.Result)) {
+	if object.IsObject() {
+		object.ForEach(func(name, value gjson.Result) bool {
+			if value.Type != gjson.Null {
+				visit(name.Str, value)
+			}
+			return true
+		})
+	}
+}
+
+// arguments returns a tool call's arguments, which come as a string or as an object.
+func arguments(value gjson.Result) string {
+	if value.IsObject() {
+		return value.Get("@ugly").Raw
+	}
+	return value.Str
+}

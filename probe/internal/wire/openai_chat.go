@@ -1,0 +1,204 @@
+package wire
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var openAIChat = Dialect{
+	Name: "openai-chat",
+	Base: "/v1", Path: "/chat/completions", Suffixes: []string{"/chat/completions"},
+	ModelsPath: "/models", ModelsField: "data.#.id",
+	PromptFields: []string{"messages.@reverse.0.content", "messages.@reverse.0.content.0.text"},
+	Body: func(p Prompt) string {
+		body := document(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text).
+			limit(cmp.Or(p.Flavour.LimitField, "max_tokens"), p.MaxTokens).
+			rawIf(!p.Flavour.NoUsageOption, "stream_options", `{"include_usage":true}`)
+		if p.Reasoning {
+			fields(gjson.Parse(cmp.Or(p.Flavour.Reasoning, `{"reasoning_effort":"medium"}`)), func(name string, value gjson.Result) {
+				body = body.raw(name, value.Raw)
+			})
+		}
+		return string(body)
+	},
+	recognises: func(_ string, event gjson.Result) bool {
+		return event.Get("choices").IsArray() || strings.HasPrefix(event.Get("object").Str, "chat.completion")
+	},
+	decode: decodeOpenAI,
+}
+
+// decodeOpenAI reads chat and text completions, which differ only inside a choice.
+// It is the hot path, so it walks each object once instead of looking fields up.
+func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Message) {
+	m.NoChoices = true
+	var usage, timings, failure string
+	fields(event, func(name string, value gjson.Result) {
+		switch name {
+		case "choices":
+			if m.Kind == Unknown {
+				m.Kind = Meta
+			}
+			each(value, func(choice gjson.Result) { d.decodeChoice(choice, m) })
+		case "model":
+			d.noteModel(value.Str)
+		case "usage":
+			usage = value.Raw
+		case "x_groq":
+			usage = cmp.Or(usage, value.Get("usage").Raw)
+			failure = cmp.Or(failure, value.Get("error").Str)
+		case "timings":
+			timings = value.Raw
+		case "time_info":
+			d.takeStageTimes(value)
+		case "metrics": // vLLM; its first-token time starts after the queue
+			d.Facts.QueueMs.take(value.Get("queue_time_ms"), 1)
+			d.Facts.PrefillMs.take(value.Get("time_to_first_token_ms"), 1)
+			d.Facts.TPOTMs.take(value.Get("mean_itl_ms"), 1)
+		case "latency_checkpoint": // Azure
+			d.Facts.TPOTMs.take(value.Get("engine_tbt_ms"), 1)
+		case "error":
+			if isError(event) {
+				failure = ErrorText(event.Raw)
+			}
+		}
+	})
+	if timings != "" {
+		d.takeLlamaTimings(gjson.Parse(timings), m)
+	}
+	if usage != "" {
+		d.takeOpenAIUsage(gjson.Parse(usage), m)
+	}
+	if failure != "" {
+		d.fail(m, failure)
+	}
+}
+
+func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
+	m.NoChoices = false
+	var delta, whole, text, finish string
+	index, tokens := 0.0, 0
+	fields(choice, func(name string, value gjson.Result) {
+		switch name {
+		case "index":
+			index = value.Num
+		case "delta":
+			delta = value.Raw
+		case "message":
+			whole = value.Raw
+		case "text":
+			text = value.Str
+		case "finish_reason":
+			finish = value.Str
+		case "logprobs":
+			tokens = max(tokens, int(value.Get("content.#").Int()+value.Get("refusal.#").Int()), int(value.Get("tokens.#").Int()))
+		case "token_ids":
+			tokens = max(tokens, int(value.Get("#").Int()))
+		}
+	})
+	if index != 0 {
+		d.Facts.SeveralChoices = true
+		return
+	}
+	switch {
+	case delta != "": // Perplexity repeats the text so far in a message beside it
+		d.decodeDelta(gjson.Parse(delta), m)
+	case whole != "" && !d.spoke:
+		d.Facts.Whole = true
+		d.decodeDelta(gjson.Parse(whole), m)
+	default:
+		m.Answer += text
+	}
+	m.Tokens += tokens
+	d.finish(m, finish)
+}
+
+func (d *Decoder) decodeDelta(delta gjson.Result, m *Message) {
+	var reasoning, details string
+	fields(delta, func(name string, value gjson.Result) {
+		switch name {
+		case "role":
+			m.Kind = Role
+		case "content", "refusal":
+			m.Answer += value.Str
+			each(value, func(part gjson.Result) { decodeContentPart(part, m) })
+		case "reasoning_content", "reasoning":
+			m.MarksReasoning = true
+			reasoning = cmp.Or(reasoning, value.Str) // some servers send both, with the same text
+		case "reasoning_details":
+			each(value, func(detail gjson.Result) {
+				m.MarksReasoning = true
+				summary := detail.Get("summary").Str
+				d.Facts.Summarised = d.Facts.Summarised || summary != ""
+				details += cmp.Or(detail.Get("text").Str, summary)
+			})
+		case "tool_calls":
+			each(value, func(call gjson.Result) { d.decodeToolCall(call, call.Get("function"), m) })
+		case "function_call":
+			d.decodeToolCall(value, value, m)
+		}
+	})
+	m.Reasoning += cmp.Or(reasoning, details)
+}
+
+// decodeContentPart reads Mistral's content arrays.
+func decodeContentPart(part gjson.Result, m *Message) {
+	if part.Get("type").Str != "thinking" {
+		m.Answer += part.Get("text").Str
+		return
+	}
+	thinking := part.Get("thinking")
+	m.addReasoning(thinking.Str)
+	each(thinking, func(inner gjson.Result) { m.addReasoning(inner.Get("text").Str) })
+}
+
+func (d *Decoder) decodeToolCall(call, function gjson.Result, m *Message) {
+	// A call begins with its name. Servers that send calls whole may give each the same index, but not the same id.
+	if name := function.Get("name").Str; name != "" {
+		if d.openCalls == nil {
+			d.openCalls = map[string]bool{}
+		}
+		if key := call.Get("index").Raw + "/" + call.Get("id").Str + "/" + name; !d.openCalls[key] {
+			d.openCalls[key] = true
+			d.startCall(m, name)
+		}
+	}
+	m.addTool(arguments(function.Get("arguments")))
+}
+
+func (d *Decoder) takeOpenAIUsage(usage gjson.Result, m *Message) {
+	f := &d.Facts
+	f.Input.take(usage.Get("prompt_tokens"), 1)
+	f.Cached.take(usage.Get("prompt_cache_hit_tokens"), 1)
+	f.Cached.take(usage.Get("prompt_tokens_details.cached_tokens"), 1)
+	f.ReasoningTokens.take(usage.Get("reasoning_tokens"), 1)
+	f.ReasoningTokens.take(usage.Get("completion_tokens_details.reasoning_tokens"), 1)
+	if d.takeOutput(m, usage.Get("completion_tokens")) {
+		// xAI leaves reasoning out of the completion count, and only the total shows it.
+		if reasoning := f.ReasoningTokens.Value; int(usage.Get("total_tokens").Int()) == f.Input.Value+f.Output.Value+reasoning {
+			f.Output.Value += reasoning
+		}
+	}
+	d.takeStageTimes(usage)
+	f.TPOTMs.take(usage.Get("time_per_output_token_ms"), 1) // GPUStack
+}
+
+// takeStageTimes reads the durations that Groq and Cerebras report.
+func (d *Decoder) takeStageTimes(times gjson.Result) {
+	d.Facts.QueueMs.take(times.Get("queue_time"), fromSeconds)
+	d.Facts.PrefillMs.take(times.Get("prompt_time"), fromSeconds)
+	d.Facts.DecodeMs.take(times.Get("completion_time"), fromSeconds)
+}
+
+// takeLlamaTimings reads llama.cpp's timings, which come even without usage.
+func (d *Decoder) takeLlamaTimings(timings gjson.Result, m *Message) {
+	f := &d.Facts
+	f.PrefillMs.take(timings.Get("prompt_ms"), 1)
+	f.DecodeMs.take(timings.Get("predicted_ms"), 1)
+	f.Cached.take(timings.Get("cache_n"), 1)
+	if f.Input.take(timings.Get("prompt_n"), 1) {
+		f.Input.add(timings.Get("cache_n"))
+	}
+	d.takeOutput(m, timings.Get("predicted_n"))
+}

@@ -1,0 +1,43 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+
+	"tokbeat/probe/internal/tokens"
+	"tokbeat/probe/internal/wire"
+)
+
+// The limits on one stream. Those on an event's size and depth are in package wire.
+const (
+	maxBodyBytes      = 128 << 20
+	maxErrorBodyBytes = 1 << 20
+	maxEvents         = 500_000
+	maxReads          = 2_000_000
+)
+
+var (
+	errBodySize      = fmt.Errorf("the stream is larger than the limit of %d MiB", maxBodyBytes>>20)
+	errDecodedSize   = fmt.Errorf("the decompressed body is larger than the limit of %d MiB", maxBodyBytes>>20)
+	errErrorBodySize = fmt.Errorf("the error body is larger than the limit of %d MiB", maxErrorBodyBytes>>20)
+	errEventCount    = errors.New("the stream has more events than the limit of 500,000")
+	errReadCount     = errors.New("the stream has more reads than the limit of 2,000,000")
+)
+
+// Dialects lists the names that Header.Dialect may have.
+func Dialects() []string { return wire.Names() }
+
+// Tokenizers lists the names that Header.Tokenizer may have.
+func Tokenizers() []string { return tokens.Names() }
+
+// LoadTokenizer loads an encoding now, so that the work does not fall inside a measurement.
+func LoadTokenizer(name string) { tokenizerFor(name).Load() }
+
+// tokenizerFor falls back to the default, so that a recording from a later version still opens.
+func tokenizerFor(name string) *tokens.Tokenizer {
+	tokenizer, err := tokens.Named(name)
+	if err != nil {
+		tokenizer, _ = tokens.Named(tokens.Default)
+	}
+	return tokenizer
+}

@@ -1,0 +1,173 @@
+package probe
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"tokbeat/probe/internal/diagnose"
+	"tokbeat/probe/units"
+)
+
+// Schema is the version of every JSON report.
+const Schema = 1
+
+// A Report is everything that can be said of a stream up to one moment. It never changes.
+type Report struct {
+	Schema    int            `json:"schema"`
+	Dialect   string         `json:"dialect"`
+	Clock     Clock          `json:"clock"`
+	Origin    Origin         `json:"origin"`
+	Remarks   []string       `json:"remarks"`
+	Request   RequestSummary `json:"request"`
+	Ending    Ending         `json:"ending"`
+	Answer    string         `json:"answer"`
+	Reasoning string         `json:"reasoning"`
+	Counts    Counts         `json:"counts"`
+	Tokens    Ledger         `json:"tokens"`
+	Window    Window         `json:"window"`
+	Metrics   Metrics        `json:"metrics"`
+	Why       string         `json:"why_rates_differ"`
+	Gaps      Distribution   `json:"gaps_ms"`
+	ITL       Distribution   `json:"itl_ms"`
+	Lag       Distribution   `json:"observer_lag_ms"`
+	Server    ServerTimes    `json:"server"`
+	Wait      []Phase        `json:"ttft_phases"`
+	Tools     []ToolRow      `json:"tools"`
+	Findings  []Finding      `json:"findings"`
+
+	// Trace is the stream up to the report's moment.
+	Trace Trace `json:"-"`
+
+	events   []Event
+	oneToOne bool // the server sends one token an event, whatever the tokenizer says
+}
+
+// RequestSummary is what a report says of the request.
+type RequestSummary struct {
+	URL            string `json:"url"`
+	Model          string `json:"model"`
+	Started        string `json:"started"`
+	AcceptEncoding string `json:"accept_encoding"`
+	Note           string `json:"note"`
+}
+
+// Counts are the stream's sizes in everything but tokens.
+type Counts struct {
+	Reads                int `json:"reads"`
+	Events               int `json:"events"`
+	OutputEvents         int `json:"output_events"`
+	MultiTokenEvents     int `json:"multi_token_events"`
+	EmptyReasoningEvents int `json:"empty_reasoning_events"`
+	MalformedEvents      int `json:"malformed_events"`
+	ToolCalls            int `json:"tool_calls"`
+}
+
+// Metrics are the client-side figures. Times are in milliseconds from the request.
+type Metrics struct {
+	Headers        Figure `json:"headers_ms"`
+	FirstEvent     Figure `json:"first_event_ms"`
+	TTFT           Figure `json:"ttft_ms"`
+	FirstAnswer    Figure `json:"first_answer_ms"`
+	E2E            Figure `json:"e2e_ms"`
+	DecodeRate     Figure `json:"decode_tps"`
+	E2ERate        Figure `json:"e2e_tps"`
+	TPOT           Figure `json:"tpot_ms"`
+	SmoothingDelay Figure `json:"smoothing_delay_ms"`
+}
+
+// A Finding is something wrong, or worth knowing, with its evidence and the next thing to try.
+type Finding struct {
+	ID       string `json:"id"`
+	Severity string `json:"severity"`
+	Summary  string `json:"summary"`
+	Evidence string `json:"evidence"`
+	Advice   string `json:"advice"`
+	CatchUp  bool   `json:"catch_up"`
+
+	// Moments are where to look, in milliseconds, the most telling first.
+	Moments []float64 `json:"at_ms"`
+}
+
+// IsProblem reports whether the finding is more than a note.
+func (f Finding) IsProblem() bool { return f.Severity == diagnose.Problem }
+
+// FindingIDs lists every finding that a report can have.
+func FindingIDs() []string { return diagnose.IDs() }
+
+// Finding returns the first finding with an id.
+func (r *Report) Finding(id string) (Finding, bool) {
+	for _, finding := range r.Findings {
+		if finding.ID == id {
+			return finding, true
+		}
+	}
+	return Finding{}, false
+}
+
+// Event returns the event at an index from 0 up to Counts.Events.
+func (r *Report) Event(index int) Event {
+	event := r.events[index]
+	event.Tokens, event.Estimated = r.tokensOf(&event)
+	return event
+}
+
+func (r *Report) tokensOf(e *Event) (count int, estimated bool) {
+	if r.oneToOne && e.Estimated && r.inWindow(e) {
+		return 1, false
+	}
+	return e.Tokens, e.Estimated
+}
+
+func (r *Report) inWindow(e *Event) bool { return e.IsOutput() && (!r.Window.Hidden || e.isVisible()) }
+
+// Raw returns an event's bytes as they came.
+func (r *Report) Raw(e Event) string {
+	first, wanted := e.Read, int(e.rawSize+e.rawTail)
+	for have := 0; have < wanted; {
+		first--
+		have += len(r.Trace.Reads[first].Data)
+	}
+	body := joinReads(r.Trace.Reads[first:e.Read])
+	return strings.Clone(body[len(body)-wanted : len(body)-int(e.rawTail)])
+}
+
+// Timed reports whether the source had times at all.
+func (r *Report) Timed() bool { return r.Clock != ClockNone }
+
+type eventJSON struct {
+	Seq       int      `json:"seq"`
+	At        *float64 `json:"t_ms"`
+	Read      int      `json:"read"`
+	Kind      string   `json:"kind"`
+	Tokens    int      `json:"tokens"`
+	Estimated bool     `json:"estimated,omitempty"`
+	Labels    []string `json:"labels"`
+	Text      string   `json:"text"`
+	Detail    string   `json:"detail,omitempty"`
+}
+
+// MarshalJSON adds the list of events, which the screen never needs all at once.
+func (r *Report) MarshalJSON() ([]byte, error) {
+	events := make([]eventJSON, len(r.events))
+	for i := range events {
+		e := r.Event(i)
+		events[i] = eventJSON{e.Seq, nullUnless(r.Timed(), units.Ms(e.At)), e.Read, e.Kind, e.Tokens, e.Estimated, e.Labels(), e.Text, ""}
+		if !e.IsOutput() {
+			events[i].Text, events[i].Detail = "", e.Text
+		}
+	}
+	type fields Report // without this method
+	return json.Marshal(struct {
+		*fields
+		Events []eventJSON `json:"events"`
+	}{(*fields)(r), events})
+}
+
+func summariseRequest(h Header, model string) RequestSummary {
+	summary := RequestSummary{URL: h.Request.URL, Model: model, AcceptEncoding: h.Request.Headers["accept-encoding"], Note: h.Note}
+	if !h.Started.IsZero() {
+		summary.Started = h.Started.UTC().Format(time.RFC3339Nano)
+	}
+	return summary
+}

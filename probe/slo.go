@@ -1,0 +1,75 @@
+package probe
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"tokbeat/probe/units"
+)
+
+// An SLO is a set of upper limits on one stream's figures.
+type SLO []sloLimit
+
+type sloLimit struct {
+	name string
+	most time.Duration
+}
+
+// sloFigures are the figures that can be limited. Those between tokens do not exist for one token.
+var sloFigures = map[string]struct {
+	betweenTokens bool
+	of            func(*Report) Figure
+}{
+	"ttft": {false, func(r *Report) Figure { return r.Metrics.TTFT }},
+	"e2e":  {false, func(r *Report) Figure { return r.Metrics.E2E }},
+	"tpot": {true, func(r *Report) Figure { return r.Metrics.TPOT }},
+	"gap":  {true, func(r *Report) Figure { return r.Gaps.Largest() }},
+}
+
+// ParseSLO reads limits such as "ttft=500ms,tpot=50ms,gap=250ms,e2e=10s".
+func ParseSLO(text string) (SLO, error) {
+	var slo SLO
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		name, value, _ := strings.Cut(part, "=")
+		name = strings.ToLower(strings.TrimSpace(name))
+		if _, ok := sloFigures[name]; !ok {
+			return nil, fmt.Errorf("unknown limit %q: choose from ttft, tpot, gap, e2e", name)
+		}
+		most, err := time.ParseDuration(strings.TrimSpace(value))
+		if err != nil || most <= 0 {
+			return nil, fmt.Errorf("limit %q needs a positive time with a unit, such as %s=500ms", part, name)
+		}
+		slo = append(slo, sloLimit{name, most})
+	}
+	return slo, nil
+}
+
+// String is the form that ParseSLO reads.
+func (s SLO) String() string {
+	parts := make([]string, len(s))
+	for i, limit := range s {
+		parts[i] = limit.name + "=" + limit.most.String()
+	}
+	return strings.Join(parts, ",")
+}
+
+// Check returns a line for each limit that was missed, and for each that had nothing to apply to.
+// A limit on a figure that should exist and is unknown counts as missed.
+func (s SLO) Check(r *Report) (missed, moot []string) {
+	for _, limit := range s {
+		spec := sloFigures[limit.name]
+		figure := spec.of(r)
+		unknown := fmt.Sprintf("%s is unknown (%s), so its limit of %s", limit.name, figure.Reason, limit.most)
+		switch {
+		case figure.Known && figure.Value > units.Ms(limit.most)+1e-9:
+			missed = append(missed, fmt.Sprintf("%s was %s, over its limit of %s", limit.name, units.Time(figure.Value), limit.most))
+		case figure.Known:
+		case spec.betweenTokens && r.Timed():
+			moot = append(moot, unknown+" was not checked")
+		default:
+			missed = append(missed, unknown+" is not met")
+		}
+	}
+	return missed, moot
+}

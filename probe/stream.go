@@ -1,0 +1,273 @@
+package probe
+
+import (
+	"cmp"
+	"math"
+	"sort"
+	"strings"
+	"sync"
+	"time"
+
+	"tokbeat/probe/internal/tokens"
+	"tokbeat/probe/internal/wire"
+)
+
+// A Stream is the append-only log of one reply's reads and events.
+// One goroutine feeds it as a Sink, while any others ask it for reports.
+// The zero value is ready to use.
+type Stream struct {
+	// Only the feeder touches these.
+	tokenizer  *tokens.Tokenizer
+	framer     wire.Framer
+	decoder    *wire.Decoder
+	message    wire.Message
+	texts      [channels]strings.Builder
+	bodyBytes  int
+	lastOutput int // Seq of the last output event
+	draft      log
+
+	// mu guards only the hand-over of the log, so that a report never waits for the parser.
+	mu        sync.Mutex
+	published log
+
+	prefixes [channels]tokens.Prefixes
+}
+
+// A log is a stream's content. Its slices only grow, so a copy of it never changes.
+type log struct {
+	Trace
+	events []Event
+	closed int // how many events came before End; the rest were left open until then
+	facts  []factsFrom
+	texts  [channels]string
+	limit  error
+}
+
+// factsFrom holds from the event with this Seq until the next entry.
+type factsFrom struct {
+	seq int
+	wire.Facts
+}
+
+// Inspect reads a whole trace.
+func Inspect(trace Trace) *Stream {
+	stream := &Stream{}
+	stream.draft.Reads = make([]Read, 0, min(len(trace.Reads), maxReads))
+	stream.draft.events = make([]Event, 0, min(len(trace.Reads), maxEvents))
+	trace.Play(stream)
+	return stream
+}
+
+// Begin implements Sink.
+func (s *Stream) Begin(h Header) {
+	h.Clock, h.Origin = cmp.Or(h.Clock, ClockRead), cmp.Or(h.Origin, OriginRequest)
+	s.tokenizer = tokenizerFor(h.Tokenizer)
+	dialect, _ := wire.Named(h.Dialect) // a name that this version lacks is left to detection
+	s.decoder = wire.NewDecoder(dialect)
+	s.draft.Header = h
+	s.draft.facts = []factsFrom{{0, s.decoder.Facts}}
+	s.publish()
+}
+
+// Respond implements Sink.
+func (s *Stream) Respond(r Response) {
+	s.draft.Response = &r
+	s.publish()
+}
+
+// Read implements Sink. Past a limit it ends the stream, and Err says why.
+func (s *Stream) Read(r Read) {
+	if s.draft.End != nil {
+		return
+	}
+	if s.draft.limit = s.checkLimits(r); s.draft.limit == nil {
+		s.draft.Reads = append(s.draft.Reads, r)
+		s.bodyBytes += len(r.Data)
+		if !s.draft.refused() {
+			err := s.framer.Feed(r.Data, s.takeFrame)
+			s.draft.limit = cmp.Or(s.draft.limit, err)
+		}
+		s.draft.closed = len(s.draft.events)
+	}
+	if s.draft.limit != nil {
+		s.End(End{At: r.At, Cause: Limit, Detail: s.draft.limit.Error()})
+		return
+	}
+	s.publish()
+}
+
+func (s *Stream) checkLimits(r Read) error {
+	switch size := s.bodyBytes + len(r.Data); {
+	case size > maxErrorBodyBytes && s.draft.refused():
+		return errErrorBodySize
+	case size > maxBodyBytes && s.draft.encoding() != "":
+		return errDecodedSize
+	case size > maxBodyBytes:
+		return errBodySize
+	case len(s.draft.Reads) >= maxReads:
+		return errReadCount
+	}
+	return nil
+}
+
+// End implements Sink.
+func (s *Stream) End(e End) {
+	if s.draft.End != nil {
+		return
+	}
+	if s.draft.refused() && s.bodyBytes > 0 {
+		s.takeFrame(wire.Frame{Name: "error", Data: joinReads(s.draft.Reads), End: s.bodyBytes})
+	} else if e.Cause != Limit {
+		s.framer.Close(s.takeFrame)
+	}
+	s.draft.End = &e
+	s.publish()
+}
+
+func (s *Stream) takeFrame(frame wire.Frame) {
+	d, m := &s.draft, &s.message
+	if d.limit == nil && len(d.events) >= maxEvents {
+		d.limit = errEventCount
+	}
+	if d.limit == nil {
+		d.limit = s.decoder.Decode(frame, s.framer.Framing(), m)
+	}
+	if d.limit != nil {
+		return
+	}
+	event := Event{
+		Seq: len(d.events) + 1, Read: len(d.Reads), At: d.Reads[len(d.Reads)-1].At,
+		Kind: string(m.Kind), Text: m.Detail,
+		IsEmptyReasoning: m.MarksReasoning && !m.HasText(),
+		noChoices:        m.NoChoices, isJSON: strings.HasPrefix(frame.Data, "{"),
+		rawSize: int32(frame.End - frame.Start), rawTail: int32(s.bodyBytes - frame.End),
+	}
+	event.IsSameRead = len(d.events) > 0 && d.events[len(d.events)-1].Read == event.Read
+	if m.HasText() {
+		s.takeText(&event)
+	}
+	d.events = append(d.events, event)
+	if s.decoder.Facts != d.facts[len(d.facts)-1].Facts {
+		d.facts = append(d.facts, factsFrom{event.Seq, s.decoder.Facts})
+	}
+}
+
+func (s *Stream) takeText(event *Event) {
+	m := &s.message
+	for channel, text := range [channels]string{m.Reasoning, m.Answer, m.Tool} {
+		if text != "" {
+			s.texts[channel].WriteString(text)
+			s.draft.texts[channel] = s.texts[channel].String()
+			event.sizes[channel] = int32(len(text))
+		}
+	}
+	event.Text = m.Reasoning + m.Answer + m.Tool
+	switch redaction := s.draft.Header.Redaction; {
+	case redaction != nil:
+		event.Tokens, event.Estimated = redaction.tokensOf(event.Seq, len(event.Text))
+	case m.Tokens > 0:
+		event.Tokens = m.Tokens
+	default:
+		event.Tokens, event.Estimated = max(1, s.tokenizer.Count(event.Text)), true
+	}
+	if s.lastOutput > 0 && s.draft.Header.Clock != ClockNone {
+		event.Gap, event.HasGap = event.At-s.draft.events[s.lastOutput-1].At, true
+	}
+	s.lastOutput = event.Seq
+}
+
+func (s *Stream) publish() {
+	s.mu.Lock()
+	s.published = s.draft
+	s.mu.Unlock()
+}
+
+func (s *Stream) snapshot() log {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.published
+}
+
+// Trace returns what has been fed so far. The caller must not change it.
+func (s *Stream) Trace() Trace { return s.snapshot().Trace }
+
+// Err names the limit that the stream has passed, if any.
+func (s *Stream) Err() error { return s.snapshot().limit }
+
+// Terminated reports whether the dialect's last event has come.
+func (s *Stream) Terminated() bool {
+	l := s.snapshot()
+	return l.lastFacts().Terminated
+}
+
+// Events returns the events so far, with the counts that they had on arrival.
+// It is cheap enough to call for every frame. The caller must not change them.
+func (s *Stream) Events() []Event { return s.snapshot().events }
+
+// Report analyses everything fed so far.
+func (s *Stream) Report() *Report { return s.ReportAt(math.MaxInt64) }
+
+// ReportAt analyses what had arrived by a moment. It equals the Report of a Stream fed only that much.
+func (s *Stream) ReportAt(at time.Duration) *Report {
+	l := s.snapshot()
+	l.cutAt(at)
+	return analyse(l, s.estimate(&l))
+}
+
+// estimate counts each channel's whole text, so that it does not depend on where events were cut.
+func (s *Stream) estimate(l *log) (counts [channels]int) {
+	for channel, text := range l.texts {
+		if redaction := l.Header.Redaction; redaction != nil {
+			counts[channel] = redaction.estimateOf(channel, len(text))
+		} else {
+			counts[channel] = s.prefixes[channel].Count(tokenizerFor(l.Header.Tokenizer), text)
+		}
+	}
+	return counts
+}
+
+// cutAt forgets what came after a moment.
+func (l *log) cutAt(at time.Duration) {
+	if at >= l.Duration() {
+		return
+	}
+	l.End, l.limit = nil, nil
+	if l.Response != nil && l.Response.At > at {
+		l.Response = nil
+	}
+	l.Reads = l.Reads[:sort.Search(len(l.Reads), func(i int) bool { return l.Reads[i].At > at })]
+	kept := sort.Search(l.closed, func(i int) bool { return l.events[i].At > at })
+	for i := kept; i < len(l.events); i++ {
+		for channel, size := range l.events[i].sizes {
+			l.texts[channel] = l.texts[channel][:len(l.texts[channel])-int(size)]
+		}
+	}
+	l.events, l.closed = l.events[:kept], kept
+	l.facts = l.facts[:sort.Search(len(l.facts), func(i int) bool { return l.facts[i].seq > kept })]
+}
+
+func (l *log) lastFacts() wire.Facts {
+	if len(l.facts) == 0 {
+		return wire.Facts{}
+	}
+	return l.facts[len(l.facts)-1].Facts
+}
+
+// refused reports whether the body is an error page and not a stream.
+func (l *log) refused() bool { return l.Response != nil && l.Response.Status >= 300 }
+
+// encoding is the response's content encoding, or "" for none.
+func (l *log) encoding() string {
+	if l.Response == nil || strings.EqualFold(l.Response.Headers["content-encoding"], "identity") {
+		return ""
+	}
+	return l.Response.Headers["content-encoding"]
+}
+
+func joinReads(reads []Read) string {
+	var body strings.Builder
+	for _, read := range reads {
+		body.WriteString(read.Data)
+	}
+	return body.String()
+}

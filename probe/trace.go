@@ -1,0 +1,200 @@
+package probe
+
+import "time"
+
+// A Sink takes one stream in order: Begin, at most one Respond, any number of
+// Reads, and End. Times count from the moment the request was sent.
+type Sink interface {
+	Begin(Header)
+	Respond(Response)
+	Read(Read)
+	End(End)
+}
+
+// Clock says where a stream's times come from.
+type Clock string
+
+// The clocks, from the most exact to the least.
+const (
+	ClockKernel Clock = "kernel" // the kernel's receive timestamps
+	ClockRead   Clock = "read"   // taken as each read returned
+	ClockLine   Clock = "line"   // taken as another program printed each line
+	ClockServer Clock = "server" // written into the events by the server
+	ClockNone   Clock = "none"
+)
+
+// Origin says what a stream's time zero is.
+type Origin string
+
+// The origins.
+const (
+	OriginRequest Origin = "request"
+	OriginProcess Origin = "process" // tokbeat's start, which is only near the request
+	OriginUnknown Origin = "unknown"
+)
+
+// A Header is what is known of a stream before its response. Every field may be empty.
+type Header struct {
+	Started   time.Time
+	Request   Request
+	Clock     Clock  // ClockRead if empty
+	Origin    Origin // OriginRequest if empty
+	Dialect   string // detected if empty
+	Tokenizer string // o200k_base if empty
+	Note      string
+	Remarks   []string // what the source recognised, skipped, or cannot tell
+	Redaction *Redaction
+}
+
+// A Request is what was asked.
+type Request struct {
+	URL     string
+	Model   string
+	Dialect string
+	Headers map[string]string // by lower-case name
+	Body    string            // JSON
+}
+
+// A Response is the status line and headers.
+type Response struct {
+	At         time.Duration
+	Untimed    bool // the source has the headers but not their time
+	Status     int
+	Proto      string
+	Headers    map[string]string // by lower-case name
+	Connection *Connection       // nil if the source did not see it
+}
+
+// A Connection is how the request reached the server.
+type Connection struct {
+	DNS, Connect, TLS time.Duration
+	Reused            bool
+	Proxied           bool
+	TLSVersion        string
+}
+
+// A Read is the part of the body that arrived at one instant, after HTTP and content decoding.
+type Read struct {
+	At        time.Duration
+	Data      string
+	WireBytes int // its size before decoding or redaction, if that differs
+
+	// Lag is how late the observer may have been in collecting it, or 0 if that was not measured.
+	Lag time.Duration
+}
+
+// Size is the number of body bytes that the read took on the wire.
+func (r Read) Size() int {
+	if r.WireBytes > 0 {
+		return r.WireBytes
+	}
+	return len(r.Data)
+}
+
+// Cause is why no more bytes came.
+type Cause string
+
+// The causes.
+const (
+	EOF       Cause = "eof"
+	Reset     Cause = "reset"
+	Timeout   Cause = "timeout"
+	Cancelled Cause = "cancelled"
+	Limit     Cause = "limit"
+)
+
+// An End closes a stream.
+type End struct {
+	At     time.Duration
+	Cause  Cause
+	Detail string
+}
+
+// A Trace is a whole stream as it was fed, with nothing derived. It is a Sink's input at rest.
+type Trace struct {
+	Header   Header
+	Response *Response
+	Reads    []Read
+	End      *End // nil while the stream runs, or if its record was cut
+}
+
+// Play feeds the trace to a sink, without waiting.
+func (t Trace) Play(sink Sink) {
+	sink.Begin(t.Header)
+	if t.Response != nil {
+		sink.Respond(*t.Response)
+	}
+	for _, read := range t.Reads {
+		sink.Read(read)
+	}
+	if t.End != nil {
+		sink.End(*t.End)
+	}
+}
+
+// Duration is the time of the last thing in the trace.
+func (t Trace) Duration() time.Duration {
+	var last time.Duration
+	if t.Response != nil {
+		last = t.Response.At
+	}
+	if len(t.Reads) > 0 {
+		last = max(last, t.Reads[len(t.Reads)-1].At)
+	}
+	if t.End != nil {
+		last = max(last, t.End.At)
+	}
+	return last
+}
+
+// A Collector is a Sink that only keeps what it is fed.
+type Collector struct{ Trace Trace }
+
+// Begin implements Sink.
+func (c *Collector) Begin(h Header) { c.Trace.Header = h }
+
+// Respond implements Sink.
+func (c *Collector) Respond(r Response) { c.Trace.Response = &r }
+
+// Read implements Sink.
+func (c *Collector) Read(r Read) { c.Trace.Reads = append(c.Trace.Reads, r) }
+
+// End implements Sink.
+func (c *Collector) End(e End) { c.Trace.End = &e }
+
+// Tee feeds several sinks alike, and skips any that is nil.
+func Tee(sinks ...Sink) Sink {
+	var kept tee
+	for _, sink := range sinks {
+		if sink != nil {
+			kept = append(kept, sink)
+		}
+	}
+	return kept
+}
+
+type tee []Sink
+
+func (t tee) Begin(h Header) {
+	for _, sink := range t {
+		sink.Begin(h)
+	}
+}
+
+func (t tee) Respond(r Response) {
+	for _, sink := range t {
+		sink.Respond(r)
+	}
+}
+
+func (t tee) Read(r Read) {
+	for _, sink := range t {
+		sink.Read(r)
+	}
+}
+
+func (t tee) End(e End) {
+	for _, sink := range t {
+		sink.End(e)
+	}
+}
