@@ -47,7 +47,9 @@ func (a *analysis) outcome(status int) (kind, detail string) {
 		return Failed, cmp.Or(end.Detail, "a limit was passed")
 	case a.log.refused():
 		detail = strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
-		if a.facts.Error != "" && !a.isHTML() {
+		if location := a.log.Response.Headers["location"]; location != "" {
+			detail += ", to " + location
+		} else if a.facts.Error != "" && !a.isHTML() {
 			detail += ": " + a.facts.Error
 		}
 		return Failed, detail

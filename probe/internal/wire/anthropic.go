@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -13,11 +12,12 @@ var anthropic = Dialect{
 	Base: "/v1", Path: "/messages", Suffixes: []string{"/messages"},
 	KeyHeader: "x-api-key", Headers: map[string]string{"anthropic-version": "2023-06-01"},
 	ModelsPath: "/models", ModelsField: "data.#.id",
+	LimitField:   "max_tokens",
 	PromptFields: openAIChat.PromptFields,
 	Body: func(p Prompt) string {
 		// The API requires a limit, and one above the thinking budget.
 		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).text("system", p.System).
-			messages("", p.Text).limit("max_tokens", cmp.Or(p.MaxTokens, 4*thinkingBudget)).
+			messages("", p.Text).raw("max_tokens", fmt.Sprint(4*thinkingBudget)).
 			rawIf(p.Reasoning, "thinking", fmt.Sprintf(`{"type":"enabled","budget_tokens":%d}`, thinkingBudget)))
 	},
 	recognises: func(_ string, event gjson.Result) bool {

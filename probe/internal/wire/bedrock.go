@@ -10,6 +10,7 @@ import (
 var bedrock = Dialect{
 	Name: "bedrock",
 	Path: "/model/{model}/converse-stream", Suffixes: []string{"/converse-stream"},
+	LimitField:   "inferenceConfig.maxTokens",
 	PromptFields: []string{"messages.@reverse.0.content.0.text"},
 	Body: func(p Prompt) string {
 		// Converse has no switch for reasoning: each model family has a field of its own.
@@ -18,7 +19,7 @@ var bedrock = Dialect{
 			reasoning = `{"reasoningConfig":{"type":"enabled","maxReasoningEffort":"medium"}}`
 		}
 		return string(document(`{"messages":[{"role":"user"}]}`).text("messages.0.content.0.text", p.Text).
-			text("system.0.text", p.System).limit("inferenceConfig.maxTokens", p.MaxTokens).
+			text("system.0.text", p.System).
 			rawIf(p.Reasoning, "additionalModelRequestFields", reasoning))
 	},
 	recognises: func(name string, event gjson.Result) bool {

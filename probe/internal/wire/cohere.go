@@ -10,10 +10,10 @@ var cohere = Dialect{
 	Name: "cohere",
 	Base: "/v2", Path: "/chat", Suffixes: []string{"/v2/chat"},
 	ModelsPath: "/../v1/models", ModelsField: "models.#.name",
+	LimitField:   "max_tokens",
 	PromptFields: openAIChat.PromptFields,
 	Body: func(p Prompt) string {
-		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text).
-			limit("max_tokens", p.MaxTokens).rawIf(p.Reasoning, "thinking", `{"type":"enabled"}`))
+		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text).rawIf(p.Reasoning, "thinking", `{"type":"enabled"}`))
 	},
 	recognises: func(_ string, event gjson.Result) bool {
 		return isCohereEvent(event.Get("type").Str) || event.Get("finish_reason").Exists() && event.Get("message.content").IsArray()

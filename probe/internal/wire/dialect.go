@@ -22,6 +22,7 @@ type Dialect struct {
 	ModelsPath  string // under Base; "" if the API lists no models
 	ModelsField string // a gjson path to the names in that list
 
+	LimitField   string   // where a request holds its most output tokens
 	PromptFields []string // where a request holds the user's text, for gjson
 
 	// Body builds the request.
@@ -79,7 +80,6 @@ func detect(name string, event gjson.Result) *Dialect {
 // A Prompt is a request before it is put in any dialect.
 type Prompt struct {
 	Model, System, Text string
-	MaxTokens           int // 0 leaves the limit to the server
 	Reasoning           bool
 
 	Path    string // of the endpoint, for a dialect that has several
@@ -117,10 +117,6 @@ func (d document) rawIf(wanted bool, path, json string) document {
 		return d
 	}
 	return d.raw(path, json)
-}
-
-func (d document) limit(path string, tokens int) document {
-	return d.rawIf(tokens > 0, path, fmt.Sprint(tokens))
 }
 
 // messages adds the role-and-content list that most dialects share.

@@ -7,10 +7,11 @@ var gemini = Dialect{
 	Base: "/v1beta", Path: "/models/{model}:streamGenerateContent?alt=sse", Suffixes: []string{":streamGenerateContent"},
 	KeyHeader:  "x-goog-api-key",
 	ModelsPath: "/models", ModelsField: "models.#.name",
+	LimitField:   "generationConfig.maxOutputTokens",
 	PromptFields: []string{"contents.@reverse.0.parts.0.text"},
 	Body: func(p Prompt) string {
 		return string(document(`{"contents":[{"role":"user"}]}`).text("contents.0.parts.0.text", p.Text).
-			text("systemInstruction.parts.0.text", p.System).limit("generationConfig.maxOutputTokens", p.MaxTokens).
+			text("systemInstruction.parts.0.text", p.System).
 			rawIf(p.Reasoning, "generationConfig.thinkingConfig", `{"includeThoughts":true}`))
 	},
 	recognises: func(_ string, event gjson.Result) bool {

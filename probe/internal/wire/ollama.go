@@ -10,6 +10,7 @@ var ollama = Dialect{
 	Name: "ollama",
 	Base: "/api", Path: "/chat", Suffixes: []string{"/api/chat", "/api/generate"},
 	ModelsPath: "/tags", ModelsField: "models.#.name",
+	LimitField:   "options.num_predict",
 	PromptFields: []string{"messages.@reverse.0.content", "prompt"},
 	Body: func(p Prompt) string {
 		body := document(`{"stream":true}`).text("model", p.Model)
@@ -18,7 +19,7 @@ var ollama = Dialect{
 		} else {
 			body = body.raw("messages", "[]").messages(p.System, p.Text)
 		}
-		return string(body.limit("options.num_predict", p.MaxTokens).rawIf(p.Reasoning, "think", "true"))
+		return string(body.rawIf(p.Reasoning, "think", "true"))
 	},
 	recognises: func(_ string, event gjson.Result) bool { return event.Get("done").IsBool() },
 	decode:     decodeOllama,

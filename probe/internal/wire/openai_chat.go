@@ -11,10 +11,10 @@ var openAIChat = Dialect{
 	Name: "openai-chat",
 	Base: "/v1", Path: "/chat/completions", Suffixes: []string{"/chat/completions"},
 	ModelsPath: "/models", ModelsField: "data.#.id",
+	LimitField:   "max_tokens",
 	PromptFields: []string{"messages.@reverse.0.content", "messages.@reverse.0.content.0.text"},
 	Body: func(p Prompt) string {
 		body := document(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text).
-			limit(cmp.Or(p.Flavour.LimitField, "max_tokens"), p.MaxTokens).
 			rawIf(!p.Flavour.NoUsageOption, "stream_options", `{"include_usage":true}`)
 		if p.Reasoning {
 			fields(gjson.Parse(cmp.Or(p.Flavour.Reasoning, `{"reasoning_effort":"medium"}`)), func(name string, value gjson.Result) {

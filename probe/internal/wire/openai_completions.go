@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"strings"
-
 	"github.com/tidwall/gjson"
 )
 
@@ -10,14 +8,14 @@ var openAICompletions = Dialect{
 	Name: "openai-completions",
 	Base: "/v1", Path: "/completions", Suffixes: []string{"/completions"},
 	ModelsPath: "/models", ModelsField: "data.#.id",
+	LimitField:   "max_tokens",
 	PromptFields: []string{"prompt"},
 	Body: func(p Prompt) string {
 		prompt := p.Text
 		if p.System != "" { // this API has no roles
-			prompt = strings.Join([]string{p.System, p.Text}, "\n\n")
+			prompt = p.System + "\n\n" + p.Text
 		}
 		return string(document(`{"stream":true}`).text("model", p.Model).text("prompt", prompt).
-			limit("max_tokens", p.MaxTokens).
 			rawIf(!p.Flavour.NoUsageOption, "stream_options", `{"include_usage":true}`))
 	},
 	recognises: func(_ string, event gjson.Result) bool {

@@ -11,10 +11,11 @@ var openAIResponses = Dialect{
 	Name: "openai-responses",
 	Base: "/v1", Path: "/responses", Suffixes: []string{"/responses"},
 	ModelsPath: "/models", ModelsField: "data.#.id",
+	LimitField:   "max_output_tokens",
 	PromptFields: []string{"input", "input.@reverse.0.content", "input.@reverse.0.content.0.text"},
 	Body: func(p Prompt) string {
 		return string(document(`{"stream":true}`).text("model", p.Model).text("instructions", p.System).
-			text("input", p.Text).limit("max_output_tokens", p.MaxTokens).
+			text("input", p.Text).
 			rawIf(p.Reasoning, "reasoning", `{"effort":"medium","summary":"auto"}`))
 	},
 	recognises: func(_ string, event gjson.Result) bool {

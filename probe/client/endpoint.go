@@ -1,0 +1,131 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"tokbeat/probe"
+	"tokbeat/probe/internal/wire"
+)
+
+// ErrNoEndpoint means that nothing says where to send a request. There is no default host.
+var ErrNoEndpoint = errors.New("no endpoint: pass --url or --provider, or set TOKBEAT_URL")
+
+// An endpoint is where requests go, and in which dialect.
+type endpoint struct {
+	provider provider
+	dialect  *wire.Dialect
+	address  url.URL // as the user gave it
+	base     string  // the path of the API's root
+	full     bool    // address is the endpoint itself
+	model    string  // if the address names one
+}
+
+var modelInPath = regexp.MustCompile(`/models?/(.+)(:streamGenerateContent|/converse-stream)$`)
+
+func resolveEndpoint(o Options) (e endpoint, err error) {
+	raw := o.URL
+	if o.Provider != "" {
+		if e.provider, err = providerNamed(o.Provider); err != nil {
+			return e, err
+		}
+		if raw = cmp.Or(raw, e.provider.url); raw == "" {
+			return e, fmt.Errorf("--provider %s needs --url with the address of your resource", e.provider.name)
+		}
+	}
+	address, err := ParseURL(cmp.Or(raw, o.Getenv("TOKBEAT_URL")))
+	if err != nil {
+		return e, err
+	}
+	if e.address = *address; o.Provider == "" {
+		e.provider = vendorOf(address)
+	}
+	path := strings.TrimRight(address.Path, "/")
+	implied, suffix := wire.ForPath(path)
+	name := cmp.Or(o.Dialect, e.provider.dialect, "openai-chat")
+	switch {
+	case o.Dialect == "" && implied != nil:
+		name = implied.Name
+	case o.Dialect == "" && name == "ollama" && strings.HasSuffix(path, "/v1"):
+		name = "openai-chat"
+	}
+	if e.dialect, err = wire.Named(name); err != nil {
+		return e, err
+	}
+	if e.full = implied != nil; !e.full {
+		e.base = e.baseUnder(path)
+		return e, nil
+	}
+	e.base = strings.TrimSuffix(path, suffix)
+	if strings.HasPrefix(suffix, implied.Base+"/") {
+		e.base += implied.Base
+	}
+	if match := modelInPath.FindStringSubmatch(path); match != nil {
+		e.model = match[1]
+	}
+	return e, nil
+}
+
+// baseUnder completes a host or a base the way that each vendor's own SDK does.
+func (e endpoint) baseUnder(path string) string {
+	versioned := strings.HasPrefix(path[strings.LastIndex(path, "/")+1:], "v1")
+	switch base := e.dialect.Base; {
+	case path == "":
+		return cmp.Or(e.provider.base, base)
+	case strings.HasPrefix(e.dialect.Name, "openai"), strings.HasSuffix(path, base), versioned && strings.HasPrefix(base, "/v1"):
+		return path
+	default:
+		return strings.TrimSuffix(path, "/v1") + base
+	}
+}
+
+// ParseURL reads an address as people type it. Without a scheme, a local name or a port means http.
+func ParseURL(raw string) (*url.URL, error) {
+	if raw = strings.TrimSpace(raw); raw == "" {
+		return nil, ErrNoEndpoint
+	}
+	if !strings.Contains(raw, "://") {
+		scheme := "https://"
+		if bare, err := url.Parse("//" + raw); err == nil && bare.Port() != "443" &&
+			(bare.Port() != "" || !strings.Contains(bare.Host, ".") || net.ParseIP(bare.Hostname()) != nil) {
+			scheme = "http://"
+		}
+		raw = scheme + raw
+	}
+	address, err := url.Parse(raw)
+	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
+		shown := "the address"
+		if err == nil {
+			shown = probe.SafeURL(raw)
+		}
+		return nil, fmt.Errorf("%s is not an http or https URL, such as http://localhost:8080", shown)
+	}
+	return address, nil
+}
+
+// needsModel reports whether no request can be addressed without one.
+func (e endpoint) needsModel() bool { return !e.full && strings.Contains(e.dialect.Path, "{model}") }
+
+func (e endpoint) requestURL(model string) *url.URL {
+	if e.full {
+		address := e.address
+		return &address
+	}
+	model = url.PathEscape(strings.TrimPrefix(model, "models/"))
+	return e.under(strings.Replace(e.dialect.Path, "{model}", model, 1))
+}
+
+// under returns the address of an escaped path, and perhaps a query, below the API's root.
+func (e endpoint) under(pathAndQuery string) *url.URL {
+	path, query, _ := strings.Cut(pathAndQuery, "?")
+	root := e.address
+	root.Path, root.RawPath = "/"+strings.TrimPrefix(e.base, "/"), ""
+	address := root.JoinPath(path)
+	address.RawQuery = strings.Trim(address.RawQuery+"&"+query, "&")
+	return address
+}

@@ -1,0 +1,114 @@
+package client
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+
+	"tokbeat/probe/internal/wire"
+)
+
+// A provider is a preset for one vendor or engine.
+type provider struct {
+	name    string
+	url     string // "" if every customer has their own
+	dialect string // openai-chat if ""
+
+	// keyVariable is only ever sent to these hosts, over TLS. A * stands for one label.
+	keyVariable string
+	hosts       []string // besides that of url
+
+	base      string // added to a bare host, instead of the dialect's own
+	keyHeader string // instead of the dialect's own
+	flavour   wire.Flavour
+}
+
+const (
+	newerLimit     = "max_completion_tokens"
+	enableThinking = `{"chat_template_kwargs":{"enable_thinking":true}}`
+)
+
+var providers = []provider{
+	{name: "openai", url: "https://api.openai.com", keyVariable: "OPENAI_API_KEY", flavour: wire.Flavour{LimitField: newerLimit}},
+	{name: "anthropic", url: "https://api.anthropic.com", dialect: "anthropic", keyVariable: "ANTHROPIC_API_KEY"},
+	{name: "gemini", url: "https://generativelanguage.googleapis.com", dialect: "gemini", keyVariable: "GEMINI_API_KEY"},
+	{
+		name: "bedrock", url: "https://bedrock-runtime.us-east-1.amazonaws.com", dialect: "bedrock",
+		keyVariable: "AWS_BEARER_TOKEN_BEDROCK", hosts: []string{"bedrock-runtime.??-*-?.amazonaws.com"},
+	},
+	{name: "cohere", url: "https://api.cohere.com", dialect: "cohere", keyVariable: "CO_API_KEY"},
+	{
+		name: "azure", keyVariable: "AZURE_OPENAI_API_KEY", base: "/openai/v1", keyHeader: "api-key",
+		hosts:   []string{"*.openai.azure.com", "*.cognitiveservices.azure.com", "*.services.ai.azure.com"},
+		flavour: wire.Flavour{LimitField: newerLimit},
+	},
+	{
+		name: "openrouter", url: "https://openrouter.ai", base: "/api/v1", keyVariable: "OPENROUTER_API_KEY",
+		flavour: wire.Flavour{Reasoning: `{"reasoning":{"enabled":true}}`},
+	},
+	{name: "groq", url: "https://api.groq.com", base: "/openai/v1", keyVariable: "GROQ_API_KEY", flavour: wire.Flavour{LimitField: newerLimit}},
+	{
+		name: "deepseek", url: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY",
+		flavour: wire.Flavour{Reasoning: `{"thinking":{"type":"enabled"}}`},
+	},
+	{
+		name: "mistral", url: "https://api.mistral.ai", keyVariable: "MISTRAL_API_KEY",
+		flavour: wire.Flavour{Reasoning: `{"reasoning_effort":"high"}`, NoUsageOption: true},
+	},
+	{name: "xai", url: "https://api.x.ai", keyVariable: "XAI_API_KEY", flavour: wire.Flavour{Reasoning: `{"reasoning_effort":"high"}`}},
+	{
+		name: "together", url: "https://api.together.xyz", keyVariable: "TOGETHER_API_KEY", hosts: []string{"api.together.ai"},
+		flavour: wire.Flavour{Reasoning: `{"reasoning":{"enabled":true}}`},
+	},
+	{name: "cerebras", url: "https://api.cerebras.ai", keyVariable: "CEREBRAS_API_KEY", flavour: wire.Flavour{LimitField: newerLimit}},
+	{name: "vllm", url: "http://localhost:8000", flavour: wire.Flavour{Reasoning: enableThinking}},
+	{name: "sglang", url: "http://localhost:30000", flavour: wire.Flavour{Reasoning: enableThinking}},
+	{name: "llama.cpp", url: "http://localhost:8080", flavour: wire.Flavour{Reasoning: enableThinking}},
+	{name: "lmstudio", url: "http://localhost:1234"},
+	{name: "ollama", url: "http://localhost:11434", dialect: "ollama"},
+}
+
+// anyServer asks for reasoning in both of the ways that self-hosted engines know.
+var anyServer = provider{flavour: wire.Flavour{
+	Reasoning: `{"reasoning_effort":"medium","chat_template_kwargs":{"enable_thinking":true}}`,
+}}
+
+// Providers lists the presets.
+func Providers() []string {
+	names := make([]string, len(providers))
+	for i, p := range providers {
+		names[i] = p.name
+	}
+	return names
+}
+
+func providerNamed(name string) (provider, error) {
+	plain := strings.NewReplacer(".", "", "-", "", " ", "", "_", "")
+	for _, p := range providers {
+		if strings.EqualFold(plain.Replace(p.name), plain.Replace(name)) {
+			return p, nil
+		}
+	}
+	return provider{}, fmt.Errorf("unknown provider %q: choose from %s", name, strings.Join(Providers(), ", "))
+}
+
+// vendorOf returns the vendor whose own host an address is, or anyServer.
+func vendorOf(address *url.URL) provider {
+	if address.Scheme != "https" || address.Port() != "" && address.Port() != "443" {
+		return anyServer
+	}
+	host := strings.ToLower(address.Hostname())
+	for _, p := range providers {
+		if p.url == "https://"+host {
+			return p
+		}
+		for _, pattern := range p.hosts {
+			// As paths, so that * cannot match across a dot.
+			if matched, _ := path.Match(strings.ReplaceAll(pattern, ".", "/"), strings.ReplaceAll(host, ".", "/")); matched {
+				return p
+			}
+		}
+	}
+	return anyServer
+}

@@ -1,0 +1,89 @@
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"syscall"
+	"time"
+
+	"tokbeat/probe"
+	"tokbeat/probe/body"
+)
+
+// A TimeoutError is a context's cause when one of tokbeat's own limits on time ran out.
+type TimeoutError string
+
+func (e TimeoutError) Error() string { return string(e) }
+
+// ErrTerminated is a context's cause when the stream is over and the server keeps the body open.
+var ErrTerminated = errors.New("the stream has terminated")
+
+// Feed decodes a body into a sink until it ends, or until stream, which the sink feeds, passes a limit.
+// terminated is called when the dialect's last event has come.
+func Feed(encoding string, source body.Source, sink probe.Sink, stream *probe.Stream, terminated func()) error {
+	return body.Decode(encoding, source, func(read probe.Read) error {
+		sink.Read(read)
+		if terminated != nil && stream.Terminated() {
+			terminated()
+			terminated = nil
+		}
+		return stream.Err()
+	})
+}
+
+// EndOf says why a stream stopped now, given the error from Do or Feed.
+func EndOf(err error, t0 time.Time, stream *probe.Stream) probe.End {
+	if end := stream.Trace().End; end != nil { // a limit ended it already
+		return *end
+	}
+	end := probe.End{At: max(time.Since(t0).Round(time.Microsecond), stream.Trace().Duration()), Cause: probe.EOF}
+	var timeout TimeoutError
+	switch {
+	case err == nil, errors.Is(err, ErrTerminated):
+	case errors.As(err, &timeout):
+		end.Cause, end.Detail = probe.Timeout, timeout.Error()
+	case errors.Is(err, context.Canceled):
+		end.Cause = probe.Cancelled
+	case errors.Is(err, ErrBacklog):
+		end.Cause, end.Detail = probe.Limit, err.Error()
+	default:
+		end.Cause, end.Detail = probe.Reset, Explain(err)
+	}
+	return end
+}
+
+// Explain puts a network error in a user's words.
+func Explain(err error) string {
+	var (
+		lookup    *net.DNSError
+		operation *net.OpError
+		authority x509.UnknownAuthorityError
+		invalid   *tls.CertificateVerificationError
+		notTLS    tls.RecordHeaderError
+	)
+	switch {
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+		return "out of file descriptors; raise the limit with ulimit -n, or run fewer streams"
+	case errors.As(err, &lookup):
+		return "cannot find the host " + lookup.Name + " (" + lookup.Err + ")"
+	case errors.Is(err, syscall.ECONNREFUSED) && errors.As(err, &operation):
+		return "connection refused by " + operation.Addr.String()
+	case errors.As(err, &authority):
+		return "the server's certificate is from an unknown authority; to trust it, pass --cacert FILE"
+	case errors.As(err, &invalid):
+		return "the server's certificate is not valid: " + strings.TrimPrefix(invalid.Err.Error(), "x509: ")
+	case errors.As(err, &notTLS), errors.Is(err, http.ErrSchemeMismatch):
+		return "the server does not speak TLS; try http://"
+	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		return "the connection was reset"
+	case errors.Is(err, io.EOF):
+		return "the server closed the connection without a response"
+	}
+	return body.Describe(err)
+}

@@ -1,0 +1,63 @@
+package transport
+
+import (
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	"tokbeat/probe"
+	"tokbeat/probe/body"
+)
+
+type http1 struct {
+	link     *link
+	via      *url.URL // a proxy that takes whole URLs, or nil
+	reader   *body.HTTP1
+	written  atomic.Bool
+	closing  bool
+	bodiless bool
+}
+
+func newHTTP1(l *link, via *url.URL) *http1 {
+	go l.drain()
+	return &http1{link: l, via: via, reader: body.NewHTTP1(l.pop)}
+}
+
+func (h *http1) send(request *http.Request) {
+	h.bodiless = request.Method == http.MethodHead
+	h.written.Store(false)
+	write := request.Write
+	if h.via != nil {
+		request = request.Clone(request.Context())
+		authorise(request, h.via)
+		write = request.WriteProxy
+	}
+	// A server may answer before it has read the request, so the write must not keep us from reading.
+	go func() {
+		if err := write(h.link); err != nil {
+			h.link.failSoon(err)
+			return
+		}
+		h.written.Store(true)
+	}()
+}
+
+func (h *http1) head() (probe.Response, http.Header, error) {
+	response, header, err := h.reader.Head()
+	h.closing = response.Proto != "HTTP/1.1" || strings.EqualFold(header.Get("Connection"), "close")
+	return response, header, err
+}
+
+func (h *http1) next() (probe.Read, error) {
+	if h.bodiless {
+		return probe.Read{}, io.EOF
+	}
+	return h.reader.Next()
+}
+
+func (h *http1) reusable() bool {
+	waiting, _ := h.link.queue.state()
+	return h.written.Load() && h.reader.Reusable() && !h.closing && !waiting
+}

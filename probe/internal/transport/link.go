@@ -1,0 +1,79 @@
+package transport
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"tokbeat/probe"
+)
+
+// A protocol sends requests on a link, and finds the responses in its timed reads.
+type protocol interface {
+	// send starts a request and does not wait.
+	send(*http.Request)
+	head() (probe.Response, http.Header, error)
+	next() (probe.Read, error)
+	reusable() bool
+}
+
+// A link is one connection. Whoever reads from it gets the plain bytes, and a
+// copy of them goes to the queue with the time of the network read behind them.
+type link struct {
+	net.Conn // after TLS
+	socket   *socket
+	queue    *Queue
+	protocol protocol
+	setup    probe.Connection
+
+	pending []byte // plain bytes of the current network read; only the reading goroutine's
+
+	idle   *time.Timer // runs while no request uses the link
+	onRead func()      // set by the request that does
+}
+
+func (l *link) Read(p []byte) (int, error) {
+	n, err := l.Conn.Read(p)
+	l.pending = append(l.pending, p[:n]...)
+	if err != nil {
+		l.flush()
+		l.fail(err)
+	}
+	return n, err
+}
+
+// flush queues one network read's worth, however many TLS records it held.
+func (l *link) flush() {
+	if len(l.pending) == 0 {
+		return
+	}
+	l.queue.Push(probe.Read{At: l.socket.at, Lag: l.socket.lag, Data: string(l.pending)})
+	l.pending = l.pending[:0]
+	if _, open := l.queue.state(); !open {
+		_ = l.socket.Close()
+	}
+}
+
+// fail closes the link. What was queued can still be read, and then comes err.
+func (l *link) fail(err error) {
+	l.queue.Close(err)
+	_ = l.socket.Close() // not the TLS layer, whose goodbye could block
+}
+
+// lastWords is how long a server that broke off a request has to say why.
+const lastWords = 100 * time.Millisecond
+
+func (l *link) failSoon(err error) { time.AfterFunc(lastWords, func() { l.fail(err) }) }
+
+// pop is the body.Source of the connection.
+func (l *link) pop() (probe.Read, error) {
+	read, err := l.queue.Pop()
+	if err == nil {
+		l.onRead()
+	}
+	return read, err
+}
+
+// drain is the goroutine that reads and stamps, and does nothing else.
+func (l *link) drain() { _, _ = io.Copy(io.Discard, struct{ io.Reader }{l}) }

@@ -1,0 +1,91 @@
+// Package capture imports what other tools saw of a stream. It tells formats
+// apart by content, and says in each trace's remarks what it recognised, what
+// it skipped, and what the source cannot tell.
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"tokbeat/probe"
+)
+
+// Options overrule the guesses about times in front of lines.
+type Options struct{ TimeUnit, TimeKind string }
+
+// A LineError is a fault at one line of a file.
+type LineError struct {
+	Line int
+	Err  error
+}
+
+func (e LineError) Error() string { return fmt.Sprintf("%d: %v", e.Line, e.Err) }
+
+// importers is in the order of detection. The last takes any text.
+var importers = []struct {
+	recognises func(content string) bool
+	read       func(content string, options Options) ([]probe.Trace, error)
+}{
+	{isPacketCapture, readPacketCapture},
+	{isBinaryBody, readBinaryBody},
+	{isCurlTrace, readCurlTrace},
+	{isText, readLines},
+}
+
+var errNoStream = errors.New(`no stream found. tokbeat reads:
+  its own recordings
+  response bodies (SSE, JSON lines, a JSON array, Bedrock frames), alone or from curl -i
+  curl --trace and --trace-ascii, with --trace-time
+  lines with a time in front, and rows from a browser's EventStream tab
+  pcap and pcapng of plain HTTP/1.1
+Text must be UTF-8, or UTF-16 with a byte-order mark`)
+
+// Import returns a file's streams, at least one.
+func Import(from io.Reader, options Options) ([]probe.Trace, error) {
+	var buffer strings.Builder
+	if _, err := io.Copy(&buffer, from); err != nil {
+		return nil, err
+	}
+	content := buffer.String()
+	if strings.TrimSpace(content) == "" {
+		return nil, errors.New("the file is empty")
+	}
+	for _, importer := range importers {
+		if importer.recognises(content) {
+			traces, err := importer.read(content, options)
+			if err == nil && len(traces) == 0 {
+				break
+			}
+			return traces, err
+		}
+	}
+	return nil, errNoStream
+}
+
+// isBinaryBody knows an AWS event stream by the header that every frame has.
+func isBinaryBody(content string) bool {
+	return content[0] == 0 && strings.Contains(content[:min(len(content), 512)], ":message-type")
+}
+
+func readBinaryBody(content string, _ Options) ([]probe.Trace, error) {
+	return []probe.Trace{untimedBody(content)}, nil
+}
+
+func isText(content string) bool { return !strings.Contains(content[:min(len(content), 512)], "\x00") }
+
+const noTimes = "a response body with no times: it gives text, counts and labels, but no timing"
+
+func untimedBody(body string) probe.Trace {
+	return probe.Trace{
+		Header: probe.Header{Clock: probe.ClockNone, Origin: probe.OriginUnknown, Remarks: []string{noTimes}},
+		Reads:  []probe.Read{{Data: body}},
+		End:    &probe.End{Cause: probe.EOF},
+	}
+}
+
+// splitLines accepts LF, CRLF and CR.
+func splitLines(content string) []string {
+	return strings.Split(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(content), "\n")
+}

@@ -1,0 +1,31 @@
+package capture
+
+import "encoding/binary"
+
+// wholeBlocks returns a pcapng file up to its first block that is cut or claims more than it holds.
+// The reader allocates whatever a block claims.
+func wholeBlocks(content string) string {
+	const (
+		smallestBlock                = 12
+		obsoletePacket, simplePacket = 2, 3
+		enhancedPacket, secrets      = 6, 10
+	)
+	var order binary.ByteOrder = binary.BigEndian
+	if content[8] == 0x4d {
+		order = binary.LittleEndian
+	}
+	claimAt := map[int]int{obsoletePacket: 20, simplePacket: 8, enhancedPacket: 20, secrets: 12}
+	offset := 0
+	for len(content)-offset >= smallestBlock {
+		word := func(at int) int { return int(order.Uint32([]byte(content[offset+at : offset+at+4]))) }
+		size := word(4)
+		if size < smallestBlock || size > len(content)-offset {
+			break
+		}
+		if at, claims := claimAt[word(0)]; claims && (at+4 > size || word(at) > size) {
+			break
+		}
+		offset += size
+	}
+	return content[:offset]
+}

@@ -1,0 +1,116 @@
+package capture
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A shape is how a time is written.
+type shape uint8
+
+const (
+	noStamp shape = iota
+	number
+	clockTime
+	dateTime
+)
+
+// A stamp is a time as one line has it. A number's meaning is only clear from the whole file.
+type stamp struct {
+	shape    shape
+	text     string        // of a number, with its separators
+	unit     time.Duration // of a number, if it is written
+	time     time.Duration // since midnight, or for a date since 1970
+	zoned    bool          // a date names its zone
+	fraction bool
+}
+
+var (
+	datePattern   = regexp.MustCompile(`(\d{4})[-/](\d\d)[-/](\d\d)[T _]+`)
+	zonePattern   = regexp.MustCompile(`^ ?(Z\b|UTC\b|([+-])(\d\d):?(\d\d))`)
+	clockPattern  = regexp.MustCompile(`(?:(\d{1,2}):)?(\d\d):(\d\d)(?:[.,:](\d{1,9}))?(?:\s?([AaPp])[Mm]\b)?`)
+	numberPattern = regexp.MustCompile(`(?:^|[^\w.,])(\d+(?:[.,]\d+)*(?:e-0?\d)?)\s?(ms|msec|[uµμ]s|ns|seconds|secs?|s)?(?:\b|$)`)
+	stampFirst    = regexp.MustCompile(`^[\s>\[(<+]*(?:t=)?(?:[A-Z][a-z]{2} +\d+ )?\d`)
+
+	writtenUnits = map[string]time.Duration{
+		"s": time.Second, "sec": time.Second, "secs": time.Second, "seconds": time.Second, "ms": time.Millisecond, "msec": time.Millisecond,
+		"us": time.Microsecond, "µs": time.Microsecond, "μs": time.Microsecond, "ns": time.Nanosecond,
+	}
+)
+
+// findStamp picks the time out of whatever stands in front of an event.
+func findStamp(prefix string) (stamp, bool) {
+	for _, at := range clockPattern.FindAllStringSubmatchIndex(prefix, 4) {
+		if at[2] >= 0 || at[8] >= 0 { // "12:34" alone could be a port or a line number
+			return readClock(prefix, at), true
+		}
+	}
+	var best stamp
+	bestRank := 0
+	for _, match := range numberPattern.FindAllStringSubmatch(prefix, 8) {
+		found := stamp{shape: number, text: match[1], unit: writtenUnits[match[2]], fraction: strings.ContainsAny(match[1], ".,e")}
+		if rank := found.rank(); rank > bestRank {
+			best, bestRank = found, rank
+		}
+	}
+	return best, bestRank > 0
+}
+
+// rank says how surely a number is a time, and not a counter, a process id or an address.
+func (s stamp) rank() int {
+	const epochDigits = 10
+	switch whole, _, _ := strings.Cut(strings.ReplaceAll(s.text, ",", "."), "."); {
+	case strings.Count(s.text, ".") > 2:
+		return 0
+	case len(whole) >= epochDigits:
+		return 4
+	case s.unit != 0:
+		return 3
+	case s.fraction:
+		return 2
+	}
+	return 1
+}
+
+func readClock(prefix string, at []int) stamp {
+	group := func(n int) string {
+		if at[2*n] < 0 {
+			return ""
+		}
+		return prefix[at[2*n]:at[2*n+1]]
+	}
+	hour := atoi(group(1))
+	if half := strings.ToLower(group(5)); half != "" {
+		hour = hour%12 + map[string]int{"a": 0, "p": 12}[half]
+	}
+	s := stamp{shape: clockTime, fraction: group(4) != ""}
+	s.time = time.Duration(hour*3600+atoi(group(2))*60+atoi(group(3)))*time.Second + time.Duration(atoi((group(4) + "000000000")[:9]))
+	if date := datePattern.FindStringSubmatch(prefix[:at[0]]); date != nil {
+		s.shape = dateTime
+		s.time += time.Duration(time.Date(atoi(date[1]), time.Month(atoi(date[2])), atoi(date[3]), 0, 0, 0, 0, time.UTC).UnixNano())
+		if zone := zonePattern.FindStringSubmatch(prefix[at[1]:]); zone != nil {
+			s.zoned = true
+			s.time -= time.Duration(atoi(zone[2]+"1")*(atoi(zone[3])*60+atoi(zone[4]))) * time.Minute
+		}
+	}
+	return s
+}
+
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// A dayClock turns times of day into a count that goes on past midnight.
+type dayClock struct{ last, days time.Duration }
+
+func (c *dayClock) unwrap(sinceMidnight time.Duration) time.Duration {
+	const day = 24 * time.Hour
+	if c.last-sinceMidnight > day/2 {
+		c.days += day
+	}
+	c.last = sinceMidnight
+	return c.days + sinceMidnight
+}

@@ -1,0 +1,185 @@
+package replay
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"tokbeat/probe"
+	"tokbeat/probe/units"
+	"tokbeat/replay/internal/capture"
+)
+
+// latestMs is about a month, which no stream lasts: a larger time is a mistake, such as an epoch.
+const latestMs = 2.6e9
+
+// isRecording looks at a file's start, which may be cut inside the first line.
+func isRecording(head []byte) bool {
+	line, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	return bytes.HasPrefix(line, []byte("{")) && gjson.GetBytes(line, "tokbeat").Exists()
+}
+
+type recordingReader struct {
+	trace   probe.Trace
+	begun   bool
+	last    time.Duration
+	untimed bool // the reads have no t_ms
+}
+
+// readRecording reads up to the last whole line. A damaged line before that is an error.
+func readRecording(from io.Reader) (probe.Trace, error) {
+	var r recordingReader
+	var damaged error
+	lines := bufio.NewScanner(from)
+	lines.Buffer(nil, maxFileBytes+1)
+	for number := 1; lines.Scan(); number++ {
+		line := bytes.TrimSpace(lines.Bytes())
+		if len(line) == 0 {
+			continue
+		}
+		if damaged != nil {
+			return r.trace, damaged
+		}
+		var syntax *json.SyntaxError
+		if err := r.take(line); errors.As(err, &syntax) && r.begun {
+			damaged = capture.LineError{Line: number, Err: fmt.Errorf("the line is not valid JSON (%w); mend or delete it", err)}
+		} else if err != nil {
+			return r.trace, capture.LineError{Line: number, Err: err}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return r.trace, err
+	}
+	r.finish(damaged != nil)
+	return r.trace, nil
+}
+
+func (r *recordingReader) finish(cutInLine bool) {
+	t := &r.trace
+	if r.untimed {
+		t.Header.Clock = probe.ClockNone
+	}
+	if t.End == nil {
+		where := "before its end line"
+		if cutInLine {
+			where = "in the middle of a line"
+		}
+		t.Header.Remarks = append(t.Header.Remarks, "the recording was cut "+where+": it is read up to its last whole line")
+		t.End = &probe.End{At: r.last, Cause: probe.EOF, Detail: "the recording is cut"}
+	}
+}
+
+func (r *recordingReader) take(text []byte) error {
+	if !r.begun {
+		return r.takeFirst(text)
+	}
+	var line laterLine
+	if err := decodeLine(text, &line); err != nil {
+		return err
+	}
+	isRead := line.Data != nil || line.Base64 != nil
+	if !isRead && line.Status == 0 && line.End == "" {
+		if isRecording(text) {
+			return errors.New("a second recording starts here; keep one stream a file")
+		}
+		return nil // a kind of line from a later version
+	}
+	if r.trace.End != nil {
+		return errors.New("the stream has already ended")
+	}
+	if err := r.advance(line.At, isRead); err != nil {
+		return err
+	}
+	if line.Status != 0 {
+		r.trace.Response = line.response(r.last)
+	}
+	if isRead {
+		data := string(line.Base64)
+		if line.Data != nil {
+			data = *line.Data
+		}
+		r.trace.Reads = append(r.trace.Reads, probe.Read{At: r.last, Data: data, WireBytes: max(0, line.WireBytes), Lag: span(line.Lag)})
+	}
+	if line.End != "" {
+		r.trace.End = &probe.End{At: r.last, Cause: line.End, Detail: line.Detail}
+	}
+	return nil
+}
+
+// decodeLine names a field of the wrong type in the file's terms, not in Go's.
+func decodeLine[T firstLine | laterLine](text []byte, into *T) error {
+	err := json.Unmarshal(text, into)
+	if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
+		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the line"), wrong.Value)
+	}
+	return err
+}
+
+func (r *recordingReader) advance(ms *float64, isRead bool) error {
+	if r.trace.Header.Clock == probe.ClockNone {
+		return nil
+	}
+	if isRead && len(r.trace.Reads) == 0 {
+		r.untimed = ms == nil
+	}
+	switch {
+	case isRead && r.untimed != (ms == nil):
+		return errors.New("some reads have t_ms and some do not")
+	case ms == nil:
+	case *ms < 0 || *ms > latestMs:
+		return fmt.Errorf("t_ms is %g; it counts milliseconds from the request", *ms)
+	case units.FromMs(*ms) < r.last:
+		return fmt.Errorf("t_ms goes back from %g to %g; it counts from the request, not from the line before", units.Ms(r.last), *ms)
+	default:
+		r.last = units.FromMs(*ms)
+	}
+	return nil
+}
+
+func span(ms float64) time.Duration { return units.FromMs(min(max(ms, 0), latestMs)) }
+
+func (l laterLine) response(at time.Duration) *probe.Response {
+	response := &probe.Response{At: at, Untimed: l.At == nil, Status: l.Status, Proto: l.Proto, Headers: l.Headers}
+	if c := l.Connection; c != nil {
+		response.Connection = &probe.Connection{
+			DNS: span(c.DNS), Connect: span(c.Connect), TLS: span(c.TLS), Reused: c.Reused, Proxied: c.Proxied, TLSVersion: c.TLSVersion,
+		}
+	}
+	return response
+}
+
+func (r *recordingReader) takeFirst(text []byte) error {
+	// The version comes first, because a later format may give other fields new types.
+	if version := gjson.GetBytes(text, "tokbeat"); version.Num > FormatVersion {
+		return fmt.Errorf("this is a recording of format %s, and this tokbeat reads up to format %d: update tokbeat", version.Raw, FormatVersion)
+	}
+	var line firstLine
+	var syntax *json.SyntaxError
+	switch err := decodeLine(text, &line); {
+	case errors.As(err, &syntax):
+		return errors.New("the recording is cut or damaged in its first line")
+	case err != nil:
+		return err
+	case line.Format < 1:
+		return errors.New(`a recording starts with {"tokbeat":1}`)
+	case !slices.Contains([]probe.Clock{"", probe.ClockKernel, probe.ClockRead, probe.ClockLine, probe.ClockServer, probe.ClockNone}, line.Clock):
+		return fmt.Errorf("unknown clock %q: choose from kernel, read, line, server, none", line.Clock)
+	case !slices.Contains([]probe.Origin{"", probe.OriginRequest, probe.OriginProcess, probe.OriginUnknown}, line.Origin):
+		return fmt.Errorf("unknown origin %q: choose from request, process, unknown", line.Origin)
+	}
+	q := line.Request
+	r.begun, r.trace.Header = true, probe.Header{
+		Started: line.Started, Clock: line.Clock, Origin: line.Origin, Dialect: line.Dialect, Tokenizer: line.Tokenizer,
+		Note: line.Note, Remarks: line.Remarks, Redaction: line.Redacted,
+		Request: probe.Request{URL: q.URL, Model: q.Model, Dialect: q.Dialect, Headers: q.Headers, Body: string(q.Body)},
+	}
+	return nil
+}
