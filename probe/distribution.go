@@ -16,7 +16,7 @@ type Distribution struct {
 	Estimated bool
 	LeftOut   int // unknown figures that are not among the samples
 
-	// Samples are in rising order. They are nil if the summary came from a sketch.
+	// Samples are in rising order. If there are fewer than N, they are evenly spaced quantiles of a sketch.
 	Samples []float64
 }
 

@@ -53,7 +53,7 @@ func Open(path string, options Options) ([]probe.Trace, error) {
 // Read recognises a recording or a capture by its content, and returns its
 // streams, at least one, without credentials. Errors start with name.
 func Read(from io.Reader, name string, options Options) ([]probe.Trace, error) {
-	const sniffBytes = 1 << 20
+	const sniffBytes = 64 << 10
 	input := bufio.NewReaderSize(transform.NewReader(&limited{from, maxFileBytes}, unicode.BOMOverride(transform.Nop)), sniffBytes)
 	head, _ := input.Peek(sniffBytes) // a fault shows again on reading
 	var traces []probe.Trace

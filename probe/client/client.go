@@ -41,6 +41,7 @@ type Client struct {
 type Call struct {
 	Prompt    string
 	Body      string // a recorded request to send instead of a prompt
+	System    string // instead of the client's
 	MaxTokens int    // instead of the client's
 	Reuse     bool   // keep the connection, and use one that was kept, even if the client does not
 

@@ -30,7 +30,7 @@ func (c *Client) build(ctx context.Context, call Call) (*http.Request, probe.Req
 	json := call.Body
 	if json == "" {
 		json = dialect.Body(wire.Prompt{
-			Model: c.model, System: o.System, Text: call.Prompt, Reasoning: o.Reasoning, Path: address.Path, Flavour: flavour,
+			Model: c.model, System: cmp.Or(call.System, o.System), Text: call.Prompt, Reasoning: o.Reasoning, Path: address.Path, Flavour: flavour,
 		})
 	} else if c.model != "" && !strings.Contains(dialect.Path, "{model}") {
 		json, _ = sjson.Set(json, "model", c.model)

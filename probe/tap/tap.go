@@ -1,0 +1,185 @@
+// Package tap is a reverse proxy that inspects the streams it forwards.
+// Forwarding never waits for inspection.
+package tap
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tokbeat/probe"
+	"tokbeat/probe/client"
+	"tokbeat/probe/internal/recent"
+	"tokbeat/probe/internal/transport"
+)
+
+// Options configure a Proxy.
+type Options struct {
+	Upstream string
+	Network  client.Network
+	Header   probe.Header // its dialect, tokenizer and note go to every stream
+	Getenv   func(string) string
+
+	// Record, if set, returns a sink for a call, or nil. Finished, if set, gets each call's report.
+	// Both may be slow, and may run for several calls at once.
+	Record   func(*Call) probe.Sink
+	Finished func(*Call, *probe.Report)
+}
+
+// A Call is one request of the app's, and its reply.
+type Call struct {
+	ID      int // from 1
+	Started time.Time
+	Path    string
+	Stream  *probe.Stream
+}
+
+// A Proxy forwards every request to one upstream.
+type Proxy struct {
+	options    Options
+	upstream   *url.URL
+	transport  *transport.Transport
+	inspecting sync.WaitGroup
+
+	mu       sync.Mutex
+	calls    int
+	active   []*Call
+	finished recent.List[*Call]
+}
+
+// New checks the options, and loads the tokenizer so that no call has to.
+func New(o Options) (*Proxy, error) {
+	upstream, err := client.ParseURL(o.Upstream)
+	if err != nil {
+		return nil, err
+	}
+	if upstream.User != nil {
+		return nil, errors.New("tap adds no credentials: take them out of --url, and let the app send its own")
+	}
+	config, err := o.Network.TLS()
+	if err != nil {
+		return nil, err
+	}
+	probe.LoadTokenizer(o.Header.Tokenizer)
+	forward := &transport.Transport{TLS: config, HTTP1: o.Network.HTTP1, HoldBack: true}
+	if o.Getenv != nil {
+		forward.Proxy = client.ProxyFrom(o.Getenv)
+	}
+	return &Proxy{options: o, upstream: upstream, transport: forward}, nil
+}
+
+// Calls returns those under way and the latest that have finished, in the order they began.
+func (p *Proxy) Calls() []*Call {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	calls := append(p.finished.Items(), p.active...)
+	slices.SortFunc(calls, func(a, b *Call) int { return a.ID - b.ID })
+	return calls
+}
+
+// Close waits for the last reports. The server must have stopped first.
+func (p *Proxy) Close() {
+	p.inspecting.Wait()
+	p.transport.Close()
+}
+
+// ServeHTTP forwards one request.
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodConnect {
+		http.Error(w, "tokbeat tap is a reverse proxy: use its address as the app's base URL", http.StatusMethodNotAllowed)
+		return
+	}
+	began, control := time.Now(), http.NewResponseController(w)
+	_ = control.EnableFullDuplex() // upstream may answer before the request has all been sent
+	outbound, sent := p.outbound(r)
+	watch := p.newWatch(outbound, sent, began)
+
+	exchange, err := p.transport.Do(outbound, transport.Options{T0: began, Reuse: true})
+	if err != nil {
+		watch.fail(err)
+		message, _ := json.Marshal("tokbeat tap cannot reach its upstream: " + transport.Explain(err))
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusBadGateway)
+		_, _ = io.WriteString(w, `{"error":{"message":`+string(message)+`}}`)
+		return
+	}
+	defer exchange.Close()
+
+	header := w.Header()
+	header["Date"], header["Content-Type"] = nil, nil // or net/http would add its own
+	for name, values := range endToEnd(exchange.Header) {
+		header[name] = values
+	}
+	w.WriteHeader(exchange.Response.Status)
+	_ = control.Flush()
+	watch.respond(exchange)
+
+	err = relay(w, control, exchange, watch)
+	watch.end(err)
+	if !errors.Is(err, io.EOF) {
+		panic(http.ErrAbortHandler) // the app must see a cut stream as cut
+	}
+}
+
+func relay(w io.Writer, control *http.ResponseController, exchange *transport.Exchange, watch *watch) error {
+	for {
+		read, err := exchange.Next()
+		if err != nil {
+			return err
+		}
+		_, err = io.WriteString(w, read.Data)
+		err = cmp.Or(err, control.Flush())
+		watch.read(read)
+		if err != nil {
+			return errHungUp
+		}
+	}
+}
+
+// outbound addresses the app's request to the upstream, whatever host it named.
+func (p *Proxy) outbound(r *http.Request) (*http.Request, *bodyCopy) {
+	address := *p.upstream
+	address.RawPath = joinPaths(p.upstream.EscapedPath(), r.URL.EscapedPath())
+	address.Path, _ = url.PathUnescape(address.RawPath)
+	address.RawQuery = strings.Trim(address.RawQuery+"&"+r.URL.RawQuery, "&")
+
+	request := &http.Request{Method: r.Method, URL: &address, Header: endToEnd(r.Header), ContentLength: r.ContentLength}
+	if request.Header["User-Agent"] == nil {
+		request.Header.Set("User-Agent", "") // or net/http would add its own
+	}
+	sent := &bodyCopy{from: r.Body}
+	if r.ContentLength != 0 {
+		request.Body = io.NopCloser(sent)
+	}
+	return request.WithContext(r.Context()), sent
+}
+
+// joinPaths does not repeat what the upstream's path ends with and the request's starts with, such as /v1.
+func joinPaths(base, path string) string {
+	base, path = strings.TrimSuffix(base, "/"), "/"+strings.TrimPrefix(path, "/")
+	for i := range len(base) {
+		if base[i] == '/' && strings.HasPrefix(path+"/", base[i:]+"/") {
+			return base[:i] + path
+		}
+	}
+	return base + path
+}
+
+// endToEnd leaves out the headers that belong to one connection.
+func endToEnd(header http.Header) http.Header {
+	kept := header.Clone()
+	for name := range strings.SplitSeq(header.Get("Connection"), ",") {
+		kept.Del(strings.TrimSpace(name))
+	}
+	for _, name := range []string{"Connection", "Keep-Alive", "Proxy-Connection", "Proxy-Authorization", "Te", "Trailer", "Transfer-Encoding", "Upgrade", "Expect"} {
+		kept.Del(name)
+	}
+	return kept
+}

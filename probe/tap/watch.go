@@ -1,0 +1,134 @@
+package tap
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tokbeat/probe"
+	"tokbeat/probe/body"
+	"tokbeat/probe/client"
+	"tokbeat/probe/internal/transport"
+)
+
+var errHungUp = fmt.Errorf("the app hung up: %w", context.Canceled)
+
+// keptRequestBytes holds any prompt but one with large images, which is then not recorded.
+const keptRequestBytes = 4 << 20
+
+// A bodyCopy keeps the start of a request's body as it passes.
+type bodyCopy struct {
+	from io.Reader
+	mu   sync.Mutex
+	kept []byte
+}
+
+func (b *bodyCopy) Read(p []byte) (int, error) {
+	n, err := b.from.Read(p)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.kept = append(b.kept, p[:min(n, keptRequestBytes-len(b.kept))]...)
+	return n, err
+}
+
+func (b *bodyCopy) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return string(b.kept)
+}
+
+// A watch hands one exchange to a goroutine of its own. None of its methods waits.
+type watch struct {
+	proxy   *Proxy
+	request *http.Request
+	sent    *bodyCopy
+	began   time.Time
+	call    *Call // nil while the request is not known to be a call to a model
+	queue   *transport.Queue
+	ended   chan time.Duration
+}
+
+func (p *Proxy) newWatch(request *http.Request, sent *bodyCopy, began time.Time) *watch {
+	w := &watch{proxy: p, request: request, sent: sent, began: began, queue: transport.NewQueue(false), ended: make(chan time.Duration, 1)}
+	if request.Method == http.MethodPost {
+		w.list()
+	}
+	return w
+}
+
+func (w *watch) list() {
+	p := w.proxy
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.calls++
+	w.call = &Call{ID: p.calls, Started: w.began, Path: w.request.URL.Path, Stream: &probe.Stream{}}
+	p.active = append(p.active, w.call)
+	p.inspecting.Add(1)
+}
+
+func (w *watch) fail(err error) {
+	if w.end(err); w.call != nil {
+		go w.inspect("", nil)
+	}
+}
+
+func (w *watch) respond(exchange *transport.Exchange) {
+	if w.call == nil && strings.Contains(exchange.Response.Headers["content-type"], "event-stream") {
+		w.list()
+	}
+	if w.call != nil {
+		go w.inspect(exchange.Clock, &exchange.Response)
+	}
+}
+
+func (w *watch) read(read probe.Read) {
+	if w.call != nil {
+		w.queue.Push(read)
+	}
+}
+
+func (w *watch) end(err error) {
+	w.ended <- time.Since(w.began).Round(time.Microsecond)
+	w.queue.Close(err)
+}
+
+func (w *watch) inspect(clock probe.Clock, response *probe.Response) {
+	p, stream := w.proxy, w.call.Stream
+	defer p.inspecting.Done()
+	var record probe.Sink
+	if p.options.Record != nil {
+		record = p.options.Record(w.call)
+	}
+	sink := probe.WithoutCredentials(probe.Tee(record, stream))
+	header := p.options.Header
+	header.Started, header.Clock = w.began, clock
+	header.Request = client.Describe(probe.Request{URL: w.request.URL.String(), Headers: body.Flatten(w.request.Header), Body: w.sent.String()})
+	sink.Begin(header)
+
+	var err error
+	if response == nil {
+		_, err = w.queue.Pop()
+	} else {
+		sink.Respond(*response)
+		err = transport.Feed(response.Headers["content-encoding"], w.queue.Pop, sink, stream, nil)
+	}
+	w.queue.Close(io.ErrClosedPipe) // past a limit, forwarding goes on alone
+	end := transport.EndOf(err, w.began, stream)
+	if end.Cause != probe.Limit && len(w.ended) > 0 {
+		end.At = max(<-w.ended, stream.Trace().Duration()) // when it ended, not when we got to it
+	}
+	sink.End(end)
+
+	p.mu.Lock()
+	p.active = slices.DeleteFunc(p.active, func(call *Call) bool { return call == w.call })
+	p.finished.Add(w.call, stream.Trace())
+	p.mu.Unlock()
+	if p.options.Finished != nil {
+		p.options.Finished(w.call, stream.Report())
+	}
+}

@@ -1,0 +1,84 @@
+package replay
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"tokbeat/probe"
+	"tokbeat/probe/load"
+)
+
+// RunFile describes a load run, in the folder of its recordings.
+const RunFile = "run.json"
+
+type runJSON struct {
+	Format int `json:"tokbeat_run"`
+	load.Record
+}
+
+var requestName = regexp.MustCompile(`^(\d+)-step(\d+)(-warmup)?\.jsonl$`)
+
+// RequestFile names one request's recording in a run's folder. step counts from 0.
+func RequestFile(step, number int, warmup bool) string {
+	return fmt.Sprintf("%06d-step%d%s.jsonl", number, step+1, map[bool]string{true: "-warmup"}[warmup])
+}
+
+// EncodeRun returns the content of RunFile.
+func EncodeRun(record load.Record) []byte {
+	content, _ := json.MarshalIndent(runJSON{FormatVersion, record}, "", "  ") // plain data always encodes
+	return append(content, '\n')
+}
+
+// OpenRun reads a load run's folder. Errors start with name.
+func OpenRun(folder fs.FS, name string) (load.Record, error) {
+	var run runJSON
+	content, err := fs.ReadFile(folder, RunFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return run.Record, fmt.Errorf("%s is a folder with no %s, so it is no load run: name a file in it", name, RunFile)
+	} else if err == nil {
+		err = json.Unmarshal(content, &run)
+	}
+	if run.Format > FormatVersion {
+		err = fmt.Errorf("this is a run of format %d, and this tokbeat reads up to format %d: update tokbeat", run.Format, FormatVersion)
+	}
+	if err != nil {
+		return run.Record, fmt.Errorf("%s/%s: %w", name, RunFile, err)
+	}
+	files, err := fs.ReadDir(folder, ".")
+	slices.SortStableFunc(files, func(a, b fs.DirEntry) int { return requestNumber(a) - requestNumber(b) })
+	for _, file := range files {
+		match := requestName.FindStringSubmatch(file.Name())
+		// A run that was killed leaves an empty file for each request that was still waiting.
+		if info, err := file.Info(); match == nil || err != nil || info.Size() == 0 {
+			continue
+		}
+		step, _ := strconv.Atoi(match[2])
+		run.Requests = append(run.Requests, load.Recorded{Step: max(step-1, 0), Warmup: match[3] != "", Open: func() (probe.Trace, error) {
+			return readOne(folder, file.Name(), name+"/"+file.Name())
+		}})
+	}
+	return run.Record, err
+}
+
+func requestNumber(file fs.DirEntry) (number int) {
+	_, _ = fmt.Sscanf(file.Name(), "%d-", &number) // other files sort first, and are skipped
+	return number
+}
+
+func readOne(folder fs.FS, path, name string) (probe.Trace, error) {
+	file, err := folder.Open(path)
+	if err != nil {
+		return probe.Trace{}, err
+	}
+	defer file.Close()
+	traces, err := Read(file, name, Options{})
+	if err != nil {
+		return probe.Trace{}, err
+	}
+	return traces[0], nil
+}
