@@ -37,6 +37,12 @@ func WithoutCredentials(next Sink) Sink { return &scrubber{next: next} }
 // SafeURL returns a URL without its user, password and parameter values.
 func SafeURL(raw string) string { return (&scrubber{}).cleanURL(raw) }
 
+// IsPlainHeader reports whether a request header is known never to hold a credential.
+func IsPlainHeader(name string) bool {
+	name = strings.ToLower(name)
+	return isKeptHeader(name) || slices.Contains(plainHeaders, name)
+}
+
 type scrubber struct {
 	next     Sink
 	secrets  []string
@@ -49,7 +55,7 @@ func (s *scrubber) Begin(h Header) {
 	request := &h.Request
 	request.URL = s.cleanURL(request.URL)
 	request.Headers = mapHeaders(request.Headers, func(name, value string) string {
-		if isKeptHeader(name) || slices.Contains(plainHeaders, name) {
+		if IsPlainHeader(name) {
 			return value
 		}
 		if credentialName.MatchString(name) {

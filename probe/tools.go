@@ -68,7 +68,7 @@ var tools = []struct {
 		id: "aiperf", version: "db4f639", ttft: firstText,
 		itl:     quotient{firstText, lastText, ownTextTokens, true},
 		rate:    quotient{firstText, lastText, ownTextTokens, true},
-		formula: "ITL = (last−first)/(N−1); tok/s = 1/ITL", differs: "counts with its own tokenizer",
+		formula: "ITL = (last−first)/(N−1); tok/s = 1/ITL", differs: "uses its own tokenizer",
 	},
 	{
 		id: "genai-perf", version: "263c5f6", ttft: firstAnswer,

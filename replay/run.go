@@ -82,3 +82,6 @@ func readOne(folder fs.FS, path, name string) (probe.Trace, error) {
 	}
 	return traces[0], nil
 }
+
+// IsRequestFile reports whether a name is one that RequestFile gives.
+func IsRequestFile(name string) bool { return requestName.MatchString(name) }

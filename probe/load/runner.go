@@ -10,6 +10,9 @@ import (
 	"tokbeat/probe/client"
 )
 
+// Interrupted is the Result.Stop of a run whose context ended.
+const Interrupted = "interrupted"
+
 // deadAfter requests in a row with no response at all, the server is taken for dead.
 const deadAfter = 20
 
@@ -58,7 +61,7 @@ func (r *Runner) Run(ctx context.Context) {
 		}
 	}
 	if ctx.Err() != nil {
-		r.Monitor.halt("interrupted")
+		r.Monitor.halt(Interrupted)
 	}
 }
 

@@ -80,12 +80,11 @@ type WaitStudy struct {
 }
 
 // Run sends the series, one request at a time, and stops at the first that gives no TTFT.
-func (p WaitPlan) Run(ctx context.Context, c *client.Client, before func(done, total int)) WaitStudy {
+// each is given every report.
+func (p WaitPlan) Run(ctx context.Context, c *client.Client, each func(*probe.Report)) WaitStudy {
 	var done []Trial
 	var text, failure string
-	trials := p.Trials()
-	for i, trial := range trials {
-		before(i, len(trials))
+	for i, trial := range p.Trials() {
 		if trial.Condition != Repeated {
 			text = prompt.Fresh(prompt.Filler(trial.Length, uint64(i)))
 		}
@@ -96,6 +95,7 @@ func (p WaitPlan) Run(ctx context.Context, c *client.Client, before func(done, t
 		var stream probe.Stream
 		c.Send(ctx, call, &stream, nil)
 		report := stream.Report()
+		each(report)
 		if failure = whyUseless(report); failure != "" {
 			break
 		}

@@ -56,6 +56,9 @@ type Proxy struct {
 
 // New checks the options, and loads the tokenizer so that no call has to.
 func New(o Options) (*Proxy, error) {
+	if o.Upstream == "" {
+		return nil, errors.New("tap needs an upstream: pass --url, or set TOKBEAT_URL")
+	}
 	upstream, err := client.ParseURL(o.Upstream)
 	if err != nil {
 		return nil, err
@@ -74,6 +77,9 @@ func New(o Options) (*Proxy, error) {
 	}
 	return &Proxy{options: o, upstream: upstream, transport: forward}, nil
 }
+
+// Upstream is where requests go, without credentials.
+func (p *Proxy) Upstream() string { return probe.SafeURL(p.upstream.String()) }
 
 // Calls returns those under way and the latest that have finished, in the order they began.
 func (p *Proxy) Calls() []*Call {

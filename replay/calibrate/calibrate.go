@@ -47,6 +47,7 @@ type Path struct {
 	Merged   int                `json:"merged_events"`
 	Held     int                `json:"held_events"`
 	Findings []probe.Finding    `json:"findings"`
+	Report   *probe.Report      `json:"-"`
 }
 
 // Run serves the stream on a listener, which it closes. via, if not nil, must lead back to that listener.
@@ -118,7 +119,7 @@ func (s *sender) measure(ctx context.Context, c *client.Client) (Path, error) {
 	case report.Counts.OutputEvents != events:
 		return Path{}, fmt.Errorf("%d events were sent and %d arrived, so the path rewrites the stream", events, report.Counts.OutputEvents)
 	}
-	path := Path{URL: report.Request.URL, Clock: report.Clock, Events: events, Findings: report.Findings}
+	path := Path{URL: report.Request.URL, Clock: report.Clock, Events: events, Findings: report.Findings, Report: report}
 	var delays, gapErrors []float64
 	for i := range report.Counts.Events {
 		event := report.Event(i)

@@ -1,0 +1,149 @@
+// Package cli is tokbeat's command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"tokbeat/ui/internal/early"
+	"tokbeat/ui/internal/screen"
+	"tokbeat/ui/internal/theme"
+)
+
+// The exit statuses other than 0.
+const (
+	exitFailed      = 1
+	exitUsage       = 2 // any error that names no other
+	exitLimitMissed = 3
+	exitInterrupted = 130
+)
+
+// An exitError ends the program with its status.
+type exitError struct {
+	status int
+	error
+}
+
+// release is set by the linker in a packaged build.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); release == "" && ok {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return release
+}
+
+// A session is one run of the program, and its streams.
+type session struct {
+	ctx            context.Context
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	saying         sync.Mutex
+}
+
+// say writes one line for a person to standard error.
+func (s *session) say(format string, args ...any) {
+	s.saying.Lock()
+	defer s.saying.Unlock()
+	_, _ = fmt.Fprintln(s.stderr, "tokbeat: "+theme.SafeLines(fmt.Sprintf(format, args...))) // there is nowhere else to say it
+}
+
+// Run runs tokbeat with its arguments, and returns the exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	early.Restore()
+	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, and recordings still get their last line
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+
+	s := &session{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr}
+	root := s.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	exit := exitError{status: exitUsage}
+	switch err := root.Execute(); {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	default:
+		_ = errors.As(err, &exit)
+		s.say("%v", err)
+		return exit.status
+	}
+}
+
+func (s *session) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "tokbeat",
+		Short: "A terminal instrument for LLM token streams",
+		Long: `tokbeat sends a prompt or replays a stream, and shows its chunks on a timeline
+with TTFT, inter-token latency and both tokens/s formulas.
+
+With no command it opens the start screen.`,
+		Example: `  tokbeat demo
+  tokbeat ask "Why are there two tides a day?" --url localhost:8080 --max-tokens 100
+  tokbeat demo stall --plain`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if !s.hasTerminal() {
+				return command.Help()
+			}
+			app := s.newApp(defaultOptions(), &recordFile{}, screen.Config{Speed: 1})
+			app.Start()
+			return s.runLive(app, outputFlags{})
+		},
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	})
+	root.SetUsageTemplate(usageTemplate)
+	for _, command := range []*cobra.Command{
+		s.demoCommand(), s.askCommand(), s.replayCommand(), s.pipeCommand(), s.tapCommand(), s.serveCommand(),
+		s.compareCommand(), s.ttftCommand(), s.calibrateCommand(), s.loadCommand(), s.exportCommand(),
+	} {
+		command.Flags().SortFlags = false
+		root.AddCommand(command)
+	}
+	return root
+}
+
+// usageTemplate differs from cobra's in ending with the examples, where a reader's eye lands.
+const usageTemplate = `Usage:
+  {{.UseLine}}{{if .HasAvailableSubCommands}}
+
+Commands:{{range .Commands}}{{if .IsAvailableCommand}}
+  {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}{{end}}{{if .HasAvailableLocalFlags}}
+
+Flags:
+{{.LocalFlags.FlagUsagesWrapped 100 | trimTrailingWhitespaces}}{{end}}{{if .HasExample}}
+
+Examples:
+{{.Example}}{{end}}
+`
+
+// takes checks the number of arguments, and says what they should be.
+func takes(least, most int, what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s takes %s; see %s --help", command.Name(), what, command.CommandPath())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tokbeat/probe"
+	"tokbeat/probe/client"
+	"tokbeat/probe/study"
+	"tokbeat/ui/internal/report"
+	"tokbeat/ui/internal/screen"
+)
+
+type compareFlags struct {
+	request requestFlags
+	b       client.Options // what differs on side B
+	prompt  string
+	repeat  int
+	input   inputFlags
+	streamB int
+	record  recordFlags
+	output  outputFlags
+}
+
+func (s *session) compareCommand() *cobra.Command {
+	f := compareFlags{repeat: 1}
+	command := &cobra.Command{
+		Use:   "compare A B",
+		Short: "Set two recordings, or two endpoints, side by side",
+		Long: `Set two streams on one time axis, and say what their difference shows. A and B
+are files or demos or, with --prompt, URLs or provider names. Requests go one at
+a time, each with a fresh prefix. A's key and headers go to B only if both are on
+the same host.`,
+		Example: `  tokbeat compare two-rates bursty
+  tokbeat compare localhost:8080 localhost:8080/v1/completions --prompt "Hi" --max-tokens 50 --repeat 3`,
+		Args: takes(2, 2, "two files, demos or URLs"),
+		RunE: func(_ *cobra.Command, args []string) error { return s.compare(f, [2]string(args)) },
+	}
+	flags := command.Flags()
+	flags.StringVar(&f.prompt, "prompt", "", "`text` to send to both")
+	countFlag(command, &f.repeat, "repeat", "requests to each side, in turn", 1, 1000)
+	flags.StringVar(&f.b.Model, "model-b", "", "B's model (default: as A)")
+	flags.StringArrayVar(&f.b.Headers, "header-b", nil, "B's `header`s, in place of A's")
+	flags.StringVar(&f.b.KeyVariable, "api-key-env-b", "", "`variable` that holds B's key")
+	choiceFlag(command, &f.b.Dialect, "dialect-b", "B's API (default: as A)", probe.Dialects())
+	f.request.register(command)
+	f.input.registerImport(command)
+	countFlag(command, &f.streamB, "stream-b", "which of B's several streams to take", 1, math.MaxInt32)
+	f.record.register(command, "write each stream to a file in this `folder`")
+	f.output.register(command)
+	return command
+}
+
+func (s *session) compare(f compareFlags, names [2]string) error {
+	obtain := s.openSides
+	if f.prompt != "" {
+		obtain = s.askSides
+	}
+	runs, err := obtain(f, &names)
+	if err != nil {
+		return err
+	}
+	comparison := study.Compare(runs[0], runs[1])
+	if s.wantsScreen(f.output) && s.ctx.Err() == nil {
+		app := screen.New(s.ctx, screen.Config{})
+		app.Compare(comparison, names)
+		err = app.Run(s.stdout)
+	} else {
+		err = printReport(s, f.output, comparison, func(c study.Comparison) string { return report.Comparison(c, names) })
+	}
+	for side, reports := range runs {
+		if fault := failure(reports[len(reports)-1]); fault != nil && f.prompt != "" {
+			err = cmp.Or(err, fmt.Errorf("%c: %w", 'A'+side, fault))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.check(f.output, slices.Concat(runs[0], runs[1])...)
+}
+
+func (s *session) openSides(f compareFlags, names *[2]string) (runs [2][]*probe.Report, err error) {
+	if f.repeat > 1 || strings.Contains(names[0]+names[1], "://") {
+		return runs, errors.New("to compare URLs, or to --repeat, give --prompt")
+	}
+	f.input.tokenizer, f.input.dialect, f.input.note = f.request.Tokenizer, f.request.Dialect, f.request.Note
+	for side, name := range names {
+		in, stream, err := s.openStream(name, f.input)
+		if err != nil {
+			return runs, err
+		}
+		names[side], runs[side] = in.name, []*probe.Report{stream.Report()}
+		f.input.stream, f.input.dialect = cmp.Or(f.streamB, f.input.stream), cmp.Or(f.b.Dialect, f.input.dialect)
+	}
+	return runs, nil
+}
+
+func (s *session) askSides(f compareFlags, names *[2]string) (runs [2][]*probe.Report, err error) {
+	options, err := f.sideOptions(*names)
+	if err != nil {
+		return runs, err
+	}
+	var clients [2]*client.Client
+	for side := range clients {
+		if clients[side], err = connect(s.ctx, options[side]); err != nil {
+			return runs, fmt.Errorf("%c: %w", 'A'+side, err)
+		}
+		defer clients[side].Close()
+		names[side] = hostOf(options[side])
+	}
+	folder, err := f.record.openFolder(func(err error) { s.say("%v", err) })
+	if err != nil {
+		return runs, err
+	}
+	bar := s.newProgress()
+	defer bar.close()
+	return study.Alternate(s.ctx, clients, f.prompt, f.repeat, func(side, run int) probe.Sink {
+		bar.show(fmt.Sprintf("asking %c, run %d of %d", 'A'+side, run+1, f.repeat))
+		return folder.sink(fmt.Sprintf("%c-%d.jsonl", 'a'+side, run+1))
+	}), nil
+}
+
+func (f compareFlags) sideOptions(names [2]string) (sides [2]client.Options, err error) {
+	for side, name := range names {
+		if sides[side], err = f.request.options(); err != nil {
+			return sides, err
+		}
+		if sides[side].URL = name; slices.Contains(client.Providers(), name) {
+			sides[side].URL, sides[side].Provider = "", name
+		}
+	}
+	b := &sides[1]
+	if hostOf(sides[0]) != hostOf(*b) { // A's credentials stay with A's host
+		b.KeyVariable, b.Headers = "", slices.DeleteFunc(slices.Clone(b.Headers), func(line string) bool {
+			name, _, _ := strings.Cut(line, ":")
+			return !probe.IsPlainHeader(strings.TrimSpace(name))
+		})
+		b.Getenv = func(name string) string {
+			return map[bool]string{true: os.Getenv(name)}[name != "TOKBEAT_API_KEY" || name == f.b.KeyVariable]
+		}
+	}
+	b.Model, b.Dialect, b.KeyVariable = cmp.Or(f.b.Model, b.Model), cmp.Or(f.b.Dialect, b.Dialect), cmp.Or(f.b.KeyVariable, b.KeyVariable)
+	if f.b.Headers != nil {
+		b.Headers = f.b.Headers
+	}
+	return sides, nil
+}
+
+func hostOf(options client.Options) string {
+	if address, err := client.ParseURL(options.URL); err == nil {
+		return address.Host
+	}
+	return options.Provider
+}

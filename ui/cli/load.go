@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"tokbeat/probe"
+	"tokbeat/probe/client"
+	"tokbeat/probe/load"
+	"tokbeat/replay"
+	"tokbeat/ui/internal/report"
+	"tokbeat/ui/internal/screen"
+)
+
+func (s *session) loadCommand() *cobra.Command {
+	var f loadFlags
+	command := &cobra.Command{
+		Use:   "load",
+		Short: "Run many streams: throughput, goodput and what each user feels",
+		Long: `Run many streams at a fixed concurrency or an arrival rate, and set the whole
+server's tokens/s beside each user's. With no flags it sends 20 short requests,
+4 at a time. --slo defines goodput. ctrl+c gives the report so far.`,
+		Example: `  tokbeat load --url localhost:8080 --concurrency 4 --requests 12 --max-tokens 30
+  tokbeat load --url localhost:8080 --sweep 1,2,4 --requests 8 --max-tokens 30 --slo ttft=2s --csv
+  tokbeat load --url localhost:8080 --rate 5 --duration 2s --max-tokens 30 --record run`,
+		Args: takes(0, 0, "no arguments"),
+		RunE: func(*cobra.Command, []string) error { return s.load(f) },
+	}
+	f.register(command)
+	return command
+}
+
+func (s *session) load(f loadFlags) error {
+	runner, plan, err := s.newRunner(f)
+	if err != nil {
+		return err
+	}
+	defer runner.Client.Close()
+	faults := make(chan error, 1)
+	finishRecording, err := recordRun(runner, plan, f.record, func(err error) { faults <- err })
+	if err != nil {
+		return err
+	}
+	observe, stopMetrics, err := s.expose(f.prometheus)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
+
+	probe.LoadTokenizer(f.request.Tokenizer)
+	runner.Finished, runner.Epoch = observe, time.Now()
+	if s.wantsScreen(f.output) && !f.csv {
+		app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version()})
+		app.Load(runner)
+		err = app.Run(s.stdout)
+	} else {
+		s.runWithProgress(runner)
+		err = s.ctx.Err()
+	}
+	result := runner.Monitor.Result()
+	if finishRecording(result.Stop); len(faults) > 0 {
+		s.say("%v", <-faults)
+	}
+	return cmp.Or(s.printLoad(f.output, f.csv, result), err, loadFailure(result), checkLoad(f.output, result))
+}
+
+func (s *session) newRunner(f loadFlags) (runner *load.Runner, plan load.Plan, err error) {
+	runner = &load.Runner{Repeat: f.samePrompts}
+	if plan, err = f.plan(); err != nil {
+		return nil, plan, err
+	}
+	if runner.Prompts, plan.Prompts, err = f.readPrompts(s); err != nil {
+		return nil, plan, err
+	}
+	options, err := f.request.options()
+	if err == nil && f.metricsURL != "" {
+		runner.Counters, err = load.NewCounters(f.metricsURL, options.Network, os.Getenv)
+	}
+	if err == nil {
+		runner.Client, err = connect(s.ctx, options)
+	}
+	if err != nil {
+		return nil, plan, err
+	}
+	request := runner.Client.Describe(client.Call{})
+	plan.URL, plan.Model = request.URL, request.Model
+	runner.Monitor, err = load.NewMonitor(plan)
+	return runner, plan, err
+}
+
+// recordRun writes the run's description now and after each step, so that a killed run still opens.
+func recordRun(runner *load.Runner, plan load.Plan, f recordFlags, fault func(error)) (finish func(stop string), err error) {
+	folder, err := f.openFolder(fault)
+	if err = cmp.Or(err, folder.clearRun()); err != nil || f.path == "" {
+		return func(string) {}, err
+	}
+	record := load.Record{Plan: plan}
+	describe := func(stop string) {
+		record.Stop = stop
+		path := filepath.Join(f.path, replay.RunFile)
+		err := os.WriteFile(path+".new", replay.EncodeRun(record), 0o600)
+		if err == nil {
+			err = os.Rename(path+".new", path)
+		}
+		if err != nil {
+			folder.fault(fmt.Errorf("the run's description is not recorded: %w", err))
+		}
+	}
+	const unfinished = "the recording ends before the run did"
+	describe(unfinished)
+	runner.Record = func(step, number int, warmup bool) probe.Sink {
+		return folder.sink(replay.RequestFile(step, number, warmup))
+	}
+	runner.StepEnded = func(outside load.Outside) {
+		record.Outside = append(record.Outside, outside)
+		describe(unfinished)
+	}
+	return describe, nil
+}
+
+func (s *session) runWithProgress(runner *load.Runner) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runner.Run(s.ctx)
+	}()
+	bar, ticker := s.newProgress(), time.NewTicker(time.Second/4)
+	defer bar.close()
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-ticker.C:
+			share, left := runner.Monitor.Progress(time.Since(runner.Epoch))
+			bar.show(fmt.Sprintf("%.0f%% done", 100*share) + map[bool]string{true: fmt.Sprintf(", about %.0f s left", math.Ceil(left.Seconds()))}[left > 0])
+		}
+	}
+}
+
+func (s *session) printLoad(f outputFlags, csv bool, result load.Result) error {
+	if csv {
+		return writeFault(report.LoadCSV(s.stdout, result))
+	}
+	return printReport(s, f, result, report.Load)
+}
+
+// loadFailure is for a run in which nothing succeeded, or that had to give up. Other failures are results.
+func loadFailure(result load.Result) error {
+	switch {
+	case result.Stop == load.Interrupted:
+	case result.Stop != "":
+		return exitError{exitFailed, errors.New("stopped early: " + result.Stop)}
+	case !slices.ContainsFunc(result.Runs, func(run load.Run) bool { return run.Requests.OK > 0 }) && len(result.Runs[0].Failures) > 0:
+		return exitError{exitFailed, errors.New("every request failed: " + result.Runs[0].Failures[0].Example)}
+	}
+	return nil
+}
+
+func checkLoad(f outputFlags, result load.Result) error {
+	var missed []string
+	for _, run := range result.Runs {
+		for _, id := range f.failOn {
+			if n := run.Findings[id]; n > 0 {
+				missed = append(missed, fmt.Sprintf("%s was found in %d of the streams at %s", id, n, run.Step))
+			}
+		}
+	}
+	return limitsMissed(missed)
+}

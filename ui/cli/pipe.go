@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"tokbeat/probe"
+	"tokbeat/probe/client"
+	"tokbeat/ui/internal/screen"
+)
+
+// processStart is as near as pipe can get to the moment when the program before it sent its request.
+var processStart = time.Now()
+
+func (s *session) pipeCommand() *cobra.Command {
+	var output outputFlags
+	var recordTo recordFlags
+	header := probe.Header{Started: processStart}
+	command := &cobra.Command{
+		Use:   "pipe",
+		Short: "Inspect a stream on standard input as it arrives",
+		Long: `Stamp a stream on standard input as it arrives. Give curl -N, or it buffers.
+TTFT counts from tokbeat's own start, and is marked as an estimate.`,
+		Example: `  curl -sN localhost:8080/v1/chat/completions -d '{"stream":true,"max_tokens":50,"messages":[{"role":"user","content":"Hi"}]}' | tokbeat pipe`,
+		Args:    takes(0, 0, "no arguments"),
+		RunE: func(*cobra.Command, []string) error {
+			if s.typedInput() {
+				return errors.New("pipe reads a stream on standard input, as in: curl -sN URL -d BODY | tokbeat pipe")
+			}
+			record, err := recordTo.openFile()
+			if err != nil {
+				return err
+			}
+			defer record.close(s)
+			feed := func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
+				started(processStart)
+				client.Pipe(ctx, s.stdin, header, stream, record.next())
+				return nil
+			}
+			if s.wantsScreen(output) {
+				app := s.newApp(defaultOptions(), &recordFile{}, screen.Config{Speed: 1})
+				app.Inspect([]screen.Source{{Name: "pipe", Feed: feed}}, 0)
+				return s.runLive(app, output)
+			}
+			var stream probe.Stream
+			_ = feed(s.ctx, &stream, func(time.Time) {})
+			if trace := stream.Trace(); len(trace.Reads) == 0 && trace.Response == nil && s.ctx.Err() == nil {
+				return errors.New("nothing came on standard input; check the command before the pipe")
+			}
+			return s.conclude(output, "pipe", stream.Report())
+		},
+	}
+	choiceFlag(command, &header.Dialect, "dialect", "API to read it as (default: detected)", probe.Dialects())
+	registerLabels(command, &header.Note, &header.Tokenizer)
+	recordTo.register(command, "write the stream to this `file` as it arrives")
+	output.register(command)
+	return command
+}

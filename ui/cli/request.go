@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tokbeat/probe"
+	"tokbeat/probe/client"
+)
+
+const (
+	// A reasoning model can think in silence for minutes.
+	defaultIdleTimeout = 5 * time.Minute
+	maxTextBytes       = 32 << 20
+)
+
+// requestFlags say where and how to send a prompt.
+type requestFlags struct {
+	client.Options
+}
+
+// register adds all but --url and --provider, which compare takes as arguments.
+func (f *requestFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.Model, "model", "", "model to ask (default: the server's only one)")
+	choiceFlag(command, &f.Dialect, "dialect", "API to speak, if the URL does not show it", probe.Dialects())
+	flags.StringVar(&f.System, "system", "", "system prompt")
+	countFlag(command, &f.MaxTokens, "max-tokens", "most tokens in a reply", 1, math.MaxInt32)
+	flags.BoolVar(&f.Reasoning, "reasoning", false, "ask for reasoning, in the dialect's own way")
+	flags.StringArrayVarP(&f.Headers, "header", "H", nil, "extra request `header`, as \"Name: value\"")
+	flags.StringVar(&f.Body, "body", "", "`JSON` or @FILE to merge into the request; null removes a field")
+	flags.StringVar(&f.KeyVariable, "api-key-env", "", "`variable` that holds the key (default TOKBEAT_API_KEY)")
+	f.IdleTimeout = defaultIdleTimeout
+	durationFlag(command, &f.Timeout, "timeout", "limit on a whole request (default none)")
+	durationFlag(command, &f.IdleTimeout, "idle-timeout", "limit on silence; 0 is none")
+	registerNetwork(command, &f.Network)
+	flags.BoolVar(&f.Reuse, "reuse", false, "measure on a connection that is already open")
+	registerLabels(command, &f.Note, &f.Tokenizer)
+}
+
+func (f *requestFlags) registerWithEndpoint(command *cobra.Command) {
+	command.Flags().StringVar(&f.URL, "url", "", "a host, a /v1 base or a full endpoint (default TOKBEAT_URL)")
+	command.Flags().StringVar(&f.Provider, "provider", "", "preset for the URL, dialect and key: "+strings.Join(client.Providers(), ", "))
+	complete(command, "provider", client.Providers())
+	f.register(command)
+}
+
+func registerNetwork(command *cobra.Command, network *client.Network) {
+	flags := command.Flags()
+	flags.StringVar(&network.CACert, "cacert", "", "PEM `file` of the authorities to trust")
+	flags.StringVar(&network.Cert, "cert", "", "PEM `file` of a client certificate")
+	flags.StringVar(&network.Key, "key", "", "PEM `file` of that certificate's private key")
+	flags.BoolVar(&network.HTTP1, "http1", false, "do not offer HTTP/2")
+}
+
+func registerLabels(command *cobra.Command, note, tokenizer *string) {
+	command.Flags().StringVar(note, "note", "", "`text` to keep in the recording and the report")
+	choiceFlag(command, tokenizer, "tokenizer", "encoding for estimates (default o200k_base)", probe.Tokenizers())
+}
+
+// defaultOptions are for a prompt that is typed under a command with no request flags.
+func defaultOptions() client.Options {
+	return client.Options{IdleTimeout: defaultIdleTimeout, Getenv: os.Getenv}
+}
+
+// options reads what the flags only name.
+func (f requestFlags) options() (client.Options, error) {
+	options := f.Options
+	options.Getenv = os.Getenv
+	if path, isFile := strings.CutPrefix(options.Body, "@"); isFile {
+		file, err := os.Open(path)
+		if err != nil {
+			return options, fmt.Errorf("--body: %w", err)
+		}
+		defer file.Close()
+		if options.Body, err = readText(file, path); err != nil {
+			return options, err
+		}
+	}
+	return options, nil
+}
+
+// connect makes a client that knows its model.
+func connect(ctx context.Context, options client.Options) (*client.Client, error) {
+	c, err := client.New(options)
+	if err != nil {
+		return nil, err
+	}
+	return c, errors.Join(c.ChooseModel(ctx), ctx.Err())
+}
+
+func readText(from io.Reader, name string) (string, error) {
+	content, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), maxTextBytes+1))
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("%s: %w", name, err)
+	case len(content) > maxTextBytes:
+		return "", fmt.Errorf("%s is larger than the limit of %d MiB", name, maxTextBytes>>20)
+	case len(bytes.TrimSpace(content)) == 0:
+		return "", fmt.Errorf("%s is empty", name)
+	}
+	return strings.TrimRight(string(content), "\r\n"), nil
+}

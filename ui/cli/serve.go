@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"tokbeat/replay"
+)
+
+func (s *session) serveCommand() *cobra.Command {
+	var from inputFlags
+	var address string
+	command := &cobra.Command{
+		Use:   "serve FILE",
+		Short: "Answer every request with a recording, at its recorded timing",
+		Long: `Answer every request with a recording, a capture or a demo: the same reads at the
+same times, and the same ending. Point an app at it to watch it live through an
+incident. Pages on this machine may read it (CORS).`,
+		Example: `  tokbeat serve stall --listen 127.0.0.1:8787`,
+		Args:    takes(1, 1, "one file or demo"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			in, stream, err := s.openStream(args[0], from)
+			if err != nil {
+				return err
+			}
+			listener, err := listen("--listen", address)
+			if err != nil {
+				return err
+			}
+			defer serve(listener, &replay.Server{Trace: stream.Trace()})()
+			s.say("serving %s at http://%s until ctrl+c", in.name, listener.Addr())
+			s.sayRemarks(stream.Report())
+			<-s.ctx.Done()
+			return s.ctx.Err()
+		},
+	}
+	command.Flags().StringVar(&address, "listen", "127.0.0.1:8787", "`address` to listen on; a bare port means loopback")
+	from.registerImport(command)
+	return command
+}

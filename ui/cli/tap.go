@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"tokbeat/probe"
+	"tokbeat/probe/tap"
+	"tokbeat/ui/internal/report"
+	"tokbeat/ui/internal/screen"
+)
+
+type tapFlags struct {
+	options            tap.Options
+	listen, prometheus string
+	record             recordFlags
+	output             outputFlags
+}
+
+func (s *session) tapCommand() *cobra.Command {
+	var f tapFlags
+	command := &cobra.Command{
+		Use:   "tap",
+		Short: "Inspect an unmodified app's streams through a reverse proxy",
+		Long: `Forward an app's requests to one upstream, and inspect each reply. Set the app's
+base URL to the --listen address. Bytes pass unchanged and at once, with the
+app's own credentials and no others. Without a terminal, each stream gives one
+line, or with --json one report a line.`,
+		Example: `  tokbeat tap --url localhost:8080 --listen 127.0.0.1:8787 --record calls`,
+		Args:    takes(0, 0, "no arguments"),
+		RunE:    func(*cobra.Command, []string) error { return s.tap(f) },
+	}
+	flags := command.Flags()
+	flags.StringVar(&f.options.Upstream, "url", "", "the upstream (default TOKBEAT_URL)")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8787", "`address` to listen on; a bare port means loopback")
+	f.record.register(command, "write each stream to a file in this `folder`")
+	flags.StringVar(&f.prometheus, "prometheus", "", prometheusUsage)
+	registerNetwork(command, &f.options.Network)
+	choiceFlag(command, &f.options.Header.Dialect, "dialect", "API to read replies as (default: detected)", probe.Dialects())
+	registerLabels(command, &f.options.Header.Note, &f.options.Header.Tokenizer)
+	f.output.registerFormats(command)
+	return command
+}
+
+func (s *session) tap(f tapFlags) error {
+	onScreen, problems := s.wantsScreen(f.output), make(chan error, 1)
+	folder, err := f.record.openFolder(func(err error) {
+		if problems <- err; !onScreen { // the folder tells of one fault only, so this never waits
+			s.say("%v", err)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	observe, stopMetrics, err := s.expose(f.prometheus)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
+	lines := newLinePrinter(s)
+	defer lines.close()
+
+	options := f.options
+	options.Upstream, options.Getenv = cmp.Or(options.Upstream, os.Getenv("TOKBEAT_URL")), os.Getenv
+	options.Record = func(call *tap.Call) probe.Sink {
+		return folder.sink(fmt.Sprintf("%s-%06d.jsonl", call.Started.Format("20060102-150405"), call.ID))
+	}
+	options.Finished = func(call *tap.Call, r *probe.Report) {
+		if observe(r); f.output.json {
+			lines.add(encodeJSON(r, ""))
+		} else if !onScreen {
+			lines.add(fmt.Sprintf("%d  %s  %s\n", call.ID, call.Started.Format(time.TimeOnly), report.Line(r)))
+		}
+	}
+	proxy, err := tap.New(options)
+	if err != nil {
+		return err
+	}
+	defer proxy.Close()
+	listener, err := listen("--listen", f.listen)
+	if err != nil {
+		return err
+	}
+	defer serve(listener, proxy)()
+
+	route := fmt.Sprintf("http://%s → %s", listener.Addr(), proxy.Upstream())
+	if onScreen {
+		app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version()})
+		app.Tap(proxy, route, problems)
+		return app.Run(s.stdout)
+	}
+	s.say("forwarding %s until ctrl+c", route)
+	<-s.ctx.Done()
+	return s.ctx.Err()
+}
+
+// A linePrinter keeps a reader that has stopped from holding up tap, or filling its memory.
+type linePrinter struct {
+	lines   chan string
+	done    chan struct{}
+	dropped func()
+}
+
+func newLinePrinter(s *session) *linePrinter {
+	const backlog = 256
+	p := &linePrinter{make(chan string, backlog), make(chan struct{}), sync.OnceFunc(func() {
+		s.say("standard output is not being read, so reports are dropped; forwarding goes on")
+	})}
+	go func() {
+		defer close(p.done)
+		for line := range p.lines {
+			if s.print(line) != nil {
+				p.dropped()
+			}
+		}
+	}()
+	return p
+}
+
+func (p *linePrinter) add(line string) {
+	select {
+	case p.lines <- line:
+	default:
+		p.dropped()
+	}
+}
+
+func (p *linePrinter) close() {
+	close(p.lines)
+	select {
+	case <-p.done:
+	case <-time.After(time.Second):
+	}
+}

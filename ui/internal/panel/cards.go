@@ -1,0 +1,162 @@
+package panel
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tokbeat/probe"
+	"tokbeat/probe/units"
+	"tokbeat/ui/internal/theme"
+)
+
+// A reading is the numbers on the three cards, measured or supposed.
+type reading struct {
+	probe.Metrics
+	window     probe.Window
+	output     probe.Figure
+	serverTPOT probe.Figure
+	waiting    string // the running clock, until the first token
+}
+
+func (s Scene) reading() reading {
+	r := s.Figures
+	read := reading{Metrics: r.Metrics, window: r.Window, output: r.Tokens.Output, serverTPOT: r.Server.TPOT}
+	if r.Counts.OutputEvents == 0 && s.Running() && r.Timed() && r.Origin != probe.OriginUnknown {
+		read.waiting = units.Duration(s.Now)
+	}
+	return read
+}
+
+const (
+	widthForCards  = 76
+	widthForLedger = 116
+)
+
+// Cards are the wait and both rates, each with its formula and the numbers put in.
+func Cards(s Scene, width int) []string { return s.reading().cards(s.Figures, width) }
+
+func (r reading) cards(ledger *probe.Report, width int) []string {
+	cards := []card{r.waitCard(), r.decodeCard(), r.endToEndCard()}
+	if width < widthForCards {
+		return Indent(" ", []string{
+			cards[0].lines[0] + "  " + cards[0].lines[2],
+			theme.Decode.Paint("Decode     ") + theme.Strong.Paint(Rate(r.DecodeRate)) + "  " + cards[1].lines[2],
+			theme.EndToEnd.Paint("End-to-end ") + theme.Strong.Paint(Rate(r.E2ERate)) + "  " + cards[2].lines[2],
+		})
+	}
+	if width >= widthForLedger && ledger != nil {
+		cards = append(cards, ledgerCard(ledger))
+	}
+	return cardRow(width, []int{21, 30, 29, 36}, cards...)
+}
+
+func named(name, value string) string { return theme.Faint.Paint(name) + value }
+
+func (r reading) waitCard() card {
+	ttft := theme.Strong.Paint(Time(r.TTFT))
+	if r.waiting != "" {
+		ttft = theme.Warn.Paint(r.waiting + " …")
+	}
+	c := card{ink: theme.Strong, title: "Wait", lines: []string{
+		named("TTFT  ", ttft), named("E2E   ", Time(r.E2E)), named("N     ", sourced(r.output)),
+	}}
+	if r.FirstAnswer.Known && r.FirstAnswer.Value != r.TTFT.Value {
+		c.remark = "answer " + Time(r.FirstAnswer)
+	}
+	return c
+}
+
+func (r reading) decodeCard() card {
+	c := card{ink: theme.Decode, title: "Decode rate, at client", lines: []string{
+		theme.Decode.Paint(theme.Strong.Paint(Rate(r.DecodeRate))),
+		theme.Faint.Paint("(N−1) / (last − first)"),
+		theme.Faint.Paint(r.DecodeRate.Reason),
+	}}
+	if r.DecodeRate.Known {
+		c.lines[0] += named("  TPOT ", Time(r.TPOT))
+		c.lines[2] = fmt.Sprintf("(%s−1) / %s", Count(r.window.Tokens), seconds(r.window.Span))
+		if r.window.Hidden {
+			c.lines[2] += theme.Faint.Paint(" visible")
+		}
+	}
+	if r.serverTPOT.Known {
+		c.remark = named("server's TPOT ", Time(r.serverTPOT))
+	}
+	return c
+}
+
+func (r reading) endToEndCard() card {
+	c := card{ink: theme.EndToEnd, title: "End-to-end, at client", lines: []string{
+		theme.EndToEnd.Paint(theme.Strong.Paint(Rate(r.E2ERate))),
+		theme.Faint.Paint("N / (last − sent)"),
+		theme.Faint.Paint(r.E2ERate.Reason),
+	}}
+	if r.E2ERate.Known {
+		c.lines[2] = Count(r.window.Total) + " / " + seconds(r.E2E)
+	}
+	return c
+}
+
+func ledgerCard(r *probe.Report) card {
+	t := r.Tokens
+	pair := func(leftName, left, rightName, right string) string {
+		return Fit(named(leftName, left), 16) + named(rightName, right)
+	}
+	return card{ink: theme.Strong, title: "Tokens", lines: []string{
+		pair("input    ", Count(t.Input), "cached     ", Count(t.Cached)),
+		pair("output   ", Count(t.Output), "reasoning  ", Count(t.Reasoning)),
+		pair("estimate ", Count(t.Estimate), "in chunks  ", fmt.Sprint(r.Counts.OutputEvents)),
+	}}
+}
+
+// Explanation says why the rates differ or are unknown, and what to doubt about them.
+func Explanation(r *probe.Report, width int) []string {
+	m := r.Metrics
+	why := r.Why
+	if why == "" && r.Ending.Kind != probe.Streaming {
+		why = "A rate is unknown: " + cmp.Or(m.DecodeRate.Reason, m.E2ERate.Reason) + "."
+	}
+	lines := Wrap(theme.Plain, why, width)
+	for _, caveat := range slices.Compact([]string{m.DecodeRate.Caveat, m.TTFT.Caveat}) {
+		if caveat != "" {
+			lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Warn, caveat, width)...)
+		}
+	}
+	return lines
+}
+
+// Ledger sets the server's token counts beside the estimate, the events and the reads.
+func Ledger(r *probe.Report, width int) []string {
+	t := r.Tokens
+	lines := Table("rrrrrrr",
+		[]string{"input", "cached", "output", "reasoning", "estimate", "output events", "reads"},
+		[]string{Count(t.Input), Count(t.Cached), sourced(t.Output), Count(t.Reasoning), Count(t.Estimate), fmt.Sprint(r.Counts.OutputEvents), fmt.Sprint(r.Counts.Reads)},
+	)
+	heading := Rule("Tokens", theme.Faint.Paint(dash+" not reported · estimate by "+t.Estimate.Tokenizer), width)
+	return slices.Concat([]string{heading}, lines, Wrap(theme.Plain, t.Explanation, width))
+}
+
+// Verdict is the stream in one line.
+func Verdict(s Scene) string {
+	sentence, problem := s.Figures.Verdict()
+	if last, spoke := s.lastOutputBy(s.Now); !problem && s.Running() && s.Figures.Ending.Finish == "" {
+		switch silence := units.Ms(s.Now - last); {
+		case !spoke:
+			return theme.Faint.Paint("… Waiting for the first token.")
+		case silence > 200 && s.gapLevel(silence) == 2:
+			return theme.Warn.Paint("… Nothing for " + units.Time(silence) + ".")
+		}
+	}
+	more := ""
+	if n := len(s.Figures.Findings); n > 1 || n == 1 && !problem {
+		more = theme.Faint.Paint("  " + units.Count(n, "finding"))
+	}
+	switch sentence = theme.Safe(sentence); {
+	case problem:
+		return theme.Bad.Paint("✗ "+sentence) + more
+	case s.Figures.Metrics.SmoothingDelay.Known && s.Figures.Ending.Kind != probe.WasCancelled:
+		return theme.Good.Paint("✓ "+sentence) + more
+	}
+	return theme.Faint.Paint("? "+sentence) + more
+}

@@ -1,0 +1,88 @@
+package panel
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"tokbeat/probe"
+	"tokbeat/probe/units"
+	"tokbeat/ui/internal/theme"
+)
+
+// window returns the first of height rows to show out of count, so that focus is among them.
+func window(count, focus, height int) int { return max(0, min(focus-height/2, count-height)) }
+
+// Chunks lists the events around the selected one, or the latest.
+func Chunks(s Scene, width, height int) []string {
+	shown, digits := s.Shown(), max(3, len(strconv.Itoa(s.Len())))
+	row := func(pointer, seq, at, gap, rest string) string {
+		return pointer + right(seq, digits) + right(at, 9) + right(gap, 9) + "  " + rest
+	}
+	lines := []string{
+		Rule("Chunks", theme.Faint.Paint(units.Count(shown, "event")), width),
+		theme.Faint.Paint(row(" ", "#", "at", "gap", "")),
+	}
+	rows := height - len(lines)
+	for i := window(shown, s.Focus(), rows); i < shown && len(lines) < height; i++ {
+		event := s.Report.Event(i)
+		pointer, at, gap := " ", dash, theme.Faint.Paint(dash)
+		if i == s.Focus() && s.Selected >= 0 {
+			pointer = theme.Strong.Paint("▸")
+		}
+		if s.Report.Timed() {
+			at = moment(event.At)
+		}
+		if event.HasGap {
+			gap = [...]theme.Ink{theme.Plain, theme.Warn, theme.Bad}[s.gapLevel(units.Ms(event.Gap))].Paint(units.Duration(event.Gap))
+		}
+		lines = append(lines, row(pointer, theme.Faint.Paint(strconv.Itoa(event.Seq)), at, gap, describe(event, s.Report.Timed(), width)))
+	}
+	return lines
+}
+
+// moment keeps milliseconds, so that neighbouring events differ.
+func moment(at time.Duration) string {
+	if at >= time.Second && at < 100*time.Second {
+		return fmt.Sprintf("%.3f s", at.Seconds())
+	} else if at >= time.Second {
+		return fmt.Sprintf("%.1f s", at.Seconds())
+	}
+	return units.Duration(at)
+}
+
+// clip bounds the work on a text of which at most this many cells will show.
+func clip(text string, cells int) string {
+	const mostBytesACell = 8
+	if size := max(cells, 0) * mostBytesACell; len(text) > size {
+		return strings.ToValidUTF8(text[:size], "") + "…"
+	}
+	return text
+}
+
+func describe(e probe.Event, timed bool, width int) string {
+	text := theme.Safe(clip(e.Text, width))
+	var line string
+	switch {
+	case e.IsEmptyReasoning:
+		line = theme.Reasoning.Paint("○ empty reasoning")
+	case e.Kind == probe.KindError || e.Kind == probe.KindMalformed:
+		line = theme.Bad.Paint("✗ " + e.Kind + " " + text)
+	case !e.IsOutput():
+		line = theme.Faint.Paint(strings.TrimSpace(e.Kind + " " + text))
+	case e.Kind == probe.KindReasoning:
+		line = theme.Reasoning.Paint(`think "` + text + `"`)
+	case e.Kind == probe.KindTool:
+		line = theme.Faint.Paint("tool ") + text
+	default:
+		line = `"` + text + `"`
+	}
+	if e.IsMultiToken() {
+		line = theme.Multi.Paint(fmt.Sprintf("×%s%d ", tilde(e.Estimated), e.Tokens)) + line
+	}
+	if e.IsSameRead && timed {
+		line += theme.Faint.Paint(" (same read)")
+	}
+	return line
+}

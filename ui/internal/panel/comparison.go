@@ -1,0 +1,139 @@
+package panel
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"tokbeat/probe"
+	"tokbeat/probe/study"
+	"tokbeat/probe/units"
+	"tokbeat/ui/internal/theme"
+)
+
+var sideInks = [2]theme.Ink{theme.Decode, theme.EndToEnd}
+
+// Comparison sets two streams on one time axis, with their figures and findings side by side.
+func Comparison(c study.Comparison, names [2]string, width int) []string {
+	var lines []string
+	for _, statement := range c.Statements {
+		lines = append(lines, Wrap(theme.Strong, statement, width)...)
+	}
+	scenes := [2]Scene{Still(c.A), Still(c.B)}
+	for side, scene := range scenes {
+		if c.A.Timed() == c.B.Timed() {
+			scene.To = max(scenes[0].To, scenes[1].To)
+		}
+		remark := ""
+		if c.Runs[side] > 1 {
+			remark = theme.Faint.Paint(fmt.Sprintf("median of %d runs", c.Runs[side]))
+		}
+		title := ansi.Truncate(Title(names[side], scene.Report), width-Width(remark)-8, "…")
+		lines = append(lines, Rule(sideInks[side].Paint("AB"[side:side+1])+" "+title, remark, width))
+		drawn := tracks(scene, width, 1)
+		if c.A.Reasoning+c.B.Reasoning == "" && c.A.Counts.EmptyReasoningEvents+c.B.Counts.EmptyReasoningEvents == 0 {
+			drawn = drawn[1:]
+		}
+		lines = append(lines, drawn...)
+	}
+	lines = slices.Concat(lines, differences(c), []string{""})
+	for _, warning := range c.Warnings {
+		lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Plain, warning, width)...)
+	}
+	half := (width - 2) / 2
+	lines = append(lines, "")
+	lines = append(lines, Beside(sideFindings("A", c.A, half), half+2, sideFindings("B", c.B, half))...)
+	return append(lines, crossover(c, width)...)
+}
+
+func differences(c study.Comparison) []string {
+	repeated := max(c.Runs[0], c.Runs[1]) > 1
+	rows := [][]string{{"", "A", "B", "B − A", ""}}
+	if repeated {
+		rows[0][1], rows[0][2], rows[0][4] = "A median (range)", "B median (range)", "better"
+	}
+	for _, d := range c.Differences {
+		format := Count
+		if strings.HasSuffix(d.Name, "_ms") {
+			format = Time
+		} else if strings.HasSuffix(d.Name, "_tps") {
+			format = Rate
+		}
+		cell := func(side probe.Distribution) string {
+			if side.N < 2 {
+				return format(side.Median())
+			}
+			bare := func(value float64) string {
+				if strings.HasSuffix(d.Name, "_ms") && side.P50 >= 999.5 {
+					value /= 1000
+				}
+				return units.Number(value)
+			}
+			return strings.TrimSuffix(format(side.Median()), " tok/s") + theme.Faint.Paint(" ("+bare(side.Min)+"–"+bare(side.Max)+")")
+		}
+		change := format(d.Change)
+		if d.Change.Value > 0 {
+			change = "+" + change
+		}
+		rows = append(rows, []string{d.Label, cell(d.A), cell(d.B), change, strings.ToUpper(d.Better)})
+	}
+	return Table("lrrrl", rows...)
+}
+
+func sideFindings(side string, r *probe.Report, width int) []string {
+	lines := []string{Rule("Findings of "+side, "", width)}
+	if len(r.Findings) == 0 {
+		sentence, _ := r.Verdict()
+		return append(lines, Wrap(theme.Faint, "None. "+sentence, width)...)
+	}
+	for _, f := range r.Findings {
+		lines = append(lines, Hang(map[bool]string{true: theme.Bad.Paint("✗ "), false: theme.Warn.Paint("● ")}[f.IsProblem()], theme.Plain, f.ID+": "+f.Evidence, width)...)
+	}
+	return lines
+}
+
+func crossover(c study.Comparison, width int) []string {
+	lines := []string{"", Rule("Seconds to finish, by reply length", "", width)}
+	if !c.Crossover.Known {
+		return append(lines, Wrap(theme.Faint, "No crossover: "+c.Crossover.Reason+".", width)...)
+	}
+	longest := math.Ceil(2 * c.Crossover.Value)
+	plot := chart{xName: compact, most: point{X: longest}}
+	for side, p := range c.Projections {
+		at := func(tokens float64) point { return point{X: tokens, Y: p.E2E(tokens) / 1000} }
+		plot.most.Y = max(plot.most.Y, at(longest).Y)
+		plot.curves = append(plot.curves, curve{[]point{at(1), at(longest)}, sideInks[side], side == 1})
+		plot.pins = append(plot.pins, pin{at: at(1), glyph: rune('A' + side), ink: sideInks[side]})
+	}
+	plot.pins = append(plot.pins, pin{
+		at: point{X: c.Crossover.Value, Y: c.Projections[0].E2E(c.Crossover.Value) / 1000}, glyph: '◆', text: "even at " + Count(c.Crossover) + " tokens", ink: theme.Strong,
+	})
+	lines = append(lines, plot.draw(width, 8)...)
+	if c.Crossover.Caveat != "" {
+		lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Plain, c.Crossover.Caveat, width)...)
+	}
+	return lines
+}
+
+// WaitPlot draws TTFT against the prompt's length, with a glyph for each condition.
+func WaitPlot(s study.WaitStudy, width int) []string {
+	glyphs := map[string]pin{
+		study.Cold: {glyph: '✱', ink: theme.Bad}, study.NewConnection: {glyph: '+', ink: theme.Warn},
+		study.FreshPrompt: {glyph: '●', ink: theme.Decode}, study.Repeated: {glyph: '○', ink: theme.Good},
+	}
+	plot := chart{xName: compact}
+	for _, trial := range slices.Backward(s.Trials) { // so that the cold one is on top
+		p := glyphs[trial.Condition]
+		p.at = point{X: trial.PromptTokens.Value, Y: trial.TTFT.Value}
+		plot.pins, plot.most = append(plot.pins, p), point{X: max(plot.most.X, 1.05*p.at.X), Y: max(plot.most.Y, 1.05*p.at.Y)}
+	}
+	if s.PerThousand.N > 0 {
+		longest := plot.most.X / 1.05
+		plot.curves = []curve{{[]point{{Y: s.Base.P50}, {X: longest, Y: s.Base.P50 + s.PerThousand.P50*longest/1000}}, theme.Faint, true}}
+	}
+	return slices.Concat([]string{Rule("TTFT in ms, by prompt tokens", "", width)}, plot.draw(width, 11),
+		[]string{"✱ cold   + new connection   ● fresh prompt   ○ exact repeat"})
+}

@@ -1,0 +1,199 @@
+// Package panel draws the parts of the screen and of the text reports. Each
+// panel is a function of its data and its size, and returns lines. None holds a formula.
+package panel
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
+
+	"tokbeat/ui/internal/theme"
+)
+
+// Width is the number of cells that a line takes.
+func Width(line string) int { return ansi.StringWidth(line) }
+
+func repeat(glyph string, n int) string { return strings.Repeat(glyph, max(n, 0)) }
+
+// Fit cuts or pads a line to a width.
+func Fit(line string, width int) string {
+	have := Width(line)
+	if have > width {
+		line = ansi.Truncate(line, max(width, 0), "…")
+		have = Width(line)
+	}
+	return line + repeat(" ", width-have)
+}
+
+func right(text string, width int) string { return repeat(" ", width-Width(text)) + text }
+
+// Spread puts two texts at the ends of a line. The left one gives way.
+func Spread(left, right string, width int) string {
+	room := width - Width(right)
+	if room < 1 {
+		return Fit(left, width)
+	}
+	return Fit(left, room-1) + " " + right
+}
+
+// Fill cuts or pads lines to a height.
+func Fill(lines []string, height int) []string {
+	height = max(height, 0)
+	return append(slices.Clip(lines[:min(len(lines), height)]), make([]string, max(0, height-len(lines)))...)
+}
+
+// Beside joins two blocks, the left one fitted to a width.
+func Beside(left []string, width int, right []string) []string {
+	height := max(len(left), len(right))
+	left, right = Fill(left, height), Fill(right, height)
+	lines := make([]string, height)
+	for i := range lines {
+		lines[i] = Fit(left[i], width) + right[i]
+	}
+	return lines
+}
+
+// Indent puts a prefix before every line.
+func Indent(prefix string, lines []string) []string {
+	indented := make([]string, len(lines))
+	for i, line := range lines {
+		indented[i] = prefix + line
+	}
+	return indented
+}
+
+// Wrap breaks anyone's text into safe lines.
+func Wrap(ink theme.Ink, text string, width int) []string {
+	lines := strings.Split(ansi.Wrap(theme.SafeLines(text), max(width, 1), ""), "\n")
+	for i, line := range lines {
+		lines[i] = ink.Paint(line)
+	}
+	return lines
+}
+
+// Hang wraps text after a label, and lines the rest up under it.
+func Hang(label string, ink theme.Ink, text string, width int) []string {
+	return Beside([]string{label}, Width(label), Wrap(ink, text, width-Width(label)))
+}
+
+// Rule is a heading, with a remark at its right end if there is room.
+func Rule(title, remark string, width int) string {
+	if Width(title)+Width(remark)+5 > width {
+		remark = ""
+	}
+	if remark != "" {
+		remark = " " + remark
+	}
+	return theme.Strong.Paint(title) + " " + theme.Faint.Paint(repeat("─", width-Width(title)-Width(remark)-1)) + remark
+}
+
+// A card is a few lines in a frame, with a title above and perhaps a remark below.
+type card struct {
+	ink           theme.Ink
+	title, remark string
+	lines         []string
+}
+
+func (c card) draw(width int) []string {
+	border := lipgloss.RoundedBorder()
+	edge := func(left, text, right string) string {
+		if text = ansi.Truncate(text, width-5, "…"); text != "" {
+			text = " " + text + " "
+		}
+		return theme.Faint.Paint(left+border.Top) + text + theme.Faint.Paint(repeat(border.Top, width-3-Width(text))+right)
+	}
+	lines, side := []string{edge(border.TopLeft, c.ink.Paint(c.title), border.TopRight)}, theme.Faint.Paint(border.Left)
+	for _, line := range c.lines {
+		lines = append(lines, side+" "+Fit(line, width-3)+side)
+	}
+	return append(lines, edge(border.BottomLeft, c.remark, border.BottomRight))
+}
+
+// cardRow draws cards side by side, sharing a width by their weights.
+func cardRow(width int, weights []int, cards ...card) (lines []string) {
+	total, used, passed := 0, 0, 0
+	for _, weight := range weights[:len(cards)] {
+		total += weight
+	}
+	for i, c := range cards {
+		passed += weights[i]
+		next := width * passed / total
+		lines, used = Beside(lines, used, c.draw(next-used)), next
+	}
+	return lines
+}
+
+// Table lines rows up in columns. The first row is the heading; align has an l or an r for each column.
+func Table(align string, rows ...[]string) []string {
+	widths := make([]int, len(align))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], Width(cell))
+		}
+	}
+	lines := make([]string, len(rows))
+	for n, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			if cells[i] = Fit(cell, widths[i]); align[i] == 'r' {
+				cells[i] = right(cell, widths[i])
+			}
+		}
+		if lines[n] = strings.TrimRight(strings.Join(cells, "  "), " "); n == 0 {
+			lines[n] = theme.Faint.Paint(lines[n])
+		}
+	}
+	return lines
+}
+
+// A strip is one line of single-cell glyphs, painted in as few pieces as it can be.
+type strip struct {
+	glyphs []rune
+	inks   []theme.Ink
+}
+
+func newStrip(width int) strip {
+	return strip{[]rune(repeat(" ", width)), make([]theme.Ink, max(width, 0))}
+}
+
+func (s strip) set(column int, glyph rune, ink theme.Ink) {
+	if column >= 0 && column < len(s.glyphs) {
+		s.glyphs[column], s.inks[column] = glyph, ink
+	}
+}
+
+// label writes text near a column if that covers nothing, and reports whether it did.
+func (s strip) label(column int, text string, ink theme.Ink) bool {
+	glyphs := []rune(text)
+	column = max(0, min(column, len(s.glyphs)-len(glyphs)))
+	if len(glyphs) > len(s.glyphs) ||
+		slices.ContainsFunc(s.glyphs[max(column-1, 0):min(column+len(glyphs)+1, len(s.glyphs))], func(r rune) bool { return r != ' ' }) {
+		return false
+	}
+	for i, glyph := range glyphs {
+		s.set(column+i, glyph, ink)
+	}
+	return true
+}
+
+// tick marks a column and names it, on whichever side has room.
+func (s strip) tick(column int, name string) {
+	if size := Width(name); column+size < len(s.glyphs) {
+		s.label(column, "╵"+name, theme.Faint)
+	} else {
+		s.label(column-size, name+"╵", theme.Faint)
+	}
+}
+
+func (s strip) String() string {
+	var line strings.Builder
+	for from, to := 0, 1; from < len(s.glyphs); to++ {
+		if to == len(s.glyphs) || s.inks[to] != s.inks[from] {
+			line.WriteString(s.inks[from].Paint(string(s.glyphs[from:to])))
+			from = to
+		}
+	}
+	return line.String()
+}

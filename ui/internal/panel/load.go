@@ -1,0 +1,166 @@
+package panel
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"time"
+
+	"tokbeat/probe"
+	"tokbeat/probe/load"
+	"tokbeat/probe/units"
+	"tokbeat/ui/internal/theme"
+)
+
+func p95(d probe.Distribution) probe.Figure { return probe.Figure{Value: d.P95, Known: d.N > 0} }
+
+// LoadCards set the whole server's rate beside what each user gets.
+func LoadCards(run load.Run, flying, width int) []string {
+	n := run.Requests
+	failed := strconv.Itoa(n.Failed) + " failed"
+	if n.Failed > 0 {
+		failed = theme.Bad.Paint(failed)
+	}
+	cards := []card{
+		{ink: theme.Good, title: "All users together", lines: []string{
+			theme.Good.Paint(theme.Strong.Paint(Rate(run.OutputRate))), theme.Faint.Paint("Σ tokens / window"),
+			fmt.Sprintf("%s / %s s", Count(run.OutputTotal), units.Number(run.Window)),
+		}},
+		{ink: theme.Decode, title: "Each user, median", lines: []string{
+			named("decode     ", theme.Decode.Paint(theme.Strong.Paint(Rate(run.DecodeRate.Median())))),
+			named("end-to-end ", theme.EndToEnd.Paint(Rate(run.E2ERate.Median()))),
+			named("TTFT       ", Time(run.TTFT.Median())),
+		}},
+		{ink: theme.Strong, title: "Requests", lines: []string{
+			fmt.Sprintf("%d ok  %s", n.OK, failed), named("in flight ", strconv.Itoa(flying)), named("goodput   ", Number(run.Goodput)+" req/s"),
+		}},
+	}
+	if width < widthForCards {
+		return Indent(" ", []string{named("all users  ", cards[0].lines[0]), cards[1].lines[0], cards[2].lines[0]})
+	}
+	return cardRow(width, []int{25, 29, 26}, cards...)
+}
+
+// Lanes draws a line for each slot in which requests follow one another, over one window of time.
+func Lanes(flights []load.Flight, now, span time.Duration, selected, width, height int) []string {
+	const names = 6
+	a := newAxis(max(0, now-span), max(now, span), width-names)
+	count := 0
+	for _, f := range flights {
+		count = max(count, f.Lane+1)
+	}
+	rows := max(0, min(count, height-2))
+	first, strips := window(count, selected, rows), make([]strip, rows)
+	for i := range strips {
+		strips[i] = newStrip(a.columns)
+	}
+	for _, f := range flights {
+		if f.Lane >= first && f.Lane < first+rows && (!f.Ended || f.End >= a.from) {
+			drawFlight(strips[f.Lane-first], a, f, now)
+		}
+	}
+	legend := theme.Faint.Paint("╷ sent  · waiting  ") + theme.Answer.Paint("│") + " tokens  " + theme.Bad.Paint("✗") + " failed"
+	lines := []string{Rule(units.Count(count, "lane"), legend, width)}
+	for i, lane := range strips {
+		lines = append(lines, map[bool]string{true: "▸", false: " "}[first+i == selected]+theme.Faint.Paint(right(strconv.Itoa(first+i+1), names-2))+" "+lane.String())
+	}
+	ticks := newStrip(a.columns)
+	a.ticks(ticks, true)
+	return append(lines, repeat(" ", names)+ticks.String())
+}
+
+func drawFlight(lane strip, a axis, f load.Flight, now time.Duration) {
+	events, end := f.Stream.Events(), now
+	if f.Ended {
+		end = min(now, f.End)
+	}
+	by := func(at time.Duration) int {
+		return sort.Search(len(events), func(i int) bool { return f.Start+events[i].At > min(at, end) })
+	}
+	isOutput := func(e probe.Event) bool { return e.IsOutput() }
+	ink, from := map[bool]theme.Ink{true: theme.Faint, false: theme.Answer}[f.Warmup], by(a.from-1)
+	waiting := !slices.ContainsFunc(events[:from], isOutput)
+	for column := max(0, a.column(f.Start)); column <= min(a.column(end), a.columns-1); column++ {
+		to := by(a.last(column))
+		switch {
+		case slices.ContainsFunc(events[from:to], isOutput):
+			waiting = false
+			lane.set(column, '│', ink)
+		case column == a.column(f.Start):
+			lane.set(column, '╷', theme.Faint)
+		case waiting:
+			lane.set(column, '·', theme.Faint)
+		}
+		from = to
+	}
+	if f.Failed && f.End <= now {
+		lane.set(a.column(f.End), '✗', theme.Bad)
+	}
+}
+
+// LoadHistograms are the TTFT and ITL distributions side by side.
+func LoadHistograms(run load.Run, width, height int) []string {
+	left := width * 2 / 5
+	return Beside(Histogram("TTFT ms", left-2, height, Column{"per request", theme.Decode, run.TTFT}), left,
+		Histogram("ITL ms", width-left, height, ITLColumns(run.ITL, run.Gaps)...))
+}
+
+// LoadTrouble lists the failures by cause, and the warnings.
+func LoadTrouble(run load.Run) (lines []string) {
+	for _, f := range run.Failures {
+		lines = append(lines, fmt.Sprintf("✗ %d × %s: %s", f.Count, f.Cause, strings.TrimPrefix(strings.TrimPrefix(f.Example, f.Cause), " ")))
+	}
+	for _, warning := range run.Warnings {
+		lines = append(lines, "! "+warning)
+	}
+	return lines
+}
+
+// SweepTable has a row for each step.
+func SweepTable(result load.Result) []string {
+	rows := [][]string{{"load", "total tok/s", "user tok/s", "p95 TTFT", "good req/s", "ok", "failed", ""}}
+	for i, run := range result.Runs {
+		var marks string
+		if result.Knee != nil && *result.Knee == i {
+			marks += "◆"
+		}
+		if result.BestWithinSLO != nil && *result.BestWithinSLO == i {
+			marks += "✓"
+		}
+		rows = append(rows, []string{
+			run.Step.String(), Number(run.OutputRate), Number(run.DecodeRate.Median()), Time(p95(run.TTFT)), Number(run.Goodput),
+			strconv.Itoa(run.Requests.OK), strconv.Itoa(run.Requests.Failed), marks,
+		})
+	}
+	lines := Table("lrrrrrrl", rows...)
+	if result.Knee != nil {
+		lines = append(lines, "◆ Throughput stops growing here: no later step adds 10%.")
+	} else if len(result.Runs) == len(result.Plan.Steps) {
+		lines = append(lines, "Throughput was still growing at the last step.")
+	}
+	if result.BestWithinSLO != nil {
+		lines = append(lines, fmt.Sprintf("✓ The highest step at which %.0f%% of requests meet %s.", 100*load.SLOShare, result.Plan.SLO))
+	} else if result.Plan.SLO != "" {
+		lines = append(lines, "No step meets "+result.Plan.SLO+".")
+	}
+	return lines
+}
+
+// SweepCurve draws the system's throughput against each user's rate.
+func SweepCurve(result load.Result, width, height int) []string {
+	plot := chart{xName: compact, curves: []curve{{ink: theme.Good}}}
+	for i, run := range result.Runs {
+		if run.DecodeRate.N == 0 {
+			continue
+		}
+		p := pin{at: point{X: run.DecodeRate.P50, Y: run.OutputRate.Value}, glyph: '●', text: compact(max(run.Step.Rate, float64(run.Step.Concurrency))), ink: theme.Strong}
+		if result.Knee != nil && *result.Knee == i {
+			p.glyph = '◆'
+		}
+		plot.pins, plot.curves[0].points = append(plot.pins, p), append(plot.curves[0].points, p.at)
+		plot.most = point{X: max(plot.most.X, 1.1*p.at.X), Y: max(plot.most.Y, 1.1*p.at.Y)}
+	}
+	return append([]string{Rule("Total tok/s, by each user's tok/s", theme.Faint.Paint("points are labelled with their load"), width)}, plot.draw(width, height-1)...)
+}

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"tokbeat/probe"
+	"tokbeat/probe/load"
+	"tokbeat/probe/units"
+	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/theme"
+)
+
+// Load is the text report of a load run.
+func Load(result load.Result) string {
+	plan := result.Plan
+	blocks := [][]string{append([]string{"tokbeat  load"}, facts(
+		[2]string{"url", plan.URL}, [2]string{"model", plan.Model}, [2]string{"note", plan.Note}, [2]string{"stopped", result.Stop})...)}
+	if len(plan.Steps) > 1 {
+		blocks = append(blocks, panel.SweepCurve(result, width, 13), panel.SweepTable(result))
+	}
+	for _, run := range result.Runs {
+		blocks = append(blocks, loadStep(plan, run)...)
+	}
+	return plain(append(blocks, method(result))...)
+}
+
+func loadStep(plan load.Plan, run load.Run) [][]string {
+	perSecond := func(f probe.Figure) string { return panel.Number(f) + " req/s" }
+	n := run.Requests
+	client := facts(
+		[2]string{"requests", fmt.Sprintf("%d ok, %d failed; %d of the ok ones have no TPOT", n.OK, n.Failed, n.WithoutTPOT)},
+		[2]string{"output rate", panel.OrReason(run.OutputRate, panel.Rate)},
+		[2]string{"with input tokens", panel.OrReason(run.TotalRate, panel.Rate)},
+		[2]string{"request rate", panel.OrReason(run.RequestRate, perSecond)},
+		[2]string{"goodput", panel.OrReason(run.Goodput, perSecond)},
+		[2]string{"TPOT, mean of requests", panel.OrReason(run.MeanTPOT, panel.Time)},
+		[2]string{"TPOT, ΣG / Σ(N−1)", panel.OrReason(run.PooledTPOT, panel.Time)},
+		[2]string{"output counted by", tallies(run.CountSources)},
+		[2]string{"streams with findings", tallies(run.Findings)},
+	)
+	if n.Warmup > 0 {
+		client = append(client, fmt.Sprintf("Apart from these: %s, median TTFT %s.", units.Count(n.Warmup, "warm-up request"), panel.Time(run.WarmupTTFT.Median())))
+	}
+	var trouble, leftOut []string
+	for _, line := range panel.LoadTrouble(run) {
+		trouble = append(trouble, panel.Wrap(theme.Plain, line, width)...)
+	}
+	columns := []panel.Column{
+		{Name: "TTFT, ms", Distribution: run.TTFT}, {Name: "first answer, ms", Distribution: run.FirstAnswer}, {Name: "E2E, ms", Distribution: run.E2E},
+		{Name: "TPOT, ms", Distribution: run.TPOT}, {Name: "gaps, ms", Distribution: run.Gaps}, {Name: "ITL, ms", Distribution: run.ITL},
+		{Name: "decode, tok/s", Distribution: run.DecodeRate}, {Name: "end-to-end, tok/s", Distribution: run.E2ERate},
+		{Name: "input tokens", Distribution: run.Input}, {Name: "cached tokens", Distribution: run.Cached}, {Name: "output tokens", Distribution: run.Output},
+		{Name: "server's TPOT, ms", Distribution: run.StreamTPOT},
+	}
+	for i, c := range columns {
+		if c.Estimated {
+			columns[i].Name = "~" + c.Name
+		}
+		if name, _, _ := strings.Cut(c.Name, ","); c.LeftOut > 0 {
+			leftOut = append(leftOut, fmt.Sprintf("%s %d", name, c.LeftOut))
+		}
+	}
+	table := panel.Percentiles(columns...)
+	if leftOut != nil {
+		table = append(table, panel.Wrap(theme.Plain, "Left out as unknown: "+strings.Join(leftOut, ", ")+".", width)...)
+	}
+	if run.PercentileError > 0 {
+		table = append(table, fmt.Sprintf("The largest distributions are sketched: their percentiles are within %g%%.", 100*run.PercentileError))
+	}
+	return [][]string{
+		slices.Concat([]string{panel.Rule(plan.Pattern(run.Step), "", width)}, panel.LoadCards(run, 0, width), trouble),
+		client, table, serverCounters(run.Server),
+	}
+}
+
+func serverCounters(s load.ServerFigures) []string {
+	if !s.OutputTokens.Known && !s.TTFT.Known && !s.TPOT.Known {
+		return panel.Wrap(theme.Plain, "The server's own counters are unknown: "+s.OutputTokens.Reason+".", width)
+	}
+	return facts(
+		[2]string{"server's counters", "over the same window"},
+		[2]string{"  output tokens", panel.OrReason(s.OutputTokens, panel.Count)}, [2]string{"  output rate", panel.OrReason(s.OutputRate, panel.Rate)},
+		[2]string{"  mean TTFT", panel.OrReason(s.TTFT, panel.Time)}, [2]string{"  mean TPOT", panel.OrReason(s.TPOT, panel.Time)},
+	)
+}
+
+func tallies(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s %d", name, counts[name]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func method(result load.Result) []string {
+	plan := result.Plan
+	var limits []string
+	if plan.Requests > 0 {
+		limits = append(limits, units.Count(plan.Requests, "request"))
+	}
+	if plan.Seconds > 0 {
+		limits = append(limits, fmt.Sprintf("%g s of sending", plan.Seconds))
+	}
+	return append([]string{panel.Rule("Method", "", width)}, facts(
+		[2]string{"each step", strings.Join(limits, " or ") + ", on connections that are kept open"},
+		[2]string{"warm-up", units.Count(plan.Warmup, "request") + " before the first step, outside every figure"},
+		[2]string{"prompts", plan.Prompts},
+		[2]string{"replies", fmt.Sprintf("at most %d tokens, unless a prompt sets its own limit", plan.MaxTokens)},
+		[2]string{"clocks", "at the client, from when a request was sent (or was due, at an arrival rate) to its last output event"},
+		[2]string{"window", "from the first measured request to the end of the last"},
+		[2]string{"tokens", "the output of successful requests, reasoning included"},
+		[2]string{"success", "a stream that ends with a finish reason or terminator, and no error"},
+		[2]string{"limits", plan.SLO},
+	)...)
+}

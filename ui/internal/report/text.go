@@ -1,0 +1,207 @@
+// Package report writes results for a file or a pipe: text, CSV and HTML.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"tokbeat/probe"
+	"tokbeat/probe/study"
+	"tokbeat/probe/units"
+	"tokbeat/replay/calibrate"
+	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/theme"
+)
+
+// width fits a bug report and a default terminal.
+const width = 80
+
+// plain joins blocks with blank lines, and drops colour and trailing space.
+func plain(blocks ...[]string) string {
+	var text strings.Builder
+	for _, block := range blocks {
+		for len(block) > 0 && block[len(block)-1] == "" {
+			block = block[:len(block)-1]
+		}
+		if len(block) > 0 && text.Len() > 0 {
+			text.WriteByte('\n')
+		}
+		for _, line := range block {
+			text.WriteString(strings.TrimRight(ansi.Strip(line), " ") + "\n")
+		}
+	}
+	return text.String()
+}
+
+// facts lines up names and wrapped values, and skips a pair whose value is empty.
+func facts(pairs ...[2]string) (lines []string) {
+	longest := 0
+	for _, pair := range pairs {
+		longest = max(longest, panel.Width(pair[0]))
+	}
+	for _, pair := range pairs {
+		if pair[1] != "" {
+			lines = append(lines, panel.Hang(panel.Fit(pair[0], longest+2), theme.Plain, pair[1], width)...)
+		}
+	}
+	return lines
+}
+
+func ending(e probe.Ending) string {
+	text := e.Kind
+	if e.Finish != "" {
+		text += " (" + e.Finish + ")"
+	}
+	if e.Detail != "" {
+		text += ": " + e.Detail
+	}
+	return text
+}
+
+func particulars(r *probe.Report) [][2]string {
+	route, clock := panel.Connection(r)
+	return [][2]string{
+		{"url", r.Request.URL}, {"started", r.Request.Started}, {"note", r.Request.Note},
+		{"route", route}, {"clock", clock}, {"ending", ending(r.Ending)},
+	}
+}
+
+func clocks(r *probe.Report) [][2]string {
+	m, when := r.Metrics, func(f probe.Figure) string { return panel.OrReason(f, panel.Time) }
+	return [][2]string{
+		{"headers", when(m.Headers)}, {"first event", when(m.FirstEvent)}, {"TTFT", when(m.TTFT)}, {"first answer", when(m.FirstAnswer)},
+		{"E2E", when(m.E2E)}, {"TPOT", when(m.TPOT)}, {"smoothing delay", when(m.SmoothingDelay)},
+		{"server's own TPOT", when(r.Server.TPOT)},
+	}
+}
+
+func verdict(r *probe.Report) []string {
+	sentence, problem := r.Verdict()
+	return panel.Hang(map[bool]string{true: "✗ "}[problem], theme.Plain, sentence, width)
+}
+
+// Summary is what stays in the terminal after the screen closes.
+func Summary(r *probe.Report) string {
+	return plain(slices.Concat(panel.Cards(panel.Still(r), width), verdict(r)))
+}
+
+// Line is a stream in one line.
+func Line(r *probe.Report) string {
+	m := r.Metrics
+	sentence, _ := r.Verdict()
+	return theme.Safe(fmt.Sprintf("%s  TTFT %s  N %s  decode %s  end-to-end %s  %s",
+		panel.Title("", r), panel.Time(m.TTFT), panel.Count(r.Tokens.Output), panel.Rate(m.DecodeRate), panel.Rate(m.E2ERate), sentence))
+}
+
+// Text is the whole report of one stream.
+func Text(name string, r *probe.Report) string {
+	scene := panel.Still(r)
+	blocks := [][]string{
+		append([]string{"tokbeat  " + panel.Title(name, r)}, facts(particulars(r)...)...),
+		slices.Concat(panel.Cards(scene, width), panel.Explanation(r, width)),
+		verdict(r),
+		panel.Findings(r.Findings, -1, width),
+		panel.Timeline(scene, width, map[bool]int{true: 2}[r.Timed()]),
+	}
+	if r.Gaps.N > 0 {
+		columns := panel.ITLColumns(r.ITL, r.Gaps)
+		blocks = append(blocks, panel.Histogram("ITL ms", width, 10, columns...), panel.Percentiles(columns...))
+	}
+	blocks = append(blocks, append([]string{panel.Rule("Clocks", "", width)}, facts(clocks(r)...)...))
+	if len(r.Wait) > 1 {
+		blocks = append(blocks, panel.WaitBar(r, width))
+	}
+	blocks = append(blocks, append(panel.Ledger(r, width), fmt.Sprintf("%s: %d multi-token, %d empty reasoning; %s.",
+		units.Count(r.Counts.Events, "event"), r.Counts.MultiTokenEvents, r.Counts.EmptyReasoningEvents, units.Count(r.Counts.ToolCalls, "tool call"))))
+	if r.Metrics.DecodeRate.Known {
+		blocks = append(blocks, panel.Tools(r, width), formulas(r))
+	}
+	if len(r.Remarks) > 0 {
+		blocks = append(blocks, panel.Remarks(r, width))
+	}
+	return plain(append(blocks, excerpt("Reasoning", r.Reasoning), excerpt("Answer", r.Answer))...)
+}
+
+func formulas(r *probe.Report) []string {
+	var pairs [][2]string
+	for _, tool := range r.Tools {
+		pairs = append(pairs, [2]string{tool.ID, tool.Formula})
+	}
+	return facts(pairs...)
+}
+
+func excerpt(title, text string) []string {
+	const longest = 4000
+	if text == "" {
+		return nil
+	}
+	remark := ""
+	if len(text) > longest {
+		text, remark = strings.ToValidUTF8(text[:longest], "")+"…", "the start; --json has it all"
+	}
+	return append([]string{panel.Rule(title, remark, width)}, panel.Wrap(theme.Plain, text, width)...)
+}
+
+// Comparison is the report of compare.
+func Comparison(c study.Comparison, names [2]string) string {
+	return plain([]string{"tokbeat  compare"}, panel.Comparison(c, names, width))
+}
+
+// Waits is the report of ttft.
+func Waits(s study.WaitStudy) string {
+	cost := func(d probe.Distribution) string {
+		if d.N == 0 {
+			return "unknown: the series stopped too soon"
+		}
+		return fmt.Sprintf("%s  (%s to %s, n=%d)", units.Time(d.P50), units.Time(d.Min), units.Time(d.Max), d.N)
+	}
+	cache := "none found; a repeat saves " + cost(s.CacheSaving)
+	if s.CacheFound {
+		cache = "found; a repeat saves " + cost(s.CacheSaving)
+	}
+	cold := cost(s.ColdStart)
+	if s.ColdStart.N > 0 && s.ColdStart.Min <= s.ColdStart.Max-s.ColdStart.Min {
+		cold = "none beyond the noise: " + cold
+	}
+	rows := [][]string{{"round", "condition", "prompt tokens", "cached", "connection", "TTFT"}}
+	for _, t := range s.Trials {
+		rows = append(rows, []string{fmt.Sprint(t.Round), t.Condition, panel.Count(t.PromptTokens), panel.Count(t.Cached), units.Time(t.Setup), panel.Time(t.TTFT)})
+	}
+	return plain(
+		append([]string{"tokbeat  ttft"}, facts([2]string{"url", s.URL}, [2]string{"model", s.Model}, [2]string{"stopped", s.Failure})...),
+		append([]string{panel.Rule("What each part costs", "median (range)", width)}, facts(
+			[2]string{"a new connection", cost(s.Connection)}, [2]string{"cold start", cold}, [2]string{"prefix cache", cache},
+			[2]string{"1,000 prompt tokens", cost(s.PerThousand)}, [2]string{"all else", cost(s.Base)})...),
+		panel.Wrap(theme.Plain, "The cold start is the one first request against each warm one of its length. It is cold only if the server was idle, and no other figure uses it.", width),
+		panel.WaitPlot(s, width), panel.Table("rlrrrr", rows...))
+}
+
+// Calibration is the report of calibrate.
+func Calibration(result calibrate.Result) string {
+	describe := func(title string, p calibrate.Path) []string {
+		return slices.Concat([]string{panel.Rule(title, string(p.Clock)+" clock", width)},
+			panel.Percentiles(panel.Column{Name: "gap error, µs", Distribution: micros(p.GapError)}, panel.Column{Name: "delay, µs", Distribution: micros(p.Delay)}),
+			[]string{fmt.Sprintf("Of %d events, %d were merged with the one before and %d held over 5 ms.", p.Events, p.Merged, p.Held)})
+	}
+	blocks := [][]string{
+		{"tokbeat  calibrate", "Measured gaps against the sender's own log. No model is involved."},
+		describe("Direct, on loopback", result.Direct),
+	}
+	if via := result.Via; via != nil {
+		blocks = append(blocks, describe("Through the proxy", *via),
+			panel.Wrap(theme.Plain, fmt.Sprintf("%s adds %s at the median.", via.URL, panel.Time(result.Added)), width),
+			panel.Findings(via.Findings, -1, width))
+	}
+	return plain(blocks...)
+}
+
+func micros(d probe.Distribution) probe.Distribution {
+	samples := make([]float64, len(d.Samples))
+	for i, ms := range d.Samples {
+		samples[i] = 1000 * ms
+	}
+	return probe.Summarise(samples)
+}

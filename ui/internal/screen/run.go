@@ -1,0 +1,176 @@
+package screen
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"tokbeat/probe"
+	"tokbeat/probe/load"
+	"tokbeat/probe/units"
+	"tokbeat/ui/internal/panel"
+)
+
+// figuresPeriod is how often the figures of a moving stream are worked out.
+const figuresPeriod = 60 * time.Millisecond
+
+// A Source is a stream to show. It has exactly one of Open, Feed and Load.
+type Source struct {
+	Name, Caption string
+
+	// Open returns a stream that is whole, or that something else is feeding since Started.
+	Open    func() (*probe.Stream, error)
+	Started time.Time
+	AtEnd   bool // show it whole, and do not play it
+
+	// Feed obtains a stream, and says what its times count from as soon as it knows.
+	Feed func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error
+
+	// Load is a run of many streams.
+	Load func() (load.Record, error)
+
+	isPrompt bool
+}
+
+// A run is a source, and where its playback stands.
+type run struct {
+	Source
+	player
+
+	stream  *probe.Stream // nil until it is opened
+	t0      atomic.Pointer[time.Time]
+	cancel  context.CancelFunc
+	outcome chan error // of Feed
+	err     error
+
+	digest    *panel.Digest
+	figures   *probe.Report
+	figuresAt time.Duration
+	work      pacer
+
+	selected, finding, zoom int
+}
+
+func newRun(source Source, config Config) *run {
+	empty := probe.Inspect(probe.Trace{}).Report()
+	r := &run{Source: source, digest: panel.NewDigest(empty), figures: empty, selected: -1}
+	r.player = player{speed: config.Speed, paused: config.Paused}
+	if !source.Started.IsZero() {
+		r.t0.Store(&source.Started)
+	}
+	return r
+}
+
+// feed starts a live source on a goroutine of its own.
+func (r *run) feed(a *App) {
+	ctx, cancel := context.WithCancel(a.ctx)
+	r.stream, r.cancel, r.outcome, r.player = &probe.Stream{}, cancel, make(chan error, 1), player{speed: 1, following: true}
+	a.lastLive = r
+	a.feeding.Go(func() {
+		defer cancel()
+		defer func() {
+			if fault := recover(); fault != nil { // unrecovered, it would leave the terminal raw
+				r.outcome <- fmt.Errorf("internal error: %v\n%s", fault, debug.Stack())
+			}
+		}()
+		r.outcome <- r.Feed(ctx, r.stream, func(t0 time.Time) { r.t0.Store(&t0) })
+	})
+}
+
+// live reports whether the stream, as last seen, was still being fed.
+func (r *run) live() bool {
+	return r.stream != nil && r.err == nil && r.digest.Report.Ending.Kind == probe.Streaming
+}
+
+// edge is the latest moment that can be shown.
+func (r *run) edge(now time.Time) time.Duration {
+	if t0 := r.t0.Load(); t0 != nil && r.live() {
+		return max(r.digest.End(), now.Sub(*t0))
+	}
+	return r.digest.End()
+}
+
+func (r *run) moving() bool {
+	if r.err != nil {
+		return false
+	}
+	return r.stream == nil || r.live() || r.outcome != nil || r.playing(r.digest.End()) || r.figuresAt != r.at
+}
+
+func (r *run) advance(now time.Time) tea.Cmd {
+	if r.stream == nil && r.err == nil {
+		return r.work.start(now, 0, r.open)
+	}
+	r.player.advance(now, r.edge(now))
+	if r.err != nil || !r.live() && r.figuresAt == r.at {
+		return nil
+	}
+	if !r.live() && !r.playing(r.digest.End()) {
+		r.work.hurry() // a seek is answered at once
+	}
+	stream, digest, at, live, following := r.stream, r.digest, r.at, r.live(), r.following
+	return r.work.start(now, figuresPeriod, func() func() {
+		if live {
+			digest = panel.NewDigest(stream.Report())
+		}
+		figures := digest.Report
+		if at < digest.End() && !following && figures.Timed() {
+			figures = stream.ReportAt(at)
+		}
+		return func() { r.digest, r.figures, r.figuresAt = digest, figures, at }
+	})
+}
+
+func (r *run) open() (apply func()) {
+	stream, err := r.Open()
+	if err != nil {
+		return func() { r.err = err }
+	}
+	digest := panel.NewDigest(stream.Report())
+	return func() {
+		r.stream, r.digest, r.figuresAt = stream, digest, -1
+		r.following = r.AtEnd || r.live() || r.speed == 0 && !r.paused || !digest.Report.Timed()
+		r.work.hurry()
+	}
+}
+
+func (r *run) scene() panel.Scene {
+	s := panel.Scene{Digest: r.digest, Figures: r.figures, Now: r.at, Selected: r.selected}
+	whole := max(r.digest.End(), r.at)
+	if r.live() || whole == 0 { // the axis grows in steps, so that the marks hold still
+		whole = units.FromMs(panel.RoundStep(max(1000, 1.05*units.Ms(whole))))
+	}
+	centre, span := r.at, whole>>r.zoom
+	if r.selected >= 0 && s.Focus() >= 0 {
+		centre = s.At(s.Focus())
+	}
+	s.From = max(0, min(centre-span*2/3, whole-span))
+	s.To = s.From + span
+	return s
+}
+
+// show selects an event, and moves the playhead to it.
+func (r *run) show(index int) {
+	if index >= 0 && index < r.digest.Len() {
+		r.seek(r.digest.At(index))
+		r.selected, r.paused = index, true
+	}
+}
+
+// moveSelection moves the playhead too only if the event has not come yet.
+func (r *run) moveSelection(by int) {
+	s := r.scene()
+	index := max(0, min(s.Focus()+by, s.Len()-1))
+	if r.selected < 0 && by == -1 && s.Focus() >= 0 {
+		index = s.Focus()
+	}
+	if index >= s.Shown() {
+		r.show(index)
+	} else {
+		r.selected, r.paused, r.following = index, true, false
+	}
+}
