@@ -22,7 +22,7 @@ const firstArrivalShare = 0.02
 func (a *analysis) measure() {
 	m := &a.Metrics
 	m.Headers = Unknown("no response headers were seen")
-	if response := a.log.Response; response != nil && response.Untimed {
+	if response := a.log.Response; response != nil && response.Untimed && a.Timed() {
 		m.Headers = Unknown("the source lacks the time of the headers")
 	} else if response != nil {
 		m.Headers = a.sinceRequest(response.At)

@@ -164,8 +164,12 @@ func (c *Comparison) project(a, b []*probe.Report) {
 	if c.Projected {
 		c.Crossover = c.Projections[0].Crossover(c.Projections[1])
 	}
-	if c.Crossover.Known && (delivery(c.A) != "" || delivery(c.B) != "") {
+	switch {
+	case !c.Crossover.Known:
+	case delivery(c.A) != "" || delivery(c.B) != "":
 		c.Crossover.Caveat = "one side's delivery is uneven, so its pace may not hold for a longer reply"
+	case !c.Differences[ttftRow].stands || !c.Differences[tpotRow].stands:
+		c.Crossover.Caveat = "it rests on a difference that is inside the noise"
 	}
 }
 

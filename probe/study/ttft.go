@@ -74,7 +74,8 @@ type WaitStudy struct {
 	CacheSaving probe.Distribution `json:"prefix_cache_saving_ms"`
 	CacheFound  bool               `json:"prefix_cache_found"`
 	PerThousand probe.Distribution `json:"per_1000_prompt_tokens_ms"`
-	Base        probe.Distribution `json:"base_ms"` // what is left for an empty prompt
+	Shortest    probe.Distribution `json:"shortest_prompt_ttft_ms"` // warm, on an open connection
+	Intercept   float64            `json:"-"`                       // of the line whose slope is PerThousand
 	Trials      []Trial            `json:"trials"`
 	Failure     string             `json:"failure,omitempty"`
 }
@@ -128,7 +129,7 @@ func (t Trial) measured(r *probe.Report) Trial {
 }
 
 func summariseWaits(trials []Trial) WaitStudy {
-	var connection, cold, saving, slopes, bases []float64
+	var connection, cold, saving, slopes, bases, shortest []float64
 	found := true
 	for i, trial := range trials {
 		switch trial.Condition {
@@ -139,6 +140,7 @@ func summariseWaits(trials []Trial) WaitStudy {
 			saving = append(saving, saved)
 			found = found && (saved > cacheShare*trials[i-1].wait() || trial.Cached.Value > trial.PromptTokens.Value/2)
 			fresh := slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return t.Round != trial.Round || t.Condition != FreshPrompt })
+			shortest = append(shortest, fresh[0].wait())
 			if slope, base, ok := fitLine(fresh); ok {
 				slopes, bases = append(slopes, 1000*slope), append(bases, base)
 			}
@@ -147,7 +149,7 @@ func summariseWaits(trials []Trial) WaitStudy {
 	return WaitStudy{
 		Schema: probe.Schema, Trials: append([]Trial{}, trials...), CacheFound: found && len(saving) > 0,
 		Connection: probe.Summarise(connection), ColdStart: probe.Summarise(cold), CacheSaving: probe.Summarise(saving),
-		PerThousand: probe.Summarise(slopes), Base: probe.Summarise(bases),
+		PerThousand: probe.Summarise(slopes), Shortest: probe.Summarise(shortest), Intercept: stats.Median(bases),
 	}
 }
 

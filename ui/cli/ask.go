@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tokbeat/fixtures"
 	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/ui/internal/screen"
@@ -128,9 +129,12 @@ func send(ctx context.Context, options client.Options, call client.Call, stream 
 // newApp makes a screen on which prompts can be sent and files opened.
 func (s *session) newApp(options client.Options, record *recordFile, config screen.Config) *screen.App {
 	config.Version = version()
-	config.Open = func(name string) ([]screen.Source, error) {
+	config.Open = func(name string) ([]screen.Source, int, error) {
 		in, err := s.open(name, inputFlags{})
-		return in.sources(), err
+		if err == nil && in.caption != "" { // a demo comes with the others
+			return demoSources(inputFlags{}), slices.Index(fixtures.Names(), name), nil
+		}
+		return in.sources(), 0, err
 	}
 	if c, err := client.New(options); err == nil {
 		config.Asker.Default = c.Describe(client.Call{}).URL

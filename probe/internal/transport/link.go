@@ -29,8 +29,7 @@ type link struct {
 
 	pending []byte // plain bytes of the current network read; only the reading goroutine's
 
-	idle   *time.Timer // runs while no request uses the link
-	onRead func()      // set by the request that does
+	onRead func() // set by the request that is using the link
 }
 
 func (l *link) Read(p []byte) (int, error) {

@@ -11,16 +11,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
-	"sync"
 	"time"
 
 	"tokbeat/probe"
 )
-
-// idleLife is under the five seconds after which common servers close a
-// connection, so that a request never races with that close.
-const idleLife = 4 * time.Second
 
 // A Transport sends requests to one host. The zero value is ready to use.
 type Transport struct {
@@ -32,8 +26,7 @@ type Transport struct {
 	// Without it the socket is always read at once, as a measurement must.
 	HoldBack bool
 
-	mu   sync.Mutex
-	idle []*link
+	pool pool
 }
 
 // Options are one request's terms.
@@ -65,7 +58,7 @@ func (t *Transport) Do(request *http.Request, options Options) (*Exchange, error
 	ctx, stopBeating := request.Context(), heart.hold()
 	var l *link
 	if options.Reuse {
-		l = t.takeIdle()
+		l = t.pool.take()
 	}
 	var err error
 	if l == nil {
@@ -116,7 +109,7 @@ func (e *Exchange) Next() (probe.Read, error) {
 // Close frees the connection, for another request if its body was read to the end.
 func (e *Exchange) Close() {
 	if e.release() && e.options.Reuse && e.complete && e.link.protocol.reusable() {
-		e.transport.park(e.link)
+		e.transport.pool.park(e.link, e.Response.Status == http.StatusOK && e.Header.Get("Content-Length") == "")
 		return
 	}
 	e.link.fail(net.ErrClosed)
@@ -124,45 +117,15 @@ func (e *Exchange) Close() {
 
 // Open makes sure that a connection is waiting for the next request with Reuse.
 func (t *Transport) Open(ctx context.Context, target *url.URL) (err error) {
-	l := t.takeIdle()
+	l := t.pool.take()
 	if l == nil {
 		if l, err = t.dial(ctx, target); err != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		}
 	}
-	t.park(l)
-	return nil
-}
-
-func (t *Transport) park(l *link) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	l.setup = probe.Connection{Reused: true, Proxied: l.setup.Proxied, TLSVersion: l.setup.TLSVersion}
-	l.idle = time.AfterFunc(idleLife, func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.idle = slices.DeleteFunc(t.idle, func(other *link) bool { return other == l })
-		l.fail(net.ErrClosed)
-	})
-	t.idle = append(t.idle, l)
-}
-
-func (t *Transport) takeIdle() *link {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for len(t.idle) > 0 {
-		l := t.idle[len(t.idle)-1]
-		t.idle = t.idle[:len(t.idle)-1]
-		if _, open := l.queue.state(); l.idle.Stop() && open {
-			return l
-		}
-	}
+	t.pool.park(l, false)
 	return nil
 }
 
 // Close closes the connections that are waiting.
-func (t *Transport) Close() {
-	for l := t.takeIdle(); l != nil; l = t.takeIdle() {
-		l.fail(net.ErrClosed)
-	}
-}
+func (t *Transport) Close() { t.pool.close() }

@@ -54,7 +54,7 @@ func (c chart) draw(width, height int) []string {
 		grid.Clear()
 		for i := 1; i < len(curve.points); i++ {
 			for _, p := range graph.GetLinePoints(dot(curve.points[i-1]), dot(curve.points[i])) {
-				if !curve.dashed || p.X/2%2 == 0 {
+				if !curve.dashed || p.X/2%3 != 2 {
 					grid.Set(p)
 				}
 			}

@@ -39,7 +39,7 @@ func Comparison(c study.Comparison, names [2]string, width int) []string {
 		}
 		lines = append(lines, drawn...)
 	}
-	lines = slices.Concat(lines, differences(c), []string{""})
+	lines = append(lines, differences(c)...)
 	for _, warning := range c.Warnings {
 		lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Plain, warning, width)...)
 	}
@@ -131,8 +131,8 @@ func WaitPlot(s study.WaitStudy, width int) []string {
 		plot.pins, plot.most = append(plot.pins, p), point{X: max(plot.most.X, 1.05*p.at.X), Y: max(plot.most.Y, 1.05*p.at.Y)}
 	}
 	if s.PerThousand.N > 0 {
-		longest := plot.most.X / 1.05
-		plot.curves = []curve{{[]point{{Y: s.Base.P50}, {X: longest, Y: s.Base.P50 + s.PerThousand.P50*longest/1000}}, theme.Faint, true}}
+		fitted := func(tokens float64) point { return point{X: tokens, Y: s.Intercept + s.PerThousand.P50*tokens/1000} }
+		plot.curves = []curve{{[]point{fitted(s.Trials[0].PromptTokens.Value), fitted(plot.most.X / 1.05)}, theme.Faint, true}}
 	}
 	return slices.Concat([]string{Rule("TTFT in ms, by prompt tokens", "", width)}, plot.draw(width, 11),
 		[]string{"✱ cold   + new connection   ● fresh prompt   ○ exact repeat"})

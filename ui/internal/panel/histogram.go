@@ -2,6 +2,7 @@ package panel
 
 import (
 	"math"
+	"slices"
 	"sort"
 	"strconv"
 
@@ -31,10 +32,11 @@ var ladders = [][]float64{
 // Edges returns round bounds between at most this many buckets that cover the columns' samples.
 // They are logarithmic, so that one stall does not squeeze all the rest into one bucket.
 func Edges(buckets int, columns ...Column) (edges []float64) {
+	const fewBelow = 4 // a few samples far under the rest get no buckets of their own
 	low, high := math.Inf(1), 0.0
 	for _, c := range columns {
 		if c.N > 0 {
-			low, high = min(low, c.Min), max(high, c.Max)
+			low, high = min(low, max(c.Min, c.P25/fewBelow)), max(high, c.Max)
 		}
 	}
 	if high == 0 || buckets < 2 {
@@ -125,8 +127,12 @@ func Histogram(title string, width, height int, columns ...Column) []string {
 	lines := []string{row(Fit(theme.Strong.Paint(title), names-1), func(c Column) string { return c.Ink.Paint(c.Name) })}
 	buckets := height - 1 - len(footer)
 	edges := Edges(buckets, columns...)
+	fullest := 0.0
+	for _, c := range columns {
+		fullest = max(fullest, slices.Max(c.Shares(edges)))
+	}
 	for i := 0; i <= len(edges) && edges != nil; i++ {
-		lines = append(lines, row(theme.Faint.Paint(BucketName(edges, i)), func(c Column) string { return c.Ink.Paint(bar(c.Shares(edges)[i], each-1)) }))
+		lines = append(lines, row(theme.Faint.Paint(BucketName(edges, i)), func(c Column) string { return c.Ink.Paint(bar(c.Shares(edges)[i]/fullest, each-1)) }))
 	}
 	return append(lines, footer...)
 }

@@ -56,12 +56,15 @@ const (
 // A mark is an event, or a run of them, reduced to what the timeline needs.
 type mark struct {
 	traits trait
-	gap    float32 // the largest, in milliseconds; negative for none
+	gap    float32 // the largest, in milliseconds, or noGap
 }
 
 func (m *mark) add(other mark) { m.traits, m.gap = m.traits|other.traits, max(m.gap, other.gap) }
 
-const blockEvents = 64
+const (
+	noGap       = -1
+	blockEvents = 64
+)
 
 // A Digest indexes a report's events, so that a frame costs the same however many there are.
 // It is built outside the frame.
@@ -98,7 +101,7 @@ func NewDigest(report *probe.Report) *Digest {
 }
 
 func markOf(e *probe.Event) mark {
-	m := mark{traits: hasBookkeeping, gap: -1}
+	m := mark{traits: hasBookkeeping, gap: noGap}
 	if e.HasGap {
 		m.gap = float32(units.Ms(e.Gap))
 	}
@@ -147,7 +150,7 @@ func (d *Digest) tokensBy(at time.Duration) float64 {
 
 // between sums up the events from one index up to another.
 func (d *Digest) between(from, to int) mark {
-	sum := mark{gap: -1}
+	sum := mark{gap: noGap}
 	for from < to {
 		if from%blockEvents == 0 && from+blockEvents <= to {
 			sum.add(d.blocks[from/blockEvents])

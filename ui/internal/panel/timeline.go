@@ -2,6 +2,7 @@ package panel
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/NimbleMarkets/ntcharts/canvas"
@@ -80,7 +81,7 @@ func Timeline(s Scene, width, gapRows int) []string {
 func tracks(s Scene, width, gapRows int) []string {
 	a := newAxis(s.From, s.To, width-gutter)
 	reasoning, answer := newStrip(a.columns), newStrip(a.columns)
-	gaps := make([]float64, a.columns)
+	gaps := slices.Repeat([]float64{noGap}, a.columns)
 	shown := s.Shown()
 	for column, from := 0, s.ArrivedBy(a.from-1); column < a.columns && column <= a.column(s.Now); column++ {
 		to := max(from, min(shown, s.ArrivedBy(a.last(column))))
@@ -147,7 +148,7 @@ func gapSparkline(s Scene, gaps []float64, rows int) []string {
 
 	names := make([]string, rows)
 	if names[0] = "gaps"; top > 0 && rows > 1 {
-		names[0], names[rows-1] = units.Time(scale), "gaps"
+		names[1] = "≤" + units.Time(scale)
 	}
 	lines := make([]string, rows)
 	for row := range lines {

@@ -105,7 +105,7 @@ func method(result load.Result) []string {
 		limits = append(limits, fmt.Sprintf("%g s of sending", plan.Seconds))
 	}
 	return append([]string{panel.Rule("Method", "", width)}, facts(
-		[2]string{"each step", strings.Join(limits, " or ") + ", on connections that are kept open"},
+		[2]string{"each step", strings.Join(limits, " or ") + ", on open connections where the server keeps them"},
 		[2]string{"warm-up", units.Count(plan.Warmup, "request") + " before the first step, outside every figure"},
 		[2]string{"prompts", plan.Prompts},
 		[2]string{"replies", fmt.Sprintf("at most %d tokens, unless a prompt sets its own limit", plan.MaxTokens)},

@@ -164,7 +164,7 @@ func Waits(s study.WaitStudy) string {
 	}
 	cold := cost(s.ColdStart)
 	if s.ColdStart.N > 0 && s.ColdStart.Min <= s.ColdStart.Max-s.ColdStart.Min {
-		cold = "none beyond the noise: " + cold
+		cold = fmt.Sprintf("none beyond the noise (n=%d)", s.ColdStart.N)
 	}
 	rows := [][]string{{"round", "condition", "prompt tokens", "cached", "connection", "TTFT"}}
 	for _, t := range s.Trials {
@@ -174,7 +174,7 @@ func Waits(s study.WaitStudy) string {
 		append([]string{"tokbeat  ttft"}, facts([2]string{"url", s.URL}, [2]string{"model", s.Model}, [2]string{"stopped", s.Failure})...),
 		append([]string{panel.Rule("What each part costs", "median (range)", width)}, facts(
 			[2]string{"a new connection", cost(s.Connection)}, [2]string{"cold start", cold}, [2]string{"prefix cache", cache},
-			[2]string{"1,000 prompt tokens", cost(s.PerThousand)}, [2]string{"all else", cost(s.Base)})...),
+			[2]string{"1,000 prompt tokens", cost(s.PerThousand)}, [2]string{"the shortest prompt, warm", cost(s.Shortest)})...),
 		panel.Wrap(theme.Plain, "The cold start is the one first request against each warm one of its length. It is cold only if the server was idle, and no other figure uses it.", width),
 		panel.WaitPlot(s, width), panel.Table("rlrrrr", rows...))
 }

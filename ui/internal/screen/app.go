@@ -48,8 +48,8 @@ type Config struct {
 	Version string
 
 	Asker Asker
-	// Open reads a file or a demo that was picked on the start screen.
-	Open func(name string) ([]Source, error)
+	// Open reads a file or a demo that was picked on the start screen, and says which source to show.
+	Open func(name string) (sources []Source, first int, err error)
 }
 
 // An App is one interactive session. Open its first page, and then Run it.

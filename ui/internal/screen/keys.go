@@ -40,7 +40,7 @@ var keys = struct {
 	tools:  bind("t", "tools", "t"),
 
 	run:     bind("n p", "next, previous", "p", "n"),
-	edit:    bind("e", "new prompt", "e"),
+	edit:    bind("e", "start screen", "e", "esc"),
 	again:   bind("a", "again", "a"),
 	cancel:  bind("x", "cancel", "x"),
 	compare: bind("c", "compare", "c"),

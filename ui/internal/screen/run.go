@@ -15,8 +15,8 @@ import (
 	"tokbeat/ui/internal/panel"
 )
 
-// figuresPeriod is how often the figures of a moving stream are worked out.
-const figuresPeriod = 60 * time.Millisecond
+// figuresPeriod is the least time between two analyses. The pacer makes it longer for a long stream.
+const figuresPeriod = framePeriod - 5*time.Millisecond
 
 // A Source is a stream to show. It has exactly one of Open, Feed and Load.
 type Source struct {
@@ -50,6 +50,7 @@ type run struct {
 	digest    *panel.Digest
 	figures   *probe.Report
 	figuresAt time.Duration
+	horizon   time.Duration // up to when a live stream is known to have had no more events
 	work      pacer
 
 	selected, finding, zoom int
@@ -86,12 +87,16 @@ func (r *run) live() bool {
 	return r.stream != nil && r.err == nil && r.digest.Report.Ending.Kind == probe.Streaming
 }
 
-// edge is the latest moment that can be shown.
+// edge is the latest moment that can be shown. It follows the clock only while the
+// digest has every event, or the screen would draw its own delay as a gap.
 func (r *run) edge(now time.Time) time.Duration {
-	if t0 := r.t0.Load(); t0 != nil && r.live() {
-		return max(r.digest.End(), now.Sub(*t0))
+	switch t0 := r.t0.Load(); {
+	case t0 == nil || !r.live():
+		r.horizon = 0
+	case len(r.stream.Events()) == r.digest.Len():
+		r.horizon = now.Sub(*t0)
 	}
-	return r.digest.End()
+	return max(r.horizon, r.digest.End())
 }
 
 func (r *run) moving() bool {

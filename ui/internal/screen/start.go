@@ -154,9 +154,9 @@ func (s *start) open(name string) error {
 	if name == "" {
 		return errors.New("type a file's path first")
 	}
-	sources, err := s.app.config.Open(name)
+	sources, first, err := s.app.config.Open(name)
 	if err == nil {
-		s.app.Inspect(sources, 0)
+		s.app.Inspect(sources, first)
 	}
 	return err
 }

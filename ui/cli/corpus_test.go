@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"tokbeat/probe"
+)
+
+// An expectation is a corpus body's entry in the manifest.
+type expectation struct {
+	AnswerSHA      string   `json:"answer_sha256"`
+	AnswerChars    int      `json:"answer_chars"`
+	ReasoningSHA   string   `json:"reasoning_sha256"`
+	ReasoningChars int      `json:"reasoning_chars"`
+	ToolCalls      int      `json:"tool_calls"`
+	OutputEvents   int      `json:"output_events"`
+	EmptyReasoning int      `json:"empty_reasoning_events"`
+	Input          *float64 `json:"input_tokens"`
+	Output         *float64 `json:"output_tokens"`
+	Reasoning      *float64 `json:"reasoning_tokens"`
+	Finish         string   `json:"finish"`
+}
+
+func observed(r *probe.Report) expectation {
+	sum := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+	fromServer := func(f probe.Figure) *float64 {
+		if !f.Known || f.Source != "" && f.Source != probe.SourceServer {
+			return nil
+		}
+		return &f.Value
+	}
+	return expectation{
+		sum(r.Answer), utf8.RuneCountInString(r.Answer), sum(r.Reasoning), utf8.RuneCountInString(r.Reasoning),
+		r.Counts.ToolCalls, r.Counts.OutputEvents, r.Counts.EmptyReasoningEvents,
+		fromServer(r.Tokens.Input), fromServer(r.Tokens.Output), fromServer(r.Tokens.Reasoning), r.Ending.Finish,
+	}
+}
+
+func TestCorpus(t *testing.T) {
+	folder := needs(t, "TOKBEAT_CORPUS")
+	bodies := decode[[]struct {
+		File, Dialect string
+		Expect        expectation
+	}](t, readFile(t, filepath.Join(folder, "manifest.json")))
+	if len(bodies) == 0 {
+		t.Fatal("the manifest is empty")
+	}
+	for _, body := range bodies {
+		t.Run(body.File, func(t *testing.T) {
+			path := filepath.Join(folder, body.File)
+			// A file goes through the importer, and a pipe straight to the framer.
+			piped := decode[*probe.Report](t, tokbeatReading(readFile(t, path), "pipe", "--json").stdout)
+			opened := reportOf(t, "replay", path)
+			for _, r := range []*probe.Report{opened, piped} {
+				if got := observed(r); !reflect.DeepEqual(got, body.Expect) || r.Dialect != body.Dialect {
+					t.Errorf("%s\n got %s\nwant %s", r.Dialect, encodeJSON(got, ""), encodeJSON(body.Expect, ""))
+				}
+			}
+			if opened.Counts.Events != piped.Counts.Events || opened.Ending.Kind != piped.Ending.Kind {
+				t.Errorf("as a file: %+v %+v; piped: %+v %+v", opened.Counts, opened.Ending, piped.Counts, piped.Ending)
+			}
+			checkRedaction(t, path, opened)
+		})
+	}
+}
+
+// checkRedaction holds a redacted copy to the original's figures, and looks in it for the original's words.
+func checkRedaction(t *testing.T, path string, original *probe.Report) {
+	t.Helper()
+	recording := tokbeat("export", path, "--format", "recording", "--redact").expect(t, 0).stdout
+	redacted := decode[*probe.Report](t, tokbeatReading(recording, "replay", "-", "--json").expect(t, 0).stdout)
+	if redacted.Counts != original.Counts || redacted.Tokens != original.Tokens || redacted.Metrics != original.Metrics ||
+		redacted.Server != original.Server || findingIDs(redacted) != findingIDs(original) || redacted.Ending.Finish != original.Ending.Finish {
+		t.Errorf("redacted: %+v %+v %s\noriginal: %+v %+v %s", redacted.Counts, redacted.Tokens, findingIDs(redacted), original.Counts, original.Tokens, findingIDs(original))
+	}
+	if left := strings.Trim(redacted.Answer+redacted.Reasoning, "x"); left != "" {
+		t.Errorf("text is left: %q", left)
+	}
+	for word := range strings.FieldsSeq(original.Answer + " " + original.Reasoning) {
+		if len(word) > 4 && strings.Contains(strings.Replace(recording, strings.Join(original.Remarks, ""), "", 1), " "+word+" ") && original.Clock == probe.ClockNone {
+			t.Errorf("the word %q is left", word)
+		}
+	}
+}
+
+func TestCaptures(t *testing.T) {
+	folder := needs(t, "TOKBEAT_CAPTURES")
+	captures := decode[map[string]struct {
+		Tokens float64  `json:"tokens"`
+		Events int      `json:"content_events"`
+		Span   *float64 `json:"first_to_last_ms"`
+		TTFT   *float64 `json:"ttft_ms"`
+	}](t, readFile(t, filepath.Join(folder, "expected.json")))
+	if len(captures) == 0 {
+		t.Fatal("no captures are listed")
+	}
+	for name, want := range captures {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(folder, name)
+			r := reportOf(t, "replay", path)
+			near(t, "tokens", r.Tokens.Output, want.Tokens, 0)
+			if r.Counts.OutputEvents != want.Events || r.Ending.Kind != probe.Complete || r.Counts.MalformedEvents > 0 {
+				t.Errorf("%+v, %+v", r.Counts, r.Ending)
+			}
+			if want.TTFT != nil {
+				near(t, "TTFT", r.Metrics.TTFT, *want.TTFT, 0.001)
+			} else if r.Metrics.TTFT.Known {
+				t.Errorf("TTFT = %v, want unknown", r.Metrics.TTFT.Value)
+			}
+			if want.Span != nil {
+				near(t, "first to last", r.Window.Span, *want.Span, 0.001)
+			} else if r.Window.Span.Known && r.Clock != probe.ClockServer { // Ollama's lines carry the server's clock
+				t.Errorf("first to last = %v, want unknown", r.Window.Span.Value)
+			}
+			if _, bursty := r.Finding("bursty"); bursty != strings.HasPrefix(name, "buffered") {
+				t.Errorf("findings: %+v", r.Findings)
+			}
+			if recording := tokbeat("export", path, "--format", "recording").expect(t, 0).stdout; strings.Contains(recording, "sk-example") {
+				t.Error("the trace's key is in the recording")
+			}
+			checkRedaction(t, path, r)
+		})
+	}
+}
