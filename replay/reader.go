@@ -24,7 +24,16 @@ const latestMs = 2.6e9
 // isRecording looks at a file's start, which may be cut inside the first line.
 func isRecording(head []byte) bool {
 	line, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	return bytes.HasPrefix(line, []byte("{")) && gjson.GetBytes(line, "tokbeat").Exists()
+	return bytes.HasPrefix(line, []byte("{")) && (gjson.GetBytes(line, "tokbeat").Exists() || gjson.GetBytes(line, "t_ms").Exists())
+}
+
+// scanLines is bufio.ScanLines that also ends a line at a lone CR.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	line, _, _ = bytes.Cut(data, []byte("\n"))
+	if at := bytes.IndexByte(line, '\r'); at >= 0 && at < len(line)-1 {
+		return at + 1, data[:at], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 type recordingReader struct {
@@ -40,6 +49,7 @@ func readRecording(from io.Reader) (probe.Trace, error) {
 	var damaged error
 	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, maxFileBytes+1)
+	lines.Split(scanLines)
 	for number := 1; lines.Scan(); number++ {
 		line := bytes.TrimSpace(lines.Bytes())
 		if len(line) == 0 {
@@ -87,7 +97,7 @@ func (r *recordingReader) take(text []byte) error {
 	}
 	isRead := line.Data != nil || line.Base64 != nil
 	if !isRead && line.Status == 0 && line.End == "" {
-		if isRecording(text) {
+		if gjson.GetBytes(text, "tokbeat").Exists() {
 			return errors.New("a second recording starts here; keep one stream a file")
 		}
 		return nil // a kind of line from a later version
@@ -169,7 +179,7 @@ func (r *recordingReader) takeFirst(text []byte) error {
 	case err != nil:
 		return err
 	case line.Format < 1:
-		return errors.New(`a recording starts with {"tokbeat":1}`)
+		return errors.New(`this looks like a recording without its first line, which is {"tokbeat":1}`)
 	case !slices.Contains([]probe.Clock{"", probe.ClockKernel, probe.ClockRead, probe.ClockLine, probe.ClockServer, probe.ClockNone}, line.Clock):
 		return fmt.Errorf("unknown clock %q: choose from kernel, read, line, server, none", line.Clock)
 	case !slices.Contains([]probe.Origin{"", probe.OriginRequest, probe.OriginProcess, probe.OriginUnknown}, line.Origin):

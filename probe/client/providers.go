@@ -35,7 +35,7 @@ var providers = []provider{
 	{name: "gemini", url: "https://generativelanguage.googleapis.com", dialect: "gemini", keyVariable: "GEMINI_API_KEY"},
 	{
 		name: "bedrock", url: "https://bedrock-runtime.us-east-1.amazonaws.com", dialect: "bedrock",
-		keyVariable: "AWS_BEARER_TOKEN_BEDROCK", hosts: []string{"bedrock-runtime.??-*-?.amazonaws.com"},
+		keyVariable: "AWS_BEARER_TOKEN_BEDROCK", hosts: []string{"bedrock-runtime.[a-z][a-z]-*-[0-9].amazonaws.com"},
 	},
 	{name: "cohere", url: "https://api.cohere.com", dialect: "cohere", keyVariable: "CO_API_KEY"},
 	{

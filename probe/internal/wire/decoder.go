@@ -109,7 +109,7 @@ func (d *Decoder) noteOutput(m *Message, framing Framing) {
 	if m.Tokens < 0 || m.Tokens > len(m.Answer)+len(m.Reasoning)+len(m.Tool) {
 		m.Tokens = 0 // a token is at least a byte, so this count covers something else
 	}
-	if !d.spoke && framing == JSONLines && d.Facts.Finish != "" {
+	if !d.spoke && framing == JSONLines && (d.Facts.Finish != "" || d.Facts.Terminated) {
 		d.Facts.Whole = true
 	}
 	d.running, d.spoke, d.settled = m.running, true, true

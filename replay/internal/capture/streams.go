@@ -14,6 +14,7 @@ type streamLog struct {
 	entries []entry
 	events  int
 	ended   bool
+	named   bool // an event has given its id
 
 	times   []time.Duration // of each entry; nil if there are none
 	started time.Time
@@ -42,7 +43,7 @@ func splitStreams(entries []entry) []*streamLog {
 		switch id := ids[i]; {
 		case byID[id] != nil:
 			current = byID[id]
-		case current == nil || current.startsAnother(e, id != "" && len(byID) > 0):
+		case current == nil || current.startsAnother(e, id != ""):
 			current = &streamLog{}
 			logs = append(logs, current)
 			if n := len(lead); n > 0 && e.stamp.shape == noStamp && e.isEvent() { // its time may stand on the line above
@@ -51,7 +52,7 @@ func splitStreams(entries []entry) []*streamLog {
 			lead = nil
 		}
 		if ids[i] != "" {
-			byID[ids[i]] = current
+			byID[ids[i]], current.named = current, true
 		}
 		current.entries, lead = append(append(current.entries, lead...), e), lead[:0]
 		if isData(e) {
@@ -71,7 +72,7 @@ func (l *streamLog) startsAnother(e entry, hasNewID bool) bool {
 	if e.kind == statusLine {
 		return l.events > 0 // otherwise it follows a 100 Continue, a proxy's answer or a redirect
 	}
-	return isData(e) && e.text != "[DONE]" && (l.ended || hasNewID && l.events > 1)
+	return isData(e) && e.text != "[DONE]" && (l.ended || hasNewID && l.named)
 }
 
 func isTerminator(e entry) bool {

@@ -233,7 +233,7 @@ func (in *inspector) tabs(s panel.Scene, width int) string {
 
 func (in *inspector) footer(width int) string {
 	r, pause := in.run(), keys.pause
-	if r.paused || !r.live() && r.at >= r.digest.End() {
+	if r.paused || r.played() {
 		pause = saying(pause, "space", "play")
 	}
 	return footer(width, append([]key.Binding{pause}, views[in.viewIndex].keys...)...)

@@ -125,7 +125,7 @@ func (r *run) playbackActions() []action {
 	}
 	return []action{
 		{keys.pause, func(int) {
-			if !r.live() && r.at >= s.End() {
+			if r.played() {
 				restart(0)
 				return
 			}

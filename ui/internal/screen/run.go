@@ -87,6 +87,9 @@ func (r *run) live() bool {
 	return r.stream != nil && r.err == nil && r.digest.Report.Ending.Kind == probe.Streaming
 }
 
+// played reports whether the playhead is at the end of a stream that has ended.
+func (r *run) played() bool { return r.stream != nil && !r.live() && r.at >= r.digest.End() }
+
 // edge is the latest moment that can be shown. It follows the clock only while the
 // digest has every event, or the screen would draw its own delay as a gap.
 func (r *run) edge(now time.Time) time.Duration {

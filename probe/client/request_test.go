@@ -1,0 +1,156 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"tokbeat/probe"
+)
+
+// keyForEveryVendor has each vendor's variable hold its own name.
+func keyForEveryVendor(name string) string {
+	if strings.HasPrefix(name, "TOKBEAT") || strings.Contains(strings.ToUpper(name), "PROXY") {
+		return ""
+	}
+	return name
+}
+
+// built returns the request that would be sent. Nothing is.
+func built(t *testing.T, o Options, call Call) (*http.Request, probe.Request) {
+	t.Helper()
+	c, err := New(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c.build(context.Background(), call)
+}
+
+func credentials(header http.Header) (text string) {
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		if !probe.IsPlainHeader(name) {
+			text += " " + name + ":" + header.Get(name)
+		}
+	}
+	return text
+}
+
+func TestPresets(t *testing.T) {
+	want := map[string]string{
+		"openai":     "https://api.openai.com/v1/chat/completions Authorization:Bearer OPENAI_API_KEY",
+		"anthropic":  "https://api.anthropic.com/v1/messages X-Api-Key:ANTHROPIC_API_KEY",
+		"gemini":     "https://generativelanguage.googleapis.com/v1beta/models/m:streamGenerateContent?alt=sse X-Goog-Api-Key:GEMINI_API_KEY",
+		"bedrock":    "https://bedrock-runtime.us-east-1.amazonaws.com/model/m/converse-stream Authorization:Bearer AWS_BEARER_TOKEN_BEDROCK",
+		"cohere":     "https://api.cohere.com/v2/chat Authorization:Bearer CO_API_KEY",
+		"azure":      "https://mine.openai.azure.com/openai/v1/chat/completions Api-Key:AZURE_OPENAI_API_KEY",
+		"openrouter": "https://openrouter.ai/api/v1/chat/completions Authorization:Bearer OPENROUTER_API_KEY",
+		"groq":       "https://api.groq.com/openai/v1/chat/completions Authorization:Bearer GROQ_API_KEY",
+		"deepseek":   "https://api.deepseek.com/v1/chat/completions Authorization:Bearer DEEPSEEK_API_KEY",
+		"mistral":    "https://api.mistral.ai/v1/chat/completions Authorization:Bearer MISTRAL_API_KEY",
+		"xai":        "https://api.x.ai/v1/chat/completions Authorization:Bearer XAI_API_KEY",
+		"together":   "https://api.together.xyz/v1/chat/completions Authorization:Bearer TOGETHER_API_KEY",
+		"cerebras":   "https://api.cerebras.ai/v1/chat/completions Authorization:Bearer CEREBRAS_API_KEY",
+		"vllm":       "http://localhost:8000/v1/chat/completions", "sglang": "http://localhost:30000/v1/chat/completions",
+		"llama.cpp": "http://localhost:8080/v1/chat/completions", "lmstudio": "http://localhost:1234/v1/chat/completions",
+		"ollama": "http://localhost:11434/api/chat",
+	}
+	for _, name := range Providers() {
+		o := Options{Provider: name, Model: "m", Getenv: keyForEveryVendor, URL: map[string]string{"azure": "mine.openai.azure.com"}[name]}
+		if request, _ := built(t, o, Call{}); request.URL.String()+credentials(request.Header) != want[name] {
+			t.Errorf("%s: %s%s", name, request.URL, credentials(request.Header))
+		}
+	}
+}
+
+func TestAVendorsKeyGoesOnlyToItsOwnHost(t *testing.T) {
+	for _, o := range []Options{
+		{Provider: "openai", URL: "http://127.0.0.1:1"}, {URL: "http://api.openai.com"}, {URL: "https://api.openai.com.example"},
+		{URL: "https://api.openai.com:8443"}, {Provider: "azure", URL: "https://openai.azure.com.example"},
+		{Provider: "bedrock", URL: "https://bedrock-runtime.s3.amazonaws.com"}, {Provider: "bedrock", URL: "https://bedrock-runtime.s3-us-west-1.amazonaws.com"},
+	} {
+		o.Model, o.Getenv = "m", keyForEveryVendor
+		if request, _ := built(t, o, Call{}); credentials(request.Header) != "" {
+			t.Errorf("%s gets%s", o.URL, credentials(request.Header))
+		}
+	}
+	request, _ := built(t, Options{URL: "https://bedrock-runtime.eu-central-1.amazonaws.com", Model: "arn:x/y", Getenv: keyForEveryVendor}, Call{})
+	if got := request.URL.EscapedPath() + credentials(request.Header); got != "/model/arn:x%2Fy/converse-stream Authorization:Bearer AWS_BEARER_TOKEN_BEDROCK" {
+		t.Errorf("another region: %s", got)
+	}
+}
+
+func TestAddresses(t *testing.T) {
+	for _, c := range [][3]string{ // --url, --dialect, and the dialect and address that come of them
+		{"localhost:8080", "", "openai-chat http://localhost:8080/v1/chat/completions"},
+		{"llm.example", "", "openai-chat https://llm.example/v1/chat/completions"},
+		{"http://h/v1/", "", "openai-chat http://h/v1/chat/completions"},
+		{"http://h/gateway/v3?api-version=1", "", "openai-chat http://h/gateway/v3/chat/completions?api-version=1"},
+		{"http://h/v1/chat/completions", "", "openai-chat http://h/v1/chat/completions"},
+		{"http://h/v1/completions", "", "openai-completions http://h/v1/completions"},
+		{"http://h/v1/responses", "", "openai-responses http://h/v1/responses"},
+		{"http://h/api/generate", "", "ollama http://h/api/generate"},
+		{"http://h/v2/chat", "", "cohere http://h/v2/chat"},
+		{"http://h/v1", "anthropic", "anthropic http://h/v1/messages"},
+		{"http://h/claude", "anthropic", "anthropic http://h/claude/v1/messages"},
+		{"http://h/v1", "ollama", "ollama http://h/api/chat"},
+		{"http://h/v1/models/g:streamGenerateContent", "", "gemini http://h/v1/models/g:streamGenerateContent"},
+	} {
+		if _, sent := built(t, Options{URL: c[0], Dialect: c[1], Model: "m"}, Call{}); sent.Dialect+" "+sent.URL != c[2] {
+			t.Errorf("%s: %s %s", c[0], sent.Dialect, sent.URL)
+		}
+	}
+}
+
+func TestBodies(t *testing.T) {
+	const messages = `"messages":[{"role":"system","content":"S"},{"role":"user","content":"P"}]`
+	const usage = `"stream_options":{"include_usage":true}`
+	for _, c := range []struct {
+		o    Options
+		want string
+	}{
+		{Options{Provider: "openai"}, `{"model":"m","stream":true,` + messages + `,` + usage + `,"max_completion_tokens":2000,"reasoning_effort":"medium"}`},
+		{Options{Provider: "vllm"}, `{"model":"m","stream":true,` + messages + `,` + usage + `,"max_tokens":2000,"chat_template_kwargs":{"enable_thinking":true}}`},
+		{Options{Provider: "mistral"}, `{"model":"m","stream":true,` + messages + `,"max_tokens":2000,"reasoning_effort":"high"}`},
+		{Options{Provider: "openai", Dialect: "openai-completions"}, `{"model":"m","stream":true,"prompt":"S\n\nP",` + usage + `,"max_tokens":2000}`},
+		{Options{Provider: "openai", Dialect: "openai-responses"},
+			`{"model":"m","stream":true,"instructions":"S","input":"P","max_output_tokens":2000,"reasoning":{"effort":"medium","summary":"auto"}}`},
+		{Options{Provider: "anthropic"},
+			`{"model":"m","stream":true,"system":"S","messages":[{"role":"user","content":"P"}],"max_tokens":2000,"thinking":{"type":"enabled","budget_tokens":1024}}`},
+		{Options{Provider: "gemini"}, `{"contents":[{"role":"user","parts":[{"text":"P"}]}],"systemInstruction":{"parts":[{"text":"S"}]},` +
+			`"generationConfig":{"maxOutputTokens":2000,"thinkingConfig":{"includeThoughts":true}}}`},
+		{Options{Provider: "ollama", Body: `{"options":{"seed":1},"think":null,"a.b":[1]}`}, `{"model":"m","stream":true,` + messages + `,"options":{"num_predict":2000,"seed":1},"a.b":[1]}`},
+		{Options{Provider: "bedrock"}, `{"messages":[{"role":"user","content":[{"text":"P"}]}],"system":[{"text":"S"}],"inferenceConfig":{"maxTokens":2000},` +
+			`"additionalModelRequestFields":{"thinking":{"type":"enabled","budget_tokens":1024}}}`},
+		{Options{Provider: "cohere"}, `{"model":"m","stream":true,` + messages + `,"max_tokens":2000,"thinking":{"type":"enabled"}}`},
+	} {
+		c.o.Model, c.o.System, c.o.MaxTokens, c.o.Reasoning, c.o.Getenv = "m", "S", 2000, true, keyForEveryVendor
+		_, sent := built(t, c.o, Call{Prompt: "P"})
+		var got, want map[string]any
+		if json.Unmarshal([]byte(sent.Body), &got) != nil || json.Unmarshal([]byte(c.want), &want) != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s:\n got %s\nwant %s", c.o.Provider, sent.Body, c.want)
+		}
+		if prompt := PromptOf(sent); !strings.HasSuffix(prompt, "P") {
+			t.Errorf("%s: the prompt reads back as %q", sent.Dialect, prompt)
+		}
+	}
+}
+
+func TestBadOptionsNameTheCauseAndNoKey(t *testing.T) {
+	for want, o := range map[string]Options{
+		"no endpoint": {}, "set ANTHROPIC_API_KEY": {Provider: "anthropic"}, "needs --url": {Provider: "azure"},
+		"unknown provider": {Provider: "x"}, "not an http or https URL": {URL: "ftp://u:sk-secret@h"},
+		"header 1 is not": {URL: "h", Headers: []string{"Bearer sk-secret"}}, "give its name, not the key": {URL: "h", KeyVariable: "sk-secret"},
+		"MY_KEY is not set": {URL: "h", KeyVariable: "MY_KEY"}, "must be a JSON object": {URL: "h", Body: "[1]"},
+		"--cacert": {URL: "h", Network: Network{CACert: "missing.pem"}},
+	} {
+		if _, err := New(o); !strings.Contains(fmt.Sprint(err), want) || strings.Contains(fmt.Sprint(err), "sk-secret") {
+			t.Errorf("want %q: %v", want, err)
+		}
+	}
+}

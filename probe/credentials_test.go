@@ -1,0 +1,60 @@
+package probe
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestCredentialsReachNoSink(t *testing.T) {
+	const key = "sk-live-0123456789"
+	header := Header{Note: "with " + key, Request: Request{
+		URL:     "https://ann:hunter2-url@host/v1?alt=sse&key=hunter2-query&tenant=hunter2-tenant",
+		Headers: map[string]string{"Authorization": "Bearer " + key, "x-custom": "hunter2-custom", "accept-encoding": "gzip"},
+		Body:    `{"max_tokens":5,"tools":[{"authorization_token":"hunter2-body"}],"api_key":"hunter2-top"}`,
+	}}
+	response := Response{Status: 401, Headers: map[string]string{"set-cookie": "hunter2-cookie", "x-echo": key, "x-ratelimit-remaining-tokens": "7"}}
+	body := `{"error":"wrong key ` + key + `, or hunter2-query; starts sk-l"}`
+	for cut := range len(body) {
+		var got Collector
+		Trace{header, &response, []Read{{At: 1, Data: body[:cut]}, {At: 2, Data: body[cut:]}}, &End{Detail: key}}.Play(WithoutCredentials(&got))
+		trace := got.Trace
+		all := fmt.Sprint(trace.Header, *trace.Response, joinReads(trace.Reads), *trace.End)
+		if strings.Contains(all, "hunter2") || strings.Contains(all, key) || strings.Contains(all, "ann") {
+			t.Fatalf("cut at %d: %s", cut, all)
+		}
+		for _, kept := range []string{"alt=sse", "gzip", `"max_tokens":5`, "remaining-tokens:7", "starts sk-l"} {
+			if !strings.Contains(all, kept) {
+				t.Fatalf("%q is lost: %s", kept, all)
+			}
+		}
+		if len(trace.Reads) != 2 || len(trace.Reads[0].Data) != cut || trace.Reads[0].At != 1 {
+			t.Fatalf("cut at %d: the reads changed: %+v", cut, trace.Reads)
+		}
+	}
+}
+
+func TestAPlaceholderKeyDoesNotSpoilTheReply(t *testing.T) {
+	r := newReply().say(1, "ollama is here")
+	r.Header.Request.Headers = map[string]string{"authorization": "Bearer ollama"}
+	var stream Stream
+	r.Play(WithoutCredentials(&stream))
+	if got := stream.Report().Answer; got != "ollama is here" {
+		t.Errorf("answer = %q", got)
+	}
+}
+
+func TestRedactionLeavesNoText(t *testing.T) {
+	r := newReply().raw(1, ": PRIVATE\n\nPRIVATE\n").
+		event(2, `{"id":"chatcmpl-1","PRIVATE":1,"novel":"PRIVATE","choices":[{"delta":{"content":"PRIVATE","tool_calls":[{"function":{"name":"PRIVATE","arguments":{"PRIVATE":"PRIVATE"}}}]},`+
+			`"logprobs":{"content":[{"token":"PRIVATE","bytes":[80,82,73]}]},"token_ids":[80,82,73],"message":{"content":"PRIVATE"}}],"usage":{"PRIVATE":1,"completion_tokens":4}}`).
+		event(3, `{"choices":[{"delta":{"content":"PRIV`).event(4, `{"error":{"message":"PRIVATE is too long","code":"too_long"}}`)
+	r.Header.Request = Request{Body: `{"prompt":"PRIVATE"}`, Headers: map[string]string{"x-user": "PRIVATE"}}
+	r.Response.Headers = map[string]string{"x-request-id": "req-7", "x-novel": "PRIVATE"}
+	r.done()
+	trace := Inspect(r.Trace).Redacted()
+	all := fmt.Sprint(trace.Header.Request, *trace.Response, joinReads(trace.Reads))
+	if strings.Contains(all, "PRIV") || strings.Contains(all, "80,82") || !strings.Contains(all, "req-7") || !strings.Contains(all, "chatcmpl-1") || !strings.Contains(all, "too_long") {
+		t.Error(all)
+	}
+}

@@ -1,0 +1,155 @@
+package probe
+
+import (
+	"encoding/json"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"tokbeat/probe/internal/seeded"
+)
+
+// drawReply makes a stream of any mixture of events, at any pace, with any usage.
+func drawReply(t *rapid.T) *reply {
+	r, at := newReply(), rapid.Float64Range(0, 3000).Draw(t, "wait")
+	for range rapid.IntRange(0, 60).Draw(t, "events") {
+		at += rapid.SampledFrom([]float64{0, 0, 0.013, 5, 20, 21.7, 900}).Draw(t, "gap")
+		text := rapid.SampledFrom([]string{`""`, `" a"`, `" two words"`, `"漢字 🙂"`, `"\n"`}).Draw(t, "text")
+		r.delta(at, rapid.SampledFrom([]string{`"content":`, `"content":`, `"reasoning":`, `"role":`}).Draw(t, "field")+text)
+	}
+	if rapid.Bool().Draw(t, "has usage") {
+		r.usage(rapid.IntRange(0, 300).Draw(t, "N"), reasoningTokens(rapid.SampledFrom([]int{0, 0, 5, 200}).Draw(t, "R")))
+	}
+	return r
+}
+
+func encode(t rapid.TB, r *Report) string {
+	text, err := json.Marshal(r)
+	if err != nil {
+		t.Fatalf("a figure is not a number: %v", err)
+	}
+	return string(text)
+}
+
+var negative = regexp.MustCompile(`[^\\]":-\d`)
+
+func TestFiguresHoldTogether(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		r := drawReply(t).done()
+		if text := encode(t, r); negative.MatchString(text) {
+			t.Fatalf("a figure is negative: %s", text)
+		}
+		m := r.Metrics
+		if !m.TPOT.Known {
+			return
+		}
+		if want := m.TTFT.Value + (r.Window.Total.Value-1)*m.TPOT.Value; !r.Window.Hidden && math.Abs(m.E2E.Value-want) > 1e-6 {
+			t.Fatalf("E2E is %v, and TTFT + (N − 1) × TPOT is %v", m.E2E.Value, want)
+		}
+		if sum := r.ITL.Mean * float64(r.ITL.N); math.Abs(sum-r.Window.Span.Value) > 1e-6 {
+			t.Fatalf("the ITL samples add up to %v, and G is %v", sum, r.Window.Span.Value)
+		}
+	})
+}
+
+func TestWhereReadsAreCutChangesNothing(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		source := drawReply(t)
+		want := source.done()
+		recut := Trace{Response: source.Response, End: source.End}
+		for body := joinReads(source.Reads); body != ""; {
+			n := rapid.IntRange(1, min(len(body), 200)).Draw(t, "read")
+			recut.Reads, body = append(recut.Reads, Read{Data: body[:n]}), body[n:]
+		}
+		got := Inspect(recut).Report()
+		if got.Counts.Reads = want.Counts.Reads; got.Counts != want.Counts || got.Tokens != want.Tokens || got.Answer != want.Answer {
+			t.Fatalf("%+v %+v, want %+v %+v", got.Counts, got.Tokens, want.Counts, want.Tokens)
+		}
+		for i := range want.Counts.Events {
+			if a, b := got.Event(i), want.Event(i); a.Kind != b.Kind || a.Tokens != b.Tokens || got.Raw(a) != want.Raw(b) {
+				t.Fatalf("%+v, want %+v", a, b)
+			}
+		}
+	})
+}
+
+func TestSeekingEqualsPlaying(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		source := drawReply(t)
+		source.raw(source.now(), `data: {"choices":[{"delta":{"content":"unclosed"}}]}`).end(source.now()+50, EOF)
+		at := time.Duration(rapid.Int64Range(0, int64(source.End.At)-1).Draw(t, "moment"))
+		played := source.Trace
+		played.End, played.Reads = nil, slices.DeleteFunc(slices.Clone(source.Reads), func(read Read) bool { return read.At > at })
+		if got, want := encode(t, Inspect(source.Trace).ReportAt(at)), encode(t, Inspect(played).Report()); got != want {
+			t.Fatalf("sought: %s\nplayed: %s", got, want)
+		}
+	})
+}
+
+func TestRedactionKeepsEveryFigure(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		source := drawReply(t)
+		want := source.done()
+		got := Inspect(Inspect(source.Trace).Redacted()).Report()
+		if got.Counts != want.Counts || got.Tokens != want.Tokens || got.Metrics != want.Metrics || findingIDs(got) != findingIDs(want) || !slices.Equal(got.Tools, want.Tools) {
+			t.Fatalf("redacted: %s\noriginal: %s", encode(t, got), encode(t, want))
+		}
+	})
+}
+
+func TestLimits(t *testing.T) {
+	megabyte := ": " + strings.Repeat("x", 1<<20) + "\n"
+	for _, c := range []struct {
+		want     string
+		response Response
+		piece    string
+	}{
+		{"the stream is larger than the limit of 128 MiB", Response{}, megabyte},
+		{"the decompressed body is larger than the limit of 128 MiB", Response{Headers: map[string]string{"content-encoding": "gzip"}}, megabyte},
+		{"the error body is larger than the limit of 1 MiB", Response{Status: 500}, megabyte},
+		{"an event is larger than the limit of 16 MiB", Response{}, megabyte[2 : 1<<20]},
+		{"nested deeper than the limit of 200", Response{}, "data: " + strings.Repeat("[", 1<<20) + "\n\n"},
+		{"more events than the limit of 500,000", Response{}, strings.Repeat(":\n", 1<<16)},
+	} {
+		var stream Stream
+		stream.Begin(Header{})
+		stream.Respond(c.response)
+		stream.Read(newReply().say(5, "kept").Reads[0])
+		for range 130 {
+			stream.Read(Read{At: 9e6, Data: c.piece})
+		}
+		r := stream.Report()
+		if err := stream.Err(); err == nil || !strings.Contains(r.Ending.Detail, c.want) || r.Ending.Kind != Failed || c.response.Status == 0 && r.Answer != "kept" {
+			t.Errorf("want %q: %v, %+v", c.want, err, r.Ending)
+		}
+	}
+}
+
+func FuzzStream(f *testing.F) {
+	for _, c := range dialectCases {
+		f.Add(c.body, uint8(40))
+	}
+	f.Fuzz(func(t *testing.T, body string, size uint8) {
+		trace := Trace{End: &End{At: time.Duration(len(body)+1) * time.Millisecond, Cause: EOF}}
+		for i, piece := range slices.Collect(slices.Chunk([]byte(body), int(size)+1)) {
+			trace.Reads = append(trace.Reads, Read{At: time.Duration(i) * time.Millisecond, Data: string(piece)})
+		}
+		stream := Inspect(trace)
+		r := stream.Report()
+		if text := encode(t, r); negative.MatchString(text) {
+			t.Fatalf("a figure is negative: %s", text)
+		}
+		for i := range r.Counts.Events {
+			if raw := r.Raw(r.Event(i)); !strings.Contains(body, raw) {
+				t.Fatalf("event %d's bytes %q are not the body's", i, raw)
+			}
+		}
+		encode(t, stream.ReportAt(trace.End.At/2))
+		encode(t, Inspect(stream.Redacted()).Report())
+	})
+}

@@ -1,0 +1,162 @@
+package tap
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"tokbeat/probe"
+)
+
+const word = `data: {"choices":[{"delta":{"content":" word"}}]}` + "\n\n"
+
+type rig struct {
+	url      string
+	proxy    *Proxy
+	upstream *httptest.Server
+	reports  chan *probe.Report
+}
+
+func newRig(t *testing.T, record func(*Call) probe.Sink, upstream http.HandlerFunc) rig {
+	t.Helper()
+	r := rig{upstream: httptest.NewServer(upstream), reports: make(chan *probe.Report, 1000)}
+	var err error
+	r.proxy, err = New(Options{Upstream: r.upstream.URL + "/api/v1", Record: record, Finished: func(_ *Call, report *probe.Report) { r.reports <- report }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	front := httptest.NewServer(r.proxy)
+	t.Cleanup(func() {
+		front.Close()
+		r.proxy.Close()
+		r.upstream.Close()
+	})
+	r.url = front.URL
+	return r
+}
+
+func (r rig) post(t *testing.T, header http.Header) *http.Response {
+	t.Helper()
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, r.url+"/v1/chat/completions?x=1", strings.NewReader(`{"model":"m"}`))
+	request.Host = "elsewhere.example" // which must change nothing
+	for name, values := range header {
+		request.Header[name] = values
+	}
+	response, err := (&http.Transport{DisableCompression: true, DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = response.Body.Close() })
+	return response
+}
+
+func send(w http.ResponseWriter, text string) {
+	_, _ = io.WriteString(w, text)
+	_ = http.NewResponseController(w).Flush()
+}
+
+func TestBytesPassUnchanged(t *testing.T) {
+	var packed bytes.Buffer
+	zipper := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(zipper, word+"data: [DONE]\n\n")
+	_ = zipper.Close()
+	seen := make(chan string, 1)
+	r := newRig(t, nil, func(w http.ResponseWriter, r *http.Request) {
+		sent, _ := io.ReadAll(r.Body)
+		seen <- fmt.Sprint(r.URL, " ", r.Header, " ", string(sent))
+		w.Header()["Set-Cookie"], w.Header()["Content-Encoding"] = []string{"a=1", "b=2"}, []string{"gzip"}
+		w.WriteHeader(http.StatusAccepted)
+		send(w, packed.String())
+	})
+	response := r.post(t, http.Header{"Authorization": {"Bearer sk-the-apps-own"}, "User-Agent": {"app"}})
+	got, err := io.ReadAll(response.Body)
+	if err != nil || !bytes.Equal(got, packed.Bytes()) || response.StatusCode != http.StatusAccepted || len(response.Header["Set-Cookie"]) != 2 {
+		t.Errorf("the app got %d %v %q, %v", response.StatusCode, response.Header, got, err)
+	}
+	if got, want := <-seen, `/api/v1/chat/completions?x=1 map[Authorization:[Bearer sk-the-apps-own] Content-Length:[13] User-Agent:[app]] {"model":"m"}`; got != want {
+		t.Errorf("upstream got %s", got)
+	}
+	if report := <-r.reports; report.Answer != " word" || report.Request.Model != "m" || strings.Contains(fmt.Sprint(report.Trace.Header), "sk-") {
+		t.Errorf("%q, %+v", report.Answer, report.Trace.Header)
+	}
+}
+
+// A stuck sink stands for a full disk or a frozen screen.
+type stuck struct {
+	probe.Collector
+	until chan struct{}
+}
+
+func (s *stuck) Begin(probe.Header) { <-s.until }
+
+func TestInspectionNeverHoldsTheApp(t *testing.T) {
+	const megabytes = 40 // more than inspection may fall behind
+	sink := &stuck{until: make(chan struct{})}
+	r := newRig(t, func(*Call) probe.Sink { return sink }, func(w http.ResponseWriter, _ *http.Request) {
+		for range megabytes {
+			send(w, ":"+strings.Repeat("x", 1<<20-2)+"\n")
+		}
+	})
+	n, err := io.Copy(io.Discard, r.post(t, nil).Body)
+	close(sink.until)
+	if ending := (<-r.reports).Ending; n != megabytes<<20 || err != nil || !strings.Contains(ending.Detail, "fell behind") {
+		t.Errorf("the app got %d bytes, %v; the report says %+v", n, err, ending)
+	}
+}
+
+func TestHangingUpCancelsUpstream(t *testing.T) {
+	cancelled := make(chan struct{})
+	r := newRig(t, nil, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		send(w, word)
+		<-r.Context().Done()
+		close(cancelled)
+	})
+	response := r.post(t, nil)
+	if _, err := io.ReadFull(response.Body, make([]byte, len(word))); err != nil { // while upstream is still open
+		t.Fatal(err)
+	}
+	_ = response.Body.Close()
+	<-cancelled
+	if report := <-r.reports; report.Ending.Kind != probe.WasCancelled || report.Answer != " word" {
+		t.Errorf("%+v", report.Ending)
+	}
+}
+
+func TestUpstreamFaultsReachTheApp(t *testing.T) {
+	r := newRig(t, nil, func(w http.ResponseWriter, _ *http.Request) {
+		send(w, word)
+		panic(http.ErrAbortHandler)
+	})
+	if got, err := io.ReadAll(r.post(t, nil).Body); err == nil || string(got) != word || (<-r.reports).Ending.Kind != probe.Truncated {
+		t.Errorf("a cut stream: %q, %v", got, err)
+	}
+	r.upstream.Close()
+	if status := r.post(t, nil).StatusCode; status != http.StatusBadGateway || (<-r.reports).Ending.Kind != probe.Failed {
+		t.Errorf("a dead upstream: HTTP %d", status)
+	}
+}
+
+func TestOnlyRecentCallsAreKept(t *testing.T) {
+	r := newRig(t, nil, func(w http.ResponseWriter, _ *http.Request) { send(w, word) })
+	for range 510 {
+		_, _ = io.Copy(io.Discard, r.post(t, nil).Body)
+		<-r.reports
+	}
+	if calls := r.proxy.Calls(); len(calls) != 500 || calls[0].ID != 11 {
+		t.Errorf("%d calls are kept, from number %d", len(calls), calls[0].ID)
+	}
+}
+
+func TestJoinPaths(t *testing.T) {
+	for _, c := range [][3]string{{"", "/v1/x", "/v1/x"}, {"/v1", "/x", "/v1/x"}, {"/v1/", "/v1/x", "/v1/x"}, {"/v1", "/v1beta/x", "/v1/v1beta/x"}} {
+		if got := joinPaths(c[0], c[1]); got != c[2] {
+			t.Errorf("%q + %q = %q", c[0], c[1], got)
+		}
+	}
+}
