@@ -101,11 +101,11 @@ type compressor interface {
 
 func TestDecodedBytesKeepTheTimeOfTheirRead(t *testing.T) {
 	for name, open := range map[string]func(io.Writer) compressor{
-		"gzip":     func(w io.Writer) compressor { return gzip.NewWriter(w) },
-		"deflate":  func(w io.Writer) compressor { return zlib.NewWriter(w) },
-		"Deflate ": func(w io.Writer) compressor { raw, _ := flate.NewWriter(w, 1); return raw },
-		"br":       func(w io.Writer) compressor { return brotli.NewWriter(w) },
-		"zstd":     func(w io.Writer) compressor { z, _ := zstd.NewWriter(w); return z },
+		"gzip":    func(w io.Writer) compressor { return gzip.NewWriter(w) },
+		"deflate": func(w io.Writer) compressor { return zlib.NewWriter(w) },
+		"DEFLATE": func(w io.Writer) compressor { raw, _ := flate.NewWriter(w, 1); return raw },
+		"br":      func(w io.Writer) compressor { return brotli.NewWriter(w) },
+		"zstd":    func(w io.Writer) compressor { z, _ := zstd.NewWriter(w); return z },
 	} {
 		var wire bytes.Buffer
 		var pieces []string

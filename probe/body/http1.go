@@ -80,7 +80,7 @@ func (h *HTTP1) readHead() (probe.Response, http.Header, error) {
 		part, rest, ended := strings.Cut(h.rest.Data, "\n")
 		head.WriteString(part)
 		h.rest.Data = rest
-		if text := head.String(); !strings.HasPrefix(text, "HTTP/") && !strings.HasPrefix("HTTP/", text) {
+		if text := head.String(); !strings.HasPrefix(text, "HTTP/"[:min(len(text), len("HTTP/"))]) {
 			return probe.Response{}, nil, errNotHTTP
 		} else if len(text) > maxHeadBytes {
 			return probe.Response{}, nil, errHeadSize

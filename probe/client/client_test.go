@@ -205,7 +205,8 @@ func TestReuseLeavesTheConnectionOutOfTheClock(t *testing.T) {
 				t.Errorf("%s, reused: %+v %+v", proto, r.Ending, r.Trace.Response)
 			}
 		}
-		if c.Close(); <-peers != <-peers {
+		c.Close()
+		if first, second := <-peers, <-peers; first != second {
 			t.Errorf("%s: two connections were used", proto)
 		}
 	}

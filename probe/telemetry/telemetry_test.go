@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -19,7 +20,7 @@ func scrapeOfOneStream() string {
 		End:    &probe.End{At: 750e6, Cause: probe.EOF},
 	}).Report())
 	recorder := httptest.NewRecorder()
-	metrics.ServeHTTP(recorder, httptest.NewRequest("GET", "/metrics", nil))
+	metrics.ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 	return recorder.Body.String()
 }
 

@@ -113,7 +113,7 @@ func (t *Transport) tunnel(ctx context.Context, l *link, target, via *url.URL) (
 	if err := request.Write(l.Conn); err != nil {
 		return nil, err
 	}
-	response, err := http.ReadResponse(bufio.NewReader(l.Conn), request) //nolint:bodyclose // its body is the tunnel
+	response, err := http.ReadResponse(bufio.NewReader(l.Conn), request) // its body is the tunnel, and stays open
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("the proxy at %s answered %s", via.Host, response.Status)
 	}

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync/atomic"
+	"time"
 
 	"tokbeat/probe"
 	"tokbeat/probe/body"
@@ -15,7 +15,7 @@ type http1 struct {
 	link     *link
 	via      *url.URL // a proxy that takes whole URLs, or nil
 	reader   *body.HTTP1
-	written  atomic.Bool
+	written  chan struct{} // closed once the whole request has gone
 	closing  bool
 	bodiless bool
 }
@@ -27,7 +27,8 @@ func newHTTP1(l *link, via *url.URL) *http1 {
 
 func (h *http1) send(request *http.Request) {
 	h.bodiless = request.Method == http.MethodHead
-	h.written.Store(false)
+	written := make(chan struct{})
+	h.written = written
 	write := request.Write
 	if h.via != nil {
 		request = request.Clone(request.Context())
@@ -40,7 +41,7 @@ func (h *http1) send(request *http.Request) {
 			h.link.failSoon(err)
 			return
 		}
-		h.written.Store(true)
+		close(written)
 	}()
 }
 
@@ -58,6 +59,13 @@ func (h *http1) next() (probe.Read, error) {
 }
 
 func (h *http1) reusable() bool {
-	waiting, _ := h.link.queue.state()
-	return h.written.Load() && h.reader.Reusable() && !h.closing && !waiting
+	if waiting, _ := h.link.queue.state(); waiting || h.closing || !h.reader.Reusable() {
+		return false
+	}
+	select {
+	case <-h.written: // which a quick response can overtake
+		return true
+	case <-time.After(lastWords):
+		return false
+	}
 }

@@ -19,7 +19,7 @@ import (
 // time from the queue, where they have their times. A link carries one request at a time.
 type h2 struct {
 	link   *link
-	client *http2.ClientConn
+	client *http2.ClientConn //nolint:staticcheck // see newH2
 	framer *http2.Framer
 
 	rest  probe.Read // what the framer has not taken of the current read
@@ -31,7 +31,7 @@ type h2 struct {
 const headerTableBytes = 4096
 
 func newH2(l *link) (*h2, error) {
-	client, err := (&http2.Transport{DisableCompression: true}).NewClientConn(l)
+	client, err := (&http2.Transport{DisableCompression: true}).NewClientConn(l) //nolint:staticcheck // net/http's own speaks HTTP/2 only on a bare *tls.Conn
 	h := &h2{link: l, client: client}
 	h.framer = http2.NewFramer(nil, h)
 	h.framer.ReadMetaHeaders = hpack.NewDecoder(headerTableBytes, nil)

@@ -18,6 +18,7 @@ type Decoder struct {
 	Facts Facts
 
 	dialect *Dialect
+	mould   mould
 	settled bool // the dialect was named, or has produced text
 
 	spoke      bool          // an event has had text
@@ -38,6 +39,11 @@ func NewDecoder(dialect *Dialect) *Decoder {
 
 // Decode overwrites m with what the frame says. Only a limit makes it fail.
 func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
+	plain := frame.Shape == Data && frame.Name == ""
+	if plain && d.mould.fit(frame.Data, m) {
+		d.noteOutput(m, framing)
+		return nil
+	}
 	*m = Message{Kind: Unknown, NoChoices: true}
 	if TooDeep(frame.Data) {
 		return errDepth
@@ -60,7 +66,9 @@ func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
 	case !gjson.Valid(data):
 		m.Kind, m.Detail = Malformed, data
 	default:
-		d.decodeJSON(frame.Name, gjson.Parse(data), framing, m)
+		if d.decodeJSON(frame.Name, gjson.Parse(data), framing, m); plain && d.dialect == &openAIChat && m.HasText() {
+			d.mould.cast(frame.Data, m)
+		}
 	}
 	return nil
 }
