@@ -25,8 +25,11 @@ type provider struct {
 }
 
 const (
-	newerLimit     = "max_completion_tokens"
-	enableThinking = `{"chat_template_kwargs":{"enable_thinking":true}}`
+	newerLimit = "max_completion_tokens"
+
+	// Qwen's chat templates read the first switch; DeepSeek's and Granite's read the second.
+	templateSwitches = `"chat_template_kwargs":{"enable_thinking":true,"thinking":true}`
+	enableThinking   = `{` + templateSwitches + `}`
 )
 
 var providers = []provider{
@@ -47,7 +50,11 @@ var providers = []provider{
 		name: "openrouter", url: "https://openrouter.ai", base: "/api/v1", keyVariable: "OPENROUTER_API_KEY",
 		flavour: wire.Flavour{Reasoning: `{"reasoning":{"enabled":true}}`},
 	},
-	{name: "groq", url: "https://api.groq.com", base: "/openai/v1", keyVariable: "GROQ_API_KEY", flavour: wire.Flavour{LimitField: newerLimit}},
+	{
+		name: "groq", url: "https://api.groq.com", base: "/openai/v1", keyVariable: "GROQ_API_KEY",
+		// Its models reason unasked, and no one reasoning_effort is valid for them all.
+		flavour: wire.Flavour{LimitField: newerLimit, Reasoning: `{"include_reasoning":true}`},
+	},
 	{
 		name: "deepseek", url: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY",
 		flavour: wire.Flavour{Reasoning: `{"thinking":{"type":"enabled"}}`},
@@ -58,7 +65,7 @@ var providers = []provider{
 	},
 	{name: "xai", url: "https://api.x.ai", keyVariable: "XAI_API_KEY", flavour: wire.Flavour{Reasoning: `{"reasoning_effort":"high"}`}},
 	{
-		name: "together", url: "https://api.together.xyz", keyVariable: "TOGETHER_API_KEY", hosts: []string{"api.together.ai"},
+		name: "together", url: "https://api.together.ai", keyVariable: "TOGETHER_API_KEY", hosts: []string{"api.together.xyz"},
 		flavour: wire.Flavour{Reasoning: `{"reasoning":{"enabled":true}}`},
 	},
 	{name: "cerebras", url: "https://api.cerebras.ai", keyVariable: "CEREBRAS_API_KEY", flavour: wire.Flavour{LimitField: newerLimit}},
@@ -71,7 +78,7 @@ var providers = []provider{
 
 // anyServer asks for reasoning in both of the ways that self-hosted engines know.
 var anyServer = provider{flavour: wire.Flavour{
-	Reasoning: `{"reasoning_effort":"medium","chat_template_kwargs":{"enable_thinking":true}}`,
+	Reasoning: `{"reasoning_effort":"medium",` + templateSwitches + `}`,
 }}
 
 // Providers lists the presets.

@@ -54,7 +54,7 @@ func TestPresets(t *testing.T) {
 		"deepseek":   "https://api.deepseek.com/v1/chat/completions Authorization:Bearer DEEPSEEK_API_KEY",
 		"mistral":    "https://api.mistral.ai/v1/chat/completions Authorization:Bearer MISTRAL_API_KEY",
 		"xai":        "https://api.x.ai/v1/chat/completions Authorization:Bearer XAI_API_KEY",
-		"together":   "https://api.together.xyz/v1/chat/completions Authorization:Bearer TOGETHER_API_KEY",
+		"together":   "https://api.together.ai/v1/chat/completions Authorization:Bearer TOGETHER_API_KEY",
 		"cerebras":   "https://api.cerebras.ai/v1/chat/completions Authorization:Bearer CEREBRAS_API_KEY",
 		"vllm":       "http://localhost:8000/v1/chat/completions", "sglang": "http://localhost:30000/v1/chat/completions",
 		"llama.cpp": "http://localhost:8080/v1/chat/completions", "lmstudio": "http://localhost:1234/v1/chat/completions",
@@ -115,7 +115,11 @@ func TestBodies(t *testing.T) {
 		want string
 	}{
 		{Options{Provider: "openai"}, `{"model":"m","stream":true,` + messages + `,` + usage + `,"max_completion_tokens":2000,"reasoning_effort":"medium"}`},
-		{Options{Provider: "vllm"}, `{"model":"m","stream":true,` + messages + `,` + usage + `,"max_tokens":2000,"chat_template_kwargs":{"enable_thinking":true}}`},
+		{Options{Provider: "vllm"}, `{"model":"m","stream":true,` + messages + `,` + usage + `,"max_tokens":2000,"chat_template_kwargs":{"enable_thinking":true,"thinking":true}}`},
+		{Options{URL: "h"}, `{"model":"m","stream":true,` + messages + `,` + usage +
+			`,"max_tokens":2000,"reasoning_effort":"medium","chat_template_kwargs":{"enable_thinking":true,"thinking":true}}`},
+		{Options{Provider: "groq"}, `{"model":"m","stream":true,` + messages + `,` + usage + `,"max_completion_tokens":2000,"include_reasoning":true}`},
+		{Options{URL: "api.together.xyz"}, `{"model":"m","stream":true,` + messages + `,` + usage + `,"max_tokens":2000,"reasoning":{"enabled":true}}`},
 		{Options{Provider: "mistral"}, `{"model":"m","stream":true,` + messages + `,"max_tokens":2000,"reasoning_effort":"high"}`},
 		{Options{Provider: "openai", Dialect: "openai-completions"}, `{"model":"m","stream":true,"prompt":"S\n\nP",` + usage + `,"max_tokens":2000}`},
 		{Options{Provider: "openai", Dialect: "openai-responses"},
@@ -137,6 +141,26 @@ func TestBodies(t *testing.T) {
 		}
 		if prompt := PromptOf(sent); !strings.HasSuffix(prompt, "P") {
 			t.Errorf("%s: the prompt reads back as %q", sent.Dialect, prompt)
+		}
+	}
+}
+
+func TestClaudeIsAskedToThinkAsItsVersionRequires(t *testing.T) {
+	for want, models := range map[string][]string{
+		`"thinking":{"type":"enabled","budget_tokens":1024}`: {
+			"claude-3-7-sonnet-20250219", "claude-sonnet-4-20250514", "claude-opus-4-1", "us.anthropic.claude-haiku-4-5-20251001-v1:0", "qwen3",
+		},
+		`"thinking":{"type":"adaptive","display":"summarized"}`: {
+			"claude-sonnet-4-6", "global.anthropic.claude-opus-4-7", "anthropic/claude-opus-4.8", "claude-fable-5-1", "claude-mythos-preview",
+		},
+	} {
+		for _, model := range models {
+			for _, provider := range []string{"anthropic", "bedrock"} {
+				_, sent := built(t, Options{Provider: provider, Model: model, Reasoning: true, Getenv: keyForEveryVendor}, Call{})
+				if !strings.Contains(sent.Body, want) {
+					t.Errorf("%s at %s: %s", model, provider, sent.Body)
+				}
+			}
 		}
 	}
 }

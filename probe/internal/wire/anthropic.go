@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,13 +19,28 @@ var anthropic = Dialect{
 		// The API requires a limit, and one above the thinking budget.
 		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).text("system", p.System).
 			messages("", p.Text).raw("max_tokens", fmt.Sprint(4*thinkingBudget)).
-			rawIf(p.Reasoning, "thinking", fmt.Sprintf(`{"type":"enabled","budget_tokens":%d}`, thinkingBudget)))
+			rawIf(p.Reasoning, "thinking", claudeThinking(p.Model)))
 	},
 	recognises: func(_ string, event gjson.Result) bool {
 		kind := event.Get("type").Str
 		return kind == "message" || strings.HasPrefix(kind, "message_") || strings.HasPrefix(kind, "content_block_")
 	},
 	decode: decodeAnthropic,
+}
+
+// thinkingBudget is the least that Anthropic's models accept.
+const thinkingBudget = 1024
+
+// adaptiveClaude matches the names of Claude 4.6 and later.
+var adaptiveClaude = regexp.MustCompile(`claude-[a-z]+-(4[-.][6-9]|[5-9]|preview)`)
+
+// claudeThinking asks for thinking. From 4.7 on, Claude rejects a budget and sends no text without display.
+// Older models need a budget, which is also the form that other servers have copied.
+func claudeThinking(model string) string {
+	if adaptiveClaude.MatchString(model) {
+		return `{"type":"adaptive","display":"summarized"}`
+	}
+	return fmt.Sprintf(`{"type":"enabled","budget_tokens":%d}`, thinkingBudget)
 }
 
 func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Message) {

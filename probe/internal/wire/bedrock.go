@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,7 +13,7 @@ var bedrock = Dialect{
 	PromptFields: []string{"messages.@reverse.0.content.0.text"},
 	Body: func(p Prompt) string {
 		// Converse has no switch for reasoning: each model family has a field of its own.
-		reasoning := fmt.Sprintf(`{"thinking":{"type":"enabled","budget_tokens":%d}}`, thinkingBudget)
+		reasoning := `{"thinking":` + claudeThinking(p.Model) + `}`
 		if strings.Contains(p.Model, "amazon.nova") {
 			reasoning = `{"reasoningConfig":{"type":"enabled","maxReasoningEffort":"medium"}}`
 		}

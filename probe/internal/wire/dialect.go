@@ -93,9 +93,6 @@ type Flavour struct {
 	NoUsageOption bool   // leave stream_options out
 }
 
-// thinkingBudget is the least that Anthropic's models accept.
-const thinkingBudget = 1024
-
 // document is a JSON object under construction.
 type document string
 
