@@ -2,7 +2,6 @@ package replay
 
 import (
 	"encoding/json"
-	"time"
 
 	"tokbeat/probe"
 )
@@ -12,9 +11,9 @@ const FormatVersion = 1
 
 // firstLine opens a recording.
 type firstLine struct {
-	Format    int              `json:"tokbeat"`
+	Format    float64          `json:"tokbeat"`
 	Version   string           `json:"version,omitempty"`
-	Started   time.Time        `json:"started,omitzero"`
+	Started   string           `json:"started,omitempty"`
 	Clock     probe.Clock      `json:"clock,omitempty"`
 	Origin    probe.Origin     `json:"origin,omitempty"`
 	Dialect   string           `json:"dialect,omitempty"`
@@ -37,7 +36,7 @@ type requestField struct {
 type laterLine struct {
 	At *float64 `json:"t_ms,omitempty"`
 
-	Status     int               `json:"status,omitempty"`
+	Status     float64           `json:"status,omitempty"`
 	Proto      string            `json:"proto,omitempty"`
 	Headers    map[string]string `json:"headers,omitempty"`
 	Connection *connectionField  `json:"connection,omitempty"`

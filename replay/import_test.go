@@ -180,6 +180,7 @@ func TestWhatASourceCannotTell(t *testing.T) {
 		"a clipped line":     {strings.Replace(epoch, ` café"}}]}`, " ca…", 1), "line Tide 1.5 [50]", "1 event clipped or not valid JSON, the first at line 2"},
 		"an ASCII trace":     {curlTrace(true), "read Tide caf.. 1.5 [20 30]", "non-ASCII text as dots"},
 		"a trace, trimmed":   {strings.ReplaceAll(curlTrace(true), " \n", "\r\n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
+		"a trace, padded":    {strings.ReplaceAll(curlTrace(true), "\n", "   \n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
 		"Ollama's clock":     {ollama("41", `"response":"a","done":false`) + ollama("447113", `"response":"b","done":true`), "server ab [37.113]", "server's own clock"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -58,7 +59,7 @@ func Read(from io.Reader, name string, options Options) ([]probe.Trace, error) {
 	head, _ := input.Peek(sniffBytes) // a fault shows again on reading
 	var traces []probe.Trace
 	var err error
-	if isRecording(head) {
+	if bytes.HasPrefix(head, []byte(`{"tokbeat"`)) || recordingMark.Match(head) {
 		traces = make([]probe.Trace, 1)
 		traces[0], err = readRecording(input)
 	} else {

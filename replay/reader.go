@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"time"
 
@@ -21,11 +22,8 @@ import (
 // latestMs is about a month, which no stream lasts: a larger time is a mistake, such as an epoch.
 const latestMs = 2.6e9
 
-// isRecording looks at a file's start, which may be cut inside the first line.
-func isRecording(head []byte) bool {
-	line, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	return bytes.HasPrefix(line, []byte("{")) && (gjson.GetBytes(line, "tokbeat").Exists() || gjson.GetBytes(line, "t_ms").Exists())
-}
+// recordingMark is a field that only a recording has, however the file was pasted or reformatted.
+var recordingMark = regexp.MustCompile(`(?m)(^|\r)\s*(\[?\s*\{(.*,)?)?\s*"(tokbeat|t_ms)"\s*:\s*"?\d`)
 
 // scanLines is bufio.ScanLines that also ends a line at a lone CR.
 func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
@@ -52,7 +50,7 @@ func readRecording(from io.Reader) (probe.Trace, error) {
 	lines.Split(scanLines)
 	for number := 1; lines.Scan(); number++ {
 		line := bytes.TrimSpace(lines.Bytes())
-		if len(line) == 0 {
+		if r.isPadding(line) {
 			continue
 		}
 		if damaged != nil {
@@ -67,10 +65,22 @@ func readRecording(from io.Reader) (probe.Trace, error) {
 	}
 	if err := lines.Err(); err != nil {
 		return r.trace, err
+	} else if !r.begun {
+		return r.trace, errFirstLine
 	}
 	r.finish(damaged != nil)
 	return r.trace, nil
 }
+
+// isPadding knows blank lines, comments, code fences, and prose around a recording that was pasted.
+func (r *recordingReader) isPadding(line []byte) bool {
+	if len(line) == 0 || line[0] != '{' && (!r.begun || r.trace.End != nil) {
+		return true
+	}
+	return line[0] == '#' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```"))
+}
+
+var errFirstLine = errors.New("the recording's first line is cut, or is not one whole JSON object; each must be on a line of its own")
 
 func (r *recordingReader) finish(cutInLine bool) {
 	t := &r.trace
@@ -157,7 +167,7 @@ func (r *recordingReader) advance(ms *float64, isRead bool) error {
 func span(ms float64) time.Duration { return units.FromMs(min(max(ms, 0), latestMs)) }
 
 func (l laterLine) response(at time.Duration) *probe.Response {
-	response := &probe.Response{At: at, Untimed: l.At == nil, Status: l.Status, Proto: l.Proto, Headers: l.Headers}
+	response := &probe.Response{At: at, Untimed: l.At == nil, Status: int(l.Status), Proto: l.Proto, Headers: l.Headers}
 	if c := l.Connection; c != nil {
 		response.Connection = &probe.Connection{
 			DNS: span(c.DNS), Connect: span(c.Connect), TLS: span(c.TLS), Reused: c.Reused, Proxied: c.Proxied, TLSVersion: c.TLSVersion,
@@ -175,8 +185,8 @@ func (r *recordingReader) takeFirst(text []byte) error {
 	var syntax *json.SyntaxError
 	switch err := decodeLine(text, &line); {
 	case errors.As(err, &syntax):
-		return errors.New("the recording is cut or damaged in its first line")
-	case err != nil:
+		return errFirstLine
+	case err != nil && line.Format == 0: // any other field of the wrong type is as good as unknown
 		return err
 	case line.Format < 1:
 		return errors.New(`this looks like a recording without its first line, which is {"tokbeat":1}`)
@@ -187,7 +197,7 @@ func (r *recordingReader) takeFirst(text []byte) error {
 	}
 	q := line.Request
 	r.begun, r.trace.Header = true, probe.Header{
-		Started: line.Started, Clock: line.Clock, Origin: line.Origin, Dialect: line.Dialect, Tokenizer: line.Tokenizer,
+		Started: capture.ParseDate(line.Started), Clock: line.Clock, Origin: line.Origin, Dialect: line.Dialect, Tokenizer: line.Tokenizer,
 		Note: line.Note, Remarks: line.Remarks, Redaction: line.Redacted,
 		Request: probe.Request{URL: q.URL, Model: q.Model, Dialect: q.Dialect, Headers: q.Headers, Body: string(q.Body)},
 	}

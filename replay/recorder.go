@@ -42,9 +42,12 @@ func (r *Recorder) Err() error { return r.err }
 // Begin implements probe.Sink.
 func (r *Recorder) Begin(h probe.Header) {
 	r.timed = h.Clock != probe.ClockNone
-	q := h.Request
+	q, started := h.Request, ""
+	if !h.Started.IsZero() {
+		started = h.Started.UTC().Format(time.RFC3339Nano)
+	}
 	r.err = r.encoder.Encode(firstLine{
-		Format: FormatVersion, Version: r.version, Started: h.Started.UTC(), Clock: h.Clock, Origin: h.Origin,
+		Format: FormatVersion, Version: r.version, Started: started, Clock: h.Clock, Origin: h.Origin,
 		Dialect: h.Dialect, Tokenizer: h.Tokenizer, Note: h.Note, Remarks: h.Remarks, Redacted: h.Redaction,
 		Request: requestField{q.URL, q.Model, q.Dialect, q.Headers, rawJSON(q.Body)},
 	})
@@ -59,7 +62,7 @@ func rawJSON(text string) json.RawMessage {
 
 // Respond implements probe.Sink.
 func (r *Recorder) Respond(response probe.Response) {
-	line := laterLine{Status: response.Status, Proto: response.Proto, Headers: response.Headers}
+	line := laterLine{Status: float64(response.Status), Proto: response.Proto, Headers: response.Headers}
 	if !response.Untimed {
 		line.At = r.stamp(response.At)
 	}

@@ -52,6 +52,7 @@ func TestARecordingKeepsEverything(t *testing.T) {
 	for name, file := range map[string]string{
 		"as written": clean, "CRLF and a byte-order mark": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"blank lines": "\n" + strings.ReplaceAll(clean, "\n", "\n\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"),
+		"pasted": "Here it is:\n```json\n" + clean + "```\nThanks\n", "another date format": strings.Replace(clean, "T03:04:05.000000006Z", " 04:04:05.000000006+0100", 1),
 		"later fields and lines": strings.ReplaceAll(clean, "}\n", `,"novel":[1]}`+"\n"+`{"t_ms":0,"novel":1}`+"\n"),
 	} {
 		if got, err := read(file); err != nil || !reflect.DeepEqual(got, fullTrace()) {
@@ -76,8 +77,9 @@ func TestBadRecordingsNameTheCause(t *testing.T) {
 	for file, want := range map[string]string{
 		"":                                    "f: the file is empty",
 		`{"tokbeat":2,"started":7}`:           "f:1: this is a recording of format 2",
-		`{"tokbeat":1,"no`:                    "f:1: the recording is cut or damaged in its first line",
+		`{"tokbeat":1,"no`:                    "f:1: the recording's first line is cut",
 		`{"tokbeat":1,"clock":"sundial"}`:     `f:1: unknown clock "sundial"`,
+		"[\n  {\n    \"tokbeat\": 1\n  }\n]":  "f:2: the recording's first line is cut, or is not one whole",
 		first + "oops\n" + data:               "f:2: the line is not valid JSON",
 		first + `{"t_ms":"5","data":"x"}`:     "f:2: t_ms cannot be a JSON string",
 		first + data + `{"t_ms":4,"data":""}`: "f:3: t_ms goes back from 5 to 4",

@@ -42,4 +42,5 @@ frames=()
 for i in "${!holds[@]}"; do
 	frames+=(-delay "${holds[i]}" "$work/frame.$(printf %03d "$i").png")
 done
-convert "${frames[@]}" +dither -colors 96 -layers Optimize tokbeat.gif
+convert "$work/all.png" +dither -colors 64 "$work/palette.gif" # one for all frames, so that only changes are stored
+convert "${frames[@]}" +dither -remap "$work/palette.gif" -layers Optimize tokbeat.gif

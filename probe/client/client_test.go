@@ -248,7 +248,7 @@ func TestProxyVariables(t *testing.T) {
 }
 
 func TestChooseModel(t *testing.T) {
-	for list, want := range map[string]string{`{"data":[{"id":"only"}]}`: "only", `{"data":[{"id":"a"},{"id":"b"}]}`: "[a b]", `<html>`: ""} {
+	for list, want := range map[string]string{`{"data":[{"id":"only"}]}`: "only", `{"data":[{"id":"a"},{"id":"b"}]}`: "[a b]", `[{"id":"bare"}]`: "bare", `<html>`: ""} {
 		o := start(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
 			flush(w, map[string]string{"/v1/models": list}[r.URL.Path])
 		})

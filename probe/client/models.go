@@ -65,7 +65,11 @@ func (c *Client) listModels(ctx context.Context) (models []string) {
 		return nil
 	}
 	if text, _ := peek(exchange.Response.Headers["content-encoding"], exchange.Next); !wire.TooDeep(text) {
-		for _, name := range gjson.Get(text, dialect.ModelsField).Array() {
+		names := gjson.Get(text, dialect.ModelsField)
+		if gjson.Parse(text).IsArray() { // as at Together
+			names = gjson.Get(text, "#.id")
+		}
+		for _, name := range names.Array() {
 			models = append(models, strings.TrimPrefix(name.String(), "models/"))
 		}
 	}

@@ -44,7 +44,11 @@ type dumpRow struct {
 
 func readDumps(content string) (dumps []dump, timed bool) {
 	var clock dayClock
+	padded := false // an editor or a mailer has added spaces to the lines' ends
 	for i, line := range splitLines(content) {
+		if trimmed := strings.TrimRight(line, " \t"); padded || trimmed != line && curlBlock.MatchString(line) {
+			line, padded = trimmed, true
+		}
 		if row := curlRow.FindStringSubmatch(line); row != nil && len(dumps) > 0 {
 			offset, _ := strconv.ParseInt(row[1], 16, 64)
 			last := &dumps[len(dumps)-1]

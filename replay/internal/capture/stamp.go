@@ -98,6 +98,15 @@ func readClock(prefix string, at []int) stamp {
 	return s
 }
 
+// ParseDate reads an ISO date and time however loosely it is written, as UTC if it has no zone.
+// It returns the zero time for anything else.
+func ParseDate(text string) time.Time {
+	if s, _ := findStamp(text); s.shape == dateTime {
+		return time.Unix(0, int64(s.time)).UTC()
+	}
+	return time.Time{}
+}
+
 func atoi(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n

@@ -199,8 +199,7 @@ func serverTimes(logs []*streamLog) timing {
 		var at time.Duration
 		fine := false
 		for _, e := range log.entries {
-			created, err := time.Parse(time.RFC3339Nano, gjson.Get(e.text, "created_at").Str)
-			if err == nil && e.kind == bareJSON {
+			if created := ParseDate(gjson.Get(e.text, "created_at").Str); !created.IsZero() && e.kind == bareJSON {
 				starts[n] = cmp.Or(starts[n], created)
 				at, fine = max(at, created.Sub(starts[n])), fine || created.Nanosecond() != 0
 			}
