@@ -8,9 +8,9 @@ import (
 
 // The labels that an event can have.
 const (
-	MultiToken     = "multi-token"
-	EmptyReasoning = "empty-reasoning"
-	SameRead       = "same-read"
+	labelMultiToken     = "multi-token"
+	labelEmptyReasoning = "empty-reasoning"
+	labelSameRead       = "same-read"
 )
 
 // The kinds of event that a caller is likely to tell apart. Others are
@@ -66,13 +66,13 @@ func (e *Event) IsMultiToken() bool { return e.Tokens > 1 }
 func (e *Event) Labels() []string {
 	labels := []string{}
 	if e.IsMultiToken() {
-		labels = append(labels, MultiToken)
+		labels = append(labels, labelMultiToken)
 	}
 	if e.IsEmptyReasoning {
-		labels = append(labels, EmptyReasoning)
+		labels = append(labels, labelEmptyReasoning)
 	}
 	if e.IsSameRead {
-		labels = append(labels, SameRead)
+		labels = append(labels, labelSameRead)
 	}
 	return labels
 }

@@ -11,8 +11,8 @@ import (
 // The sources of a token count, the best first.
 const (
 	SourceServer   = "server"
-	SourceNative   = "native"
-	SourceEstimate = "estimate"
+	sourceNative   = "native"
+	sourceEstimate = "estimate"
 )
 
 const (
@@ -65,7 +65,7 @@ func reported[T int | float64](number wire.Reported[T]) Figure {
 }
 
 func countFrom(source string, count int) Figure {
-	return Figure{Value: float64(count), Known: true, Source: source, Estimated: source == SourceEstimate}
+	return Figure{Value: float64(count), Known: true, Source: source, Estimated: source == sourceEstimate}
 }
 
 func (a *analysis) totalEstimate() int {
@@ -82,9 +82,9 @@ func (a *analysis) countTokens() {
 	case a.output.count == 0:
 		t.Output = Unknown(a.whyNoOutput())
 	case a.allNative:
-		t.Output = countFrom(SourceNative, a.nativeTokens)
+		t.Output = countFrom(sourceNative, a.nativeTokens)
 	default:
-		t.Output = countFrom(SourceEstimate, a.totalEstimate())
+		t.Output = countFrom(sourceEstimate, a.totalEstimate())
 	}
 	if a.unrecognised() {
 		t.Estimate = t.Output
@@ -126,10 +126,10 @@ func (a *analysis) chooseWindow() {
 	}
 	w.Tokens = countFrom(SourceServer, count)
 	if unseen || count < 1 || a.facts.SeveralChoices {
-		w.Tokens = countFrom(SourceEstimate, w.estimate)
+		w.Tokens = countFrom(sourceEstimate, w.estimate)
 	}
 	if n.Value < 1 || a.facts.SeveralChoices {
-		w.Total = countFrom(SourceEstimate, a.totalEstimate())
+		w.Total = countFrom(sourceEstimate, a.totalEstimate())
 	}
 	a.oneToOne = w.Tokens.Source == SourceServer && matchesEvents(count, w.events)
 }
@@ -160,7 +160,7 @@ func (a *analysis) explainLedger() string {
 		return ""
 	case n.Source != SourceServer:
 		line = "The server has sent no usage, so N is the " + map[string]string{
-			SourceNative: "sum of the stream's per-event counts.", SourceEstimate: "tokenizer's estimate.",
+			sourceNative: "sum of the stream's per-event counts.", sourceEstimate: "tokenizer's estimate.",
 		}[n.Source]
 	case a.facts.SeveralChoices:
 		line = "Usage covers several choices; the rates use the estimate for the first."

@@ -58,10 +58,10 @@ func TestArrivalsAndLabels(t *testing.T) {
 	// An even pace is 20 ms a token. The second token is due at 120 and comes at 190.
 	figures{"smoothing": {r.Metrics.SmoothingDelay, 70}, "first event": {r.Metrics.FirstEvent, 100}, "decode": {r.Metrics.DecodeRate, 50}}.check(t)
 	multi, same := r.Event(2), r.Event(4)
-	if multi.Tokens != 3 || !slices.Equal(multi.Labels(), []string{MultiToken}) || !slices.Equal(same.Labels(), []string{SameRead}) || r.Raw(same) != twoInOneRead {
+	if multi.Tokens != 3 || !slices.Equal(multi.Labels(), []string{labelMultiToken}) || !slices.Equal(same.Labels(), []string{labelSameRead}) || r.Raw(same) != twoInOneRead {
 		t.Errorf("%+v %+v %q", multi, same, r.Raw(same))
 	}
-	if !r.Metrics.DecodeRate.Estimated || !r.Metrics.E2ERate.Estimated || r.Tokens.Output.Source != SourceEstimate {
+	if !r.Metrics.DecodeRate.Estimated || !r.Metrics.E2ERate.Estimated || r.Tokens.Output.Source != sourceEstimate {
 		t.Errorf("with no usage the rates are estimates: %+v", r.Metrics)
 	}
 }

@@ -190,9 +190,9 @@ func (a *analysis) tally(t tally) Figure {
 	}
 	switch t {
 	case usageTokens, ownTextTokens:
-		return countFrom(SourceEstimate, a.estimates[answerChannel]+a.estimates[reasoningChannel])
+		return countFrom(sourceEstimate, a.estimates[answerChannel]+a.estimates[reasoningChannel])
 	case ownAnswerTokens:
-		return countFrom(SourceEstimate, a.estimates[answerChannel])
+		return countFrom(sourceEstimate, a.estimates[answerChannel])
 	}
 	return Known(float64([...]int{
 		usageOrEvents: a.output.count, choiceEvents: a.choices.count, textEvents: a.text.count, jsonEvents: a.jsonWithoutUsage,

@@ -6,8 +6,8 @@ import (
 	"tokbeat/probe"
 )
 
-// FormatVersion is the recording format that this build writes. It reads this one and every earlier one.
-const FormatVersion = 1
+// formatVersion is the recording format that this build writes. It reads this one and every earlier one.
+const formatVersion = 1
 
 // firstLine opens a recording.
 type firstLine struct {

@@ -178,8 +178,8 @@ func (l laterLine) response(at time.Duration) *probe.Response {
 
 func (r *recordingReader) takeFirst(text []byte) error {
 	// The version comes first, because a later format may give other fields new types.
-	if version := gjson.GetBytes(text, "tokbeat"); version.Num > FormatVersion {
-		return fmt.Errorf("this is a recording of format %s, and this tokbeat reads up to format %d: update tokbeat", version.Raw, FormatVersion)
+	if version := gjson.GetBytes(text, "tokbeat"); version.Num > formatVersion {
+		return fmt.Errorf("this is a recording of format %s, and this tokbeat reads up to format %d: update tokbeat", version.Raw, formatVersion)
 	}
 	var line firstLine
 	var syntax *json.SyntaxError

@@ -25,12 +25,16 @@ var requestName = regexp.MustCompile(`^(\d+)-step(\d+)(-warmup)?\.jsonl$`)
 
 // RequestFile names one request's recording in a run's folder. step counts from 0.
 func RequestFile(step, number int, warmup bool) string {
-	return fmt.Sprintf("%06d-step%d%s.jsonl", number, step+1, map[bool]string{true: "-warmup"}[warmup])
+	name := fmt.Sprintf("%06d-step%d", number, step+1)
+	if warmup {
+		name += "-warmup"
+	}
+	return name + ".jsonl"
 }
 
 // EncodeRun returns the content of RunFile.
 func EncodeRun(record load.Record) []byte {
-	content, _ := json.MarshalIndent(runJSON{FormatVersion, record}, "", "  ") // plain data always encodes
+	content, _ := json.MarshalIndent(runJSON{formatVersion, record}, "", "  ") // plain data always encodes
 	return append(content, '\n')
 }
 
@@ -43,8 +47,8 @@ func OpenRun(folder fs.FS, name string) (load.Record, error) {
 	} else if err == nil {
 		err = json.Unmarshal(content, &run)
 	}
-	if run.Format > FormatVersion {
-		err = fmt.Errorf("this is a run of format %d, and this tokbeat reads up to format %d: update tokbeat", run.Format, FormatVersion)
+	if run.Format > formatVersion {
+		err = fmt.Errorf("this is a run of format %d, and this tokbeat reads up to format %d: update tokbeat", run.Format, formatVersion)
 	}
 	if err != nil {
 		return run.Record, fmt.Errorf("%s/%s: %w", name, RunFile, err)

@@ -92,8 +92,11 @@ func (m *Monitor) land(f *Flight, report *probe.Report) {
 }
 
 func worseFirst(a, b Flight) int {
-	if a.Failed != b.Failed {
-		return map[bool]int{true: -1, false: 1}[a.Failed]
+	switch {
+	case a.Failed && !b.Failed:
+		return -1
+	case b.Failed && !a.Failed:
+		return 1
 	}
 	return cmp.Compare(b.LongestWait, a.LongestWait)
 }

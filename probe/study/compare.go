@@ -146,7 +146,9 @@ func (d *Difference) weigh(better float64) {
 	d.Change = probe.Figure{Value: d.B.P50 - d.A.P50, Known: true, Estimated: d.A.Estimated || d.B.Estimated}
 	d.stands = math.Abs(d.Change.Value) > max(sameShare*max(d.A.P50, d.B.P50), spread(d.A)+spread(d.B))
 	if d.stands && better != 0 && min(d.A.N, d.B.N) >= runsForSpread {
-		d.Better = map[bool]string{true: "b", false: "a"}[d.Change.Value*better > 0]
+		if d.Better = "a"; d.Change.Value*better > 0 {
+			d.Better = "b"
+		}
 	}
 }
 
@@ -186,7 +188,12 @@ func delivery(r *probe.Report) string {
 }
 
 // lower names the side with the smaller median.
-func (d Difference) lower() string { return map[bool]string{true: "B", false: "A"}[d.Change.Value < 0] }
+func (d Difference) lower() string {
+	if d.Change.Value < 0 {
+		return "B"
+	}
+	return "A"
+}
 
 func (c *Comparison) statements() []string {
 	ttft, e2e, tpot := c.Differences[ttftRow], c.Differences[e2eRow], c.Differences[tpotRow]

@@ -143,7 +143,10 @@ func (f compareFlags) sideOptions(names [2]string) (sides [2]client.Options, err
 			return !probe.IsPlainHeader(strings.TrimSpace(name))
 		})
 		b.Getenv = func(name string) string {
-			return map[bool]string{true: os.Getenv(name)}[name != "TOKBEAT_API_KEY" || name == f.b.KeyVariable]
+			if name == "TOKBEAT_API_KEY" && name != f.b.KeyVariable {
+				return ""
+			}
+			return os.Getenv(name)
 		}
 	}
 	b.Model, b.Dialect, b.KeyVariable = cmp.Or(f.b.Model, b.Model), cmp.Or(f.b.Dialect, b.Dialect), cmp.Or(f.b.KeyVariable, b.KeyVariable)

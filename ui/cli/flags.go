@@ -73,7 +73,11 @@ func parsePositive(text string) (float64, error) {
 
 // durationFlag takes a time with a unit. What into holds is its default.
 func durationFlag(command *cobra.Command, into *time.Duration, name, usage string) {
-	command.Flags().Var(&checked{"time", map[bool]string{true: into.String()}[*into > 0], func(text string) (err error) {
+	initial := ""
+	if *into > 0 {
+		initial = into.String()
+	}
+	command.Flags().Var(&checked{"time", initial, func(text string) (err error) {
 		if *into, err = time.ParseDuration(text); err != nil || *into < 0 {
 			return errors.New("it must be a time with a unit, such as 30s or 500ms")
 		}

@@ -80,7 +80,10 @@ func (s *session) open(name string, f inputFlags) (in input, err error) {
 	case errors.Is(statErr, fs.ErrNotExist):
 		err = fmt.Errorf("%s: no such file, and no such demo; tokbeat demo --list names those", name)
 	case statErr == nil && (info.IsDir() || in.name == replay.RunFile && isRunFile(name)):
-		folder := map[bool]string{true: name, false: filepath.Dir(name)}[info.IsDir()]
+		folder := name
+		if !info.IsDir() {
+			folder = filepath.Dir(name)
+		}
 		in.run = &load.Record{}
 		*in.run, err = replay.OpenRun(os.DirFS(folder), filepath.Clean(folder))
 	default:

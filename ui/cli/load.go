@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"tokbeat/probe/client"
 	"tokbeat/probe/load"
 	"tokbeat/replay"
+	"tokbeat/ui/internal/panel"
 	"tokbeat/ui/internal/report"
 	"tokbeat/ui/internal/screen"
 )
@@ -141,7 +141,7 @@ func (s *session) runWithProgress(runner *load.Runner) {
 			return
 		case <-ticker.C:
 			share, left := runner.Monitor.Progress(time.Since(runner.Epoch))
-			bar.show(fmt.Sprintf("%.0f%% done", 100*share) + map[bool]string{true: fmt.Sprintf(", about %.0f s left", math.Ceil(left.Seconds()))}[left > 0])
+			bar.show(panel.Progress(share, left))
 		}
 	}
 }

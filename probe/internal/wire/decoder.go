@@ -8,10 +8,10 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// MaxJSONDepth is far above any tool call's nesting, and far below a stack's.
-const MaxJSONDepth = 200
+// maxJSONDepth is far above any tool call's nesting, and far below a stack's.
+const maxJSONDepth = 200
 
-var errDepth = fmt.Errorf("an event's JSON is nested deeper than the limit of %d levels", MaxJSONDepth)
+var errDepth = fmt.Errorf("an event's JSON is nested deeper than the limit of %d levels", maxJSONDepth)
 
 // A Decoder turns one stream's frames into messages, and gathers its Facts.
 type Decoder struct {
@@ -54,13 +54,13 @@ func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
 	case frame.Shape == Corrupt:
 		m.Kind, m.Detail = Malformed, "damaged binary frame"
 	case frame.Shape == Exception:
-		d.fail(m, frame.Name+": "+ErrorText(data))
+		d.fail(m, frame.Name+": "+errorText(data))
 	case frame.Shape == Stray:
 		m.Detail = data
 	case data == "[DONE]":
 		m.Kind, m.Detail, d.Facts.Terminated = Done, data, true
 	case frame.Name == "error":
-		d.fail(m, ErrorText(data))
+		d.fail(m, errorText(data))
 	case data == "", frame.Name == "ping":
 		m.Kind = Ping
 	case !gjson.Valid(data):
@@ -92,7 +92,7 @@ func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m
 	case m.MarksTool:
 		m.Kind = Tool
 	case m.Kind == Unknown && isError(event):
-		d.fail(m, ErrorText(event.Raw))
+		d.fail(m, errorText(event.Raw))
 	case m.Kind == Unknown:
 		m.Detail = event.Raw
 	}
@@ -164,8 +164,8 @@ func isError(event gjson.Result) bool {
 	return field.IsObject() || field.Str != "" || event.Get("type").Str == "error" || event.Get("object").Str == "error"
 }
 
-// ErrorText picks the message out of an error body, whichever vendor shaped it.
-func ErrorText(body string) string {
+// errorText picks the message out of an error body, whichever vendor shaped it.
+func errorText(body string) string {
 	if !TooDeep(body) && gjson.Valid(body) {
 		for _, path := range []string{"error.message", "0.error.message", "error", "message", "Message", "detail.0.msg", "detail"} {
 			if text := gjson.Get(body, path).Str; text != "" {
@@ -176,13 +176,13 @@ func ErrorText(body string) string {
 	return strings.TrimSpace(body)
 }
 
-// TooDeep reports whether JSON nests past MaxJSONDepth. It must run before any recursive parser.
+// TooDeep reports whether JSON nests past maxJSONDepth. It must run before any recursive parser.
 func TooDeep(data string) bool {
-	if len(data) <= MaxJSONDepth || strings.Count(data, "{")+strings.Count(data, "[") <= MaxJSONDepth {
+	if len(data) <= maxJSONDepth || strings.Count(data, "{")+strings.Count(data, "[") <= maxJSONDepth {
 		return false
 	}
 	depth, inString := 0, false
-	for i := 0; i < len(data) && depth <= MaxJSONDepth; i++ {
+	for i := 0; i < len(data) && depth <= maxJSONDepth; i++ {
 		switch c := data[i]; {
 		case c == '"':
 			inString = !inString
@@ -195,5 +195,5 @@ func TooDeep(data string) bool {
 			depth--
 		}
 	}
-	return depth > MaxJSONDepth
+	return depth > maxJSONDepth
 }

@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-// MaxEventBytes leaves room for events that carry whole images.
-const MaxEventBytes = 16 << 20
+// maxEventBytes leaves room for events that carry whole images.
+const maxEventBytes = 16 << 20
 
-var errEventSize = fmt.Errorf("an event is larger than the limit of %d MiB", MaxEventBytes>>20)
+var errEventSize = fmt.Errorf("an event is larger than the limit of %d MiB", maxEventBytes>>20)
 
 // Framing is the way a body is cut into events.
 type Framing string
@@ -73,13 +73,13 @@ func (f *Framer) Feed(data string, emit func(Frame)) error {
 	}
 	tooLarge := false
 	open := f.splitter.feed(data, f.offset, func(frame Frame) {
-		tooLarge = tooLarge || frame.End-frame.Start > MaxEventBytes
+		tooLarge = tooLarge || frame.End-frame.Start > maxEventBytes
 		if !tooLarge {
 			emit(frame)
 		}
 	})
 	f.offset += len(data)
-	if tooLarge || open > MaxEventBytes {
+	if tooLarge || open > maxEventBytes {
 		return errEventSize
 	}
 	return nil

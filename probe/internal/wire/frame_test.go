@@ -76,7 +76,7 @@ func TestFramingWhereverTheReadsAreCut(t *testing.T) {
 }
 
 func TestEventSizeLimit(t *testing.T) {
-	large := strings.Repeat("x", MaxEventBytes/2+1)
+	large := strings.Repeat("x", maxEventBytes/2+1)
 	for name, pieces := range map[string][]string{
 		"open line":       {"data: ", large, large},
 		"many data lines": {"data: " + large + "\n", "data: " + large + "\n"},
@@ -95,7 +95,7 @@ func TestEventSizeLimit(t *testing.T) {
 func TestTooDeep(t *testing.T) {
 	nested := func(n int) string { return strings.Repeat("[", n) + strings.Repeat("]", n) }
 	for text, want := range map[string]bool{
-		nested(MaxJSONDepth): false, nested(MaxJSONDepth + 1): true,
+		nested(maxJSONDepth): false, nested(maxJSONDepth + 1): true,
 		`"\"` + nested(999) + `"`: false, strings.Repeat("[]", 999): false,
 	} {
 		if TooDeep(text) != want {

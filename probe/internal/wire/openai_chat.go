@@ -60,7 +60,7 @@ func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Message) {
 			d.Facts.TPOTMs.take(value.Get("engine_tbt_ms"), 1)
 		case "error":
 			if isError(event) {
-				failure = ErrorText(event.Raw)
+				failure = errorText(event.Raw)
 			}
 		}
 	})

@@ -62,7 +62,7 @@ func readTimes(logs []*streamLog, options Options) (timing, error) {
 	if shape == noStamp {
 		return serverTimes(logs), nil
 	}
-	described := map[bool]string{true: "dates", false: "times of day"}[shape == dateTime]
+	described := [...]string{clockTime: "times of day", dateTime: "dates"}[shape]
 	if shape == number {
 		if isCounter(all) && options.TimeUnit == "" {
 			return untimed("the numbers in front of the lines count up by one, so they are not taken for times; --time-unit overrules that"), nil

@@ -22,7 +22,7 @@ type reading struct {
 func (s Scene) reading() reading {
 	r := s.Figures
 	read := reading{Metrics: r.Metrics, window: r.Window, output: r.Tokens.Output, serverTPOT: r.Server.TPOT}
-	if r.Counts.OutputEvents == 0 && s.Running() && r.Timed() && r.Origin != probe.OriginUnknown {
+	if r.Counts.OutputEvents == 0 && s.running() && r.Timed() && r.Origin != probe.OriginUnknown {
 		read.waiting = units.Duration(s.Now)
 	}
 	return read
@@ -140,7 +140,7 @@ func Ledger(r *probe.Report, width int) []string {
 // Verdict is the stream in one line.
 func Verdict(s Scene) string {
 	sentence, problem := s.Figures.Verdict()
-	if last, spoke := s.lastOutputBy(s.Now); !problem && s.Running() && s.Figures.Ending.Finish == "" {
+	if last, spoke := s.lastOutputBy(s.Now); !problem && s.running() && s.Figures.Ending.Finish == "" {
 		switch silence := units.Ms(s.Now - last); {
 		case !spoke:
 			return theme.Faint.Paint("… Waiting for the first token.")

@@ -14,8 +14,8 @@ import (
 // window returns the first of height rows to show out of count, so that focus is among them.
 func window(count, focus, height int) int { return max(0, min(focus-height/2, count-height)) }
 
-// Chunks lists the events around the selected one, or the latest.
-func Chunks(s Scene, width, height int) []string {
+// chunkList lists the events around the selected one, or the latest.
+func chunkList(s Scene, width, height int) []string {
 	shown, digits := s.Shown(), max(3, len(strconv.Itoa(s.Len())))
 	row := func(pointer, seq, at, gap, rest string) string {
 		return pointer + right(seq, digits) + right(at, 9) + right(gap, 9) + "  " + rest
@@ -27,13 +27,7 @@ func Chunks(s Scene, width, height int) []string {
 	rows := height - len(lines)
 	for i := window(shown, s.Focus(), rows); i < shown && len(lines) < height; i++ {
 		event := s.Report.Event(i)
-		pointer, at, gap := " ", dash, theme.Faint.Paint(dash)
-		if i == s.Focus() && s.Selected >= 0 {
-			pointer = theme.Strong.Paint("▸")
-		}
-		if s.Report.Timed() {
-			at = moment(event.At)
-		}
+		pointer, at, gap := Pointer(i == s.Focus() && s.Selected >= 0), s.moment(event.At), theme.Faint.Paint(dash)
 		if event.HasGap {
 			gap = [...]theme.Ink{theme.Plain, theme.Warn, theme.Bad}[s.gapLevel(units.Ms(event.Gap))].Paint(units.Duration(event.Gap))
 		}
@@ -43,13 +37,16 @@ func Chunks(s Scene, width, height int) []string {
 }
 
 // moment keeps milliseconds, so that neighbouring events differ.
-func moment(at time.Duration) string {
-	if at >= time.Second && at < 100*time.Second {
+func (s Scene) moment(at time.Duration) string {
+	switch {
+	case !s.Report.Timed():
+		return dash
+	case at < time.Second:
+		return units.Duration(at)
+	case at < 100*time.Second:
 		return fmt.Sprintf("%.3f s", at.Seconds())
-	} else if at >= time.Second {
-		return fmt.Sprintf("%.1f s", at.Seconds())
 	}
-	return units.Duration(at)
+	return fmt.Sprintf("%.1f s", at.Seconds())
 }
 
 // clip bounds the work on a text of which at most this many cells will show.

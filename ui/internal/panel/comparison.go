@@ -90,7 +90,7 @@ func sideFindings(side string, r *probe.Report, width int) []string {
 		return append(lines, Wrap(theme.Faint, "None. "+sentence, width)...)
 	}
 	for _, f := range r.Findings {
-		lines = append(lines, Hang(map[bool]string{true: theme.Bad.Paint("✗ "), false: theme.Warn.Paint("● ")}[f.IsProblem()], theme.Plain, f.ID+": "+f.Evidence, width)...)
+		lines = append(lines, Hang(flagged(f, ""), theme.Plain, f.ID+": "+f.Evidence, width)...)
 	}
 	return lines
 }

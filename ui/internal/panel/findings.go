@@ -9,11 +9,7 @@ import (
 // Findings gives each finding its evidence and the next thing to try. selected may be -1.
 func Findings(findings []probe.Finding, selected, width int) (lines []string) {
 	for i, f := range findings {
-		title := theme.Warn.Paint("● " + f.ID)
-		if f.IsProblem() {
-			title = theme.Bad.Paint("✗ " + f.ID)
-		}
-		title += theme.Faint.Paint("  " + f.Severity)
+		title := flagged(f, f.ID) + theme.Faint.Paint("  "+f.Severity)
 		if len(f.Moments) > 0 && f.Moments[0] > 0 {
 			title += theme.Faint.Paint(" at " + units.Time(f.Moments[0]))
 		}
@@ -28,15 +24,19 @@ func Findings(findings []probe.Finding, selected, width int) (lines []string) {
 	return lines
 }
 
-// Remarks are what the source recognised, skipped, or cannot tell.
-func Remarks(r *probe.Report, width int) []string {
-	return append([]string{Rule("About this source", "", width)}, Bullets(theme.Plain, r.Remarks, width)...)
+// flagged puts the mark of a finding's severity before a text.
+func flagged(f probe.Finding, text string) string {
+	if f.IsProblem() {
+		return theme.Bad.Paint("✗ " + text)
+	}
+	return theme.Warn.Paint("● " + text)
 }
 
-// Bullets wraps a list.
-func Bullets(ink theme.Ink, items []string, width int) (lines []string) {
-	for _, item := range items {
-		lines = append(lines, Hang(theme.Faint.Paint("· "), ink, item, width)...)
+// Remarks are what the source recognised, skipped, or cannot tell.
+func Remarks(r *probe.Report, width int) []string {
+	lines := []string{Rule("About this source", "", width)}
+	for _, remark := range r.Remarks {
+		lines = append(lines, Hang(theme.Faint.Paint("· "), theme.Plain, remark, width)...)
 	}
 	return lines
 }

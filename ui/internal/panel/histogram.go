@@ -104,11 +104,11 @@ func Histogram(title string, width, height int, columns ...Column) []string {
 		return line
 	}
 	statistic := func(name string, values func(Column) []float64) string {
-		return row(theme.Faint.Paint(name), func(c Column) (text string) {
-			for i, value := range values(c) {
-				text += map[bool]string{true: "/"}[i > 0] + Number(probe.Figure{Value: value, Known: c.N > 0})
+		return row(theme.Faint.Paint(name), func(c Column) string {
+			if c.N == 0 {
+				return dash
 			}
-			return text
+			return units.Number(values(c)[0]) + "/" + units.Number(values(c)[1])
 		})
 	}
 	footer := []string{statistic("p50/p99", func(c Column) []float64 { return []float64{c.P50, c.P99} })}

@@ -29,6 +29,14 @@ func Fit(line string, width int) string {
 
 func right(text string, width int) string { return repeat(" ", width-Width(text)) + text }
 
+// Pointer marks the selected row with a glyph, which needs no colour.
+func Pointer(selected bool) string {
+	if selected {
+		return theme.Strong.Paint("▸")
+	}
+	return " "
+}
+
 // Spread puts two texts at the ends of a line. The left one gives way.
 func Spread(left, right string, width int) string {
 	room := width - Width(right)

@@ -64,7 +64,7 @@ func Lanes(flights []load.Flight, now, span time.Duration, selected, width, heig
 	legend := theme.Faint.Paint("╷ sent  · waiting  ") + theme.Answer.Paint("│") + " tokens  " + theme.Bad.Paint("✗") + " failed"
 	lines := []string{Rule(units.Count(count, "lane"), legend, width)}
 	for i, lane := range strips {
-		lines = append(lines, map[bool]string{true: "▸", false: " "}[first+i == selected]+theme.Faint.Paint(right(strconv.Itoa(first+i+1), names-2))+" "+lane.String())
+		lines = append(lines, Pointer(first+i == selected)+theme.Faint.Paint(right(strconv.Itoa(first+i+1), names-2))+" "+lane.String())
 	}
 	ticks := newStrip(a.columns)
 	a.ticks(ticks, true)
@@ -80,7 +80,10 @@ func drawFlight(lane strip, a axis, f load.Flight, now time.Duration) {
 		return sort.Search(len(events), func(i int) bool { return f.Start+events[i].At > min(at, end) })
 	}
 	isOutput := func(e probe.Event) bool { return e.IsOutput() }
-	ink, from := map[bool]theme.Ink{true: theme.Faint, false: theme.Answer}[f.Warmup], by(a.from-1)
+	ink, from := theme.Answer, by(a.from-1)
+	if f.Warmup {
+		ink = theme.Faint
+	}
 	waiting := !slices.ContainsFunc(events[:from], isOutput)
 	for column := max(0, a.column(f.Start)); column <= min(a.column(end), a.columns-1); column++ {
 		to := by(a.last(column))
@@ -98,6 +101,15 @@ func drawFlight(lane strip, a axis, f load.Flight, now time.Duration) {
 	if f.Failed && f.End <= now {
 		lane.set(a.column(f.End), '✗', theme.Bad)
 	}
+}
+
+// Progress says how far a run has come. left is 0 while it cannot be guessed.
+func Progress(done float64, left time.Duration) string {
+	text := fmt.Sprintf("%.0f%% done", 100*done)
+	if left > 0 {
+		text += ", about " + (left + time.Second/2).Round(time.Second).String() + " left"
+	}
+	return text
 }
 
 // LoadHistograms are the TTFT and ITL distributions side by side.

@@ -13,8 +13,8 @@ import (
 // boundaries stand before a chunk, by the level of the gap before it.
 var boundaries = [...]string{"╷", "│", "┃"}
 
-// Reply is the text with its chunk boundaries, around the selected chunk or the latest.
-func Reply(s Scene, width, height int) []string {
+// replyText is the text with its chunk boundaries, around the selected chunk or the latest.
+func replyText(s Scene, width, height int) []string {
 	legend := theme.Faint.Paint("╷") + " chunk  " + theme.Warn.Paint("│ slow") + "  " + theme.Bad.Paint("┃ long gap")
 	heading := []string{Rule("Reply", legend, width)}
 	rows, shown, focus := height-1, s.Shown(), s.Focus()

@@ -37,8 +37,8 @@ func (s Scene) Focus() int {
 	return s.Shown() - 1
 }
 
-// Running reports whether more is to come after the playhead.
-func (s Scene) Running() bool { return s.Report.Ending.Kind == probe.Streaming || s.Now < s.End() }
+// running reports whether more is to come after the playhead.
+func (s Scene) running() bool { return s.Report.Ending.Kind == probe.Streaming || s.Now < s.End() }
 
 // A trait is something that the timeline shows of an event.
 type trait uint8

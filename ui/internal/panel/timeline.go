@@ -89,12 +89,12 @@ func tracks(s Scene, width, gapRows int) []string {
 		drawMark(reasoning, answer, column, sum.traits, to <= s.first)
 		gaps[column], from = float64(sum.gap), to
 	}
-	if last, spoke := s.lastOutputBy(s.Now); spoke && s.Running() && s.Report.Timed() && s.Figures.Ending.Finish == "" {
+	if last, spoke := s.lastOutputBy(s.Now); spoke && s.running() && s.Report.Timed() && s.Figures.Ending.Finish == "" {
 		if column := a.column(s.Now); column >= 0 && column < a.columns { // the gap that is still growing
 			gaps[column] = max(gaps[column], units.Ms(s.Now-last))
 		}
 	}
-	if kind := s.Report.Ending.Kind; !s.Running() && kind != probe.Complete {
+	if kind := s.Report.Ending.Kind; !s.running() && kind != probe.Complete {
 		answer.set(a.column(s.Now), '✗', theme.Bad)
 	}
 	lines := []string{theme.Reasoning.Paint(Fit("reasoning", gutter)) + reasoning.String(), theme.Answer.Paint(Fit("answer", gutter)) + answer.String()}

@@ -35,19 +35,19 @@ func LiveView(s Scene, width, height int) []string {
 		body = append(body, Findings(s.Figures.Findings, -1, inner)...)
 	case room < leastLower:
 	case width < widthForCards:
-		body = append(body, Chunks(s, inner, room)...)
+		body = append(body, chunkList(s, inner, room)...)
 	case width >= wide:
 		third := inner / 3
-		lower := Beside(fitAll(Chunks(s, third, room), third), third+2, itlPanel(s, third-6, room))
-		body = append(body, Beside(lower, 2*third-2, Reply(s, inner-2*third+2, room))...)
+		lower := Beside(fitAll(chunkList(s, third, room), third), third+2, itlPanel(s, third-6, room))
+		body = append(body, Beside(lower, 2*third-2, replyText(s, inner-2*third+2, room))...)
 	default:
 		replyRows := 0
 		if room >= 14 {
 			replyRows = room / 3
 		}
 		side := max(histogramWidth, inner*2/5)
-		body = append(body, Fill(Beside(fitAll(Chunks(s, inner-side-2, room-replyRows), inner-side-2), inner-side, itlPanel(s, side, room-replyRows)), room-replyRows)...)
-		body = append(body, Fill(Reply(s, inner, replyRows), replyRows)...)
+		body = append(body, Fill(Beside(fitAll(chunkList(s, inner-side-2, room-replyRows), inner-side-2), inner-side, itlPanel(s, side, room-replyRows)), room-replyRows)...)
+		body = append(body, Fill(replyText(s, inner, replyRows), replyRows)...)
 	}
 	return append(Fill(append(top, Indent(" ", body)...), height-1), " "+Verdict(s))
 }
@@ -66,7 +66,7 @@ func TextView(s Scene, width, height int) []string {
 	if height >= heightForLedger {
 		lines = append(Ledger(s.Figures, width-2), "")
 	}
-	return Indent(" ", append(lines, Reply(s, width-2, height-len(lines))...))
+	return Indent(" ", append(lines, replyText(s, width-2, height-len(lines))...))
 }
 
 // FindingsView lists the findings with one selected, and then what the source says of itself.

@@ -18,15 +18,15 @@ type WhatIf struct{ Length, Wait int }
 // The other tools' figures go below it if there is room, or in its place if asked for.
 func RatesView(s Scene, whatIf WhatIf, tools bool, width, height int) []string {
 	const tall = 34
-	read, stairs, supposed := s.reading(), s.staircase(2*width), false
+	read, stairs, ledger := s.reading(), s.staircase(2*width), s.Figures
 	sentence, most := Explanation(s.Figures, width-2), point{X: units.Ms(max(s.End(), s.Now)), Y: s.tokensBy(s.End())}
 	if projection, ok := s.Figures.Projection(); ok && whatIf != (WhatIf{}) {
 		read, stairs = suppose(projection, s.Figures.Window.Tokens.Value, whatIf)
-		supposed, most = true, stairs[len(stairs)-1]
+		ledger, most = nil, stairs[len(stairs)-1]
 		sentence = Wrap(theme.Warn, fmt.Sprintf("What if: %s tokens after %s, at the same pace. End-to-end is %.0f%% of decode.",
 			Count(read.output), Time(read.TTFT), 100*read.E2ERate.Value/read.DecodeRate.Value), width-2)
 	}
-	top := read.cards(map[bool]*probe.Report{false: s.Figures}[supposed], width)
+	top := read.cards(ledger, width)
 	var table []string
 	if tools || height >= tall {
 		table = Tools(s.Figures, width-2)
@@ -78,7 +78,10 @@ func ratesChart(r reading, stairs []point, most point) chart {
 	}
 	if r.DecodeRate.Known {
 		// With hidden reasoning, the window's tokens come on top of any summary that was streamed.
-		base := map[bool]float64{true: max(0, received-r.window.Tokens.Value)}[r.window.Hidden]
+		base := 0.0
+		if r.window.Hidden {
+			base = max(0, received-r.window.Tokens.Value)
+		}
 		first, last := point{X: r.window.Start, Y: base + 1}, point{X: r.window.Start + r.window.Span.Value, Y: base + r.window.Tokens.Value}
 		c.most.Y = max(c.most.Y, last.Y)
 		c.curves = append(c.curves, curve{[]point{first, last}, theme.Decode, false})

@@ -60,12 +60,22 @@ func Connection(r *probe.Report) (route, clock string) {
 	if response := r.Trace.Response; response != nil {
 		parts := []string{strings.TrimSpace(response.Proto + " " + strconv.Itoa(response.Status))}
 		if c := response.Connection; c != nil {
-			parts = append(parts, c.TLSVersion, map[bool]string{true: "reused connection", false: "new connection"}[c.Reused], map[bool]string{true: "through a proxy"}[c.Proxied])
+			connection := "new connection"
+			if c.Reused {
+				connection = "reused connection"
+			}
+			if c.Proxied {
+				connection += " through a proxy"
+			}
+			parts = append(parts, c.TLSVersion, connection)
 		}
 		if asked := r.Request.AcceptEncoding; asked != "" {
 			parts = append(parts, "asked for "+asked)
 		}
-		route = joinKnown(append(parts, map[bool]string{true: "got " + response.Headers["content-encoding"]}[response.Headers["content-encoding"] != ""])...)
+		if got := response.Headers["content-encoding"]; got != "" {
+			parts = append(parts, "got "+got)
+		}
+		route = joinKnown(parts...)
 	}
 	clock = clockNames[r.Clock]
 	if r.Lag.N > 0 {
@@ -81,7 +91,7 @@ func joinKnown(parts ...string) string {
 
 // Title names a stream by what is known of it.
 func Title(name string, r *probe.Report) string {
-	return theme.Safe(joinKnown(name, r.Request.Model, map[bool]string{true: r.Dialect}[r.Dialect != "unknown"]))
+	return theme.Safe(joinKnown(name, r.Request.Model, strings.TrimPrefix(r.Dialect, "unknown")))
 }
 
 // WireView is the connection's phases, the headers, the reads, and the selected event's bytes.
@@ -132,8 +142,8 @@ func reads(s Scene, width, height int) []string {
 		return sort.Search(s.Len(), func(i int) bool { return s.Report.Event(i).Read > read })
 	}
 	for i := window(count, focus, height-2); i < count && len(lines) < height; i++ {
-		at := map[bool]string{true: moment(all[i].At), false: dash}[s.Report.Timed()]
-		lines = append(lines, row(map[bool]string{true: "▸", false: " "}[i == focus], strconv.Itoa(i+1), at, units.Bytes(all[i].Size()), strconv.Itoa(eventsBefore(i+1)-eventsBefore(i))))
+		events := strconv.Itoa(eventsBefore(i+1) - eventsBefore(i))
+		lines = append(lines, row(Pointer(i == focus), strconv.Itoa(i+1), s.moment(all[i].At), units.Bytes(all[i].Size()), events))
 	}
 	return lines
 }

@@ -19,6 +19,8 @@ import (
 // width fits a bug report and a default terminal.
 const width = 80
 
+const gapRows = 2
+
 // plain joins blocks with blank lines, and drops colour and trailing space.
 func plain(blocks ...[]string) string {
 	var text strings.Builder
@@ -80,7 +82,10 @@ func clocks(r *probe.Report) [][2]string {
 
 func verdict(r *probe.Report) []string {
 	sentence, problem := r.Verdict()
-	return panel.Hang(map[bool]string{true: "✗ "}[problem], theme.Plain, sentence, width)
+	if problem {
+		return panel.Hang("✗ ", theme.Plain, sentence, width)
+	}
+	return panel.Wrap(theme.Plain, sentence, width)
 }
 
 // Summary is what stays in the terminal after the screen closes.
@@ -104,7 +109,7 @@ func Text(name string, r *probe.Report) string {
 		slices.Concat(panel.Cards(scene, width), panel.Explanation(r, width)),
 		verdict(r),
 		panel.Findings(r.Findings, -1, width),
-		panel.Timeline(scene, width, map[bool]int{true: 2}[r.Timed()]),
+		panel.Timeline(scene, width, min(r.Gaps.N, gapRows)),
 	}
 	if r.Gaps.N > 0 {
 		columns := panel.ITLColumns(r.ITL, r.Gaps)

@@ -14,7 +14,6 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/load"
-	"tokbeat/probe/units"
 	"tokbeat/ui/internal/panel"
 	"tokbeat/ui/internal/theme"
 )
@@ -92,7 +91,11 @@ func (b *board) advance(now time.Time) tea.Cmd {
 		b.flights = b.monitor.Flights()
 	}
 	monitor, playback, at := b.monitor, b.playback, b.at
-	return b.work.start(now, map[bool]time.Duration{true: boardPeriod}[playback == nil], func() func() {
+	rest := boardPeriod
+	if playback != nil {
+		rest = figuresPeriod
+	}
+	return b.work.start(now, rest, func() func() {
 		var over bool
 		var err error
 		select {
@@ -245,16 +248,14 @@ func (b *board) status() string {
 
 func (b *board) progress(width int) string {
 	done, left := b.monitor.Progress(b.at)
-	text := fmt.Sprintf("%3.0f%%", 100*done)
+	text := panel.Progress(done, left)
 	switch {
 	case b.over && b.result.Stop != "":
 		return " " + theme.Warn.Paint("Stopped: "+theme.Safe(b.result.Stop))
 	case b.over:
 		done, text = 1, "done"
-	case left > 0:
-		text += ", about " + units.Duration(left.Round(100*time.Millisecond)) + " left"
 	}
-	const textWidth = 26
+	const textWidth = 32
 	bar := progress.New(progress.WithSolidFill("32"), progress.WithFillCharacters('━', '╌'), progress.WithoutPercentage(),
 		progress.WithWidth(max(1, width-textWidth)), progress.WithColorProfile(lipgloss.ColorProfile()))
 	bar.EmptyColor = "244"
@@ -264,7 +265,7 @@ func (b *board) progress(width int) string {
 func (b *board) footer(width int) string {
 	bindings := []key.Binding{saying(keys.move, "↑↓", "lane"), keys.open, keys.worst}
 	if len(b.result.Plan.Steps) > 1 {
-		bindings = append(bindings, saying(keys.cycle, "tab", map[bool]string{true: "lanes", false: "curve"}[b.showingSweep]))
+		bindings = append(bindings, saying(keys.cycle, "tab", "curve, lanes"))
 	}
 	if b.playback != nil {
 		bindings = append(bindings, keys.restart)

@@ -90,7 +90,9 @@ func (l *callList) press(msg tea.KeyMsg) tea.Cmd {
 	}
 	move := func(by int) {
 		index := max(0, min(l.index()+by, len(l.rows)-1))
-		l.selected = map[bool]int{true: l.rows[index].ID}[index > 0]
+		if l.selected = l.rows[index].ID; index == 0 {
+			l.selected = 0
+		}
 	}
 	act(msg, []action{
 		{keys.move, move},
@@ -114,7 +116,7 @@ func (l *callList) view(width, height int) []string {
 		first := max(0, l.index()-(height-5))
 		rows := [][]string{{" ", "#", "started", "model", "TTFT", "N", "decode/s", "e2e/s", ""}}
 		for i := first; i < min(len(l.rows), first+height-4); i++ {
-			rows = append(rows, append([]string{map[bool]string{true: "▸", false: " "}[i == l.index()]}, l.rows[i].cells...))
+			rows = append(rows, append([]string{panel.Pointer(i == l.index())}, l.rows[i].cells...))
 		}
 		body = panel.Table("lrllrrrrl", rows...)
 	}

@@ -102,12 +102,14 @@ func (in *inspector) openLoad(r *run) {
 	if err == nil {
 		b, err = newReplayBoard(in.app, r.Source, record)
 	}
-	if r.err = err; err == nil {
-		b.turn = map[bool]func(int){true: func(by int) {
+	if r.err = err; err != nil {
+		return
+	}
+	if in.app.pages = []page{b}; len(in.runs) > 1 {
+		b.turn = func(by int) {
 			in.app.pages = []page{in}
 			in.turnTo(in.current + by)
-		}}[len(in.runs) > 1]
-		in.app.pages = []page{b}
+		}
 	}
 }
 

@@ -30,6 +30,8 @@ const (
 	startFields
 )
 
+var newLine = bind("ctrl+j", "new line", "ctrl+j", "alt+enter")
+
 // A start is the page on which one types a prompt, or picks a demo or a file.
 type start struct {
 	still
@@ -51,7 +53,7 @@ func (a *App) Start() {
 	s.prompt.Placeholder, s.prompt.Prompt, s.prompt.ShowLineNumbers, s.prompt.CharLimit = "Type a prompt, and press enter", "", false, 0
 	look := textarea.Style{Placeholder: theme.Faint.Style()}
 	s.prompt.FocusedStyle, s.prompt.BlurredStyle, s.prompt.MaxHeight, s.prompt.MaxWidth = look, look, 0, 0
-	s.prompt.KeyMap.InsertNewline = key.NewBinding(key.WithKeys("ctrl+j", "alt+enter"))
+	s.prompt.KeyMap.InsertNewline = newLine
 	s.prompt.Cursor.SetMode(cursor.CursorStatic) // a blinking one would redraw an idle screen
 	s.prompt.SetValue(theme.SafeLines(asker.prompt))
 	s.focusOn(promptField)
@@ -179,7 +181,11 @@ func (s *start) view(width, height int) []string {
 		[]string{"", " " + panel.Rule("Or replay", theme.Faint.Paint(fmt.Sprintf("%d of %d", s.menu.Index()+1, len(s.menu.Items()))), width-2)},
 		field(fileField, "File", s.file.View()),
 	)
-	bindings := []key.Binding{saying(keys.open, "enter", map[bool]string{true: "send", false: "open"}[s.focus < fileField]), saying(keys.cycle, "tab ↑↓", "move"), bind("ctrl+j", "new line", "ctrl+j")}
+	bindings := []key.Binding{keys.open, saying(keys.cycle, "tab ↑↓", "move")}
+	if s.focus < fileField {
+		bindings = append(bindings, newLine)
+		bindings[0] = saying(keys.open, "enter", "send")
+	}
 	if len(s.app.pages) > 1 {
 		bindings = append(bindings, keys.back)
 	}
