@@ -24,6 +24,9 @@ var (
 	credentialName = regexp.MustCompile(`(?i)auth|key|secret|cookie|passw|credential|signature|session|jwt|token($|[^s])|^sig$|^code$`)
 	credentialKey  = regexp.MustCompile(`(?i)^(.*[_-])?(api[_-]?key|access[_-]?key|secret|secret[_-]key|password|authorization|credentials?|(access|auth|authorization|bearer|session)[_-]?token)$|^token$`)
 
+	// What people give a local server that checks no key.
+	placeholders = []string{"anything", "whatever", "placeholder", "something", "lm-studio", "not-needed"}
+
 	// Only these request headers and URL parameters keep their values: any other could be a key.
 	plainHeaders = []string{"host", "user-agent", "content-length", "anthropic-version", "anthropic-beta", "openai-beta"}
 	plainParams  = []string{"alt", "api-version"}
@@ -46,6 +49,7 @@ func IsPlainHeader(name string) bool {
 type scrubber struct {
 	next     Sink
 	secrets  []string
+	doubtful []string // values that may be secrets, or words of a reply: masked only in an error
 	shortest int
 	held     []Read // reads that may end in the first part of a secret
 }
@@ -58,8 +62,15 @@ func (s *scrubber) Begin(h Header) {
 		if IsPlainHeader(name) {
 			return value
 		}
-		if credentialName.MatchString(name) {
+		switch {
+		case name == "cookie":
+			for cookie := range strings.SplitSeq(value, "; ") {
+				s.remember(cookie[strings.Index(cookie, "=")+1:])
+			}
+		case credentialName.MatchString(name):
 			s.remember(value)
+		default:
+			s.doubtful = append(s.doubtful, value)
 		}
 		return removed
 	})
@@ -75,6 +86,7 @@ func (s *scrubber) Begin(h Header) {
 func (s *scrubber) Respond(r Response) {
 	if r.Status >= 300 {
 		s.shortest = shortestSecretInError
+		s.secrets = append(s.secrets, slices.DeleteFunc(s.doubtful, func(value string) bool { return len(value) < shortestSecret || value == removed })...)
 	}
 	r.Headers = mapHeaders(r.Headers, func(name, value string) string {
 		switch {
@@ -143,12 +155,12 @@ func (s *scrubber) mask(text string) string {
 
 // remember notes a credential, and the part of it after a scheme such as Bearer.
 func (s *scrubber) remember(value string) {
-	if value == removed {
-		return
-	}
 	scheme, secret, found := strings.Cut(value, " ")
 	if !found {
 		secret = value
+	}
+	if secret == removed || slices.Contains(placeholders, secret) {
+		return
 	}
 	if pair, err := base64.StdEncoding.DecodeString(secret); err == nil && strings.EqualFold(scheme, "basic") {
 		_, password, _ := strings.Cut(string(pair), ":")

@@ -10,11 +10,11 @@ func TestCredentialsReachNoSink(t *testing.T) {
 	const key = "sk-live-0123456789"
 	header := Header{Note: "with " + key, Request: Request{
 		URL:     "https://ann:hunter2-url@host/v1?alt=sse&key=hunter2-query&tenant=hunter2-tenant",
-		Headers: map[string]string{"Authorization": "Bearer " + key, "x-custom": "hunter2-custom", "accept-encoding": "gzip"},
+		Headers: map[string]string{"Authorization": "Bearer " + key, "x-custom": "hunter2-custom", "cookie": "a=hunter2-a; b=hunter2-b", "accept-encoding": "gzip"},
 		Body:    `{"max_tokens":5,"tools":[{"authorization_token":"hunter2-body"}],"api_key":"hunter2-top"}`,
 	}}
 	response := Response{Status: 401, Headers: map[string]string{"set-cookie": "hunter2-cookie", "x-echo": key, "x-ratelimit-remaining-tokens": "7"}}
-	body := `{"error":"wrong key ` + key + `, or hunter2-query; starts sk-l"}`
+	body := `{"error":"wrong key ` + key + `, or hunter2-query, hunter2-custom, hunter2-a, hunter2-b; starts sk-l"}`
 	for cut := range len(body) {
 		var got Collector
 		Trace{header, &response, []Read{{At: 1, Data: body[:cut]}, {At: 2, Data: body[cut:]}}, &End{Detail: key}}.Play(WithoutCredentials(&got))
@@ -35,18 +35,18 @@ func TestCredentialsReachNoSink(t *testing.T) {
 }
 
 func TestAPlaceholderKeyDoesNotSpoilTheReply(t *testing.T) {
-	r := newReply().say(1, "ollama is here")
-	r.Header.Request.Headers = map[string]string{"authorization": "Bearer ollama"}
+	r := newReply().say(1, "ask ollama anything")
+	r.Header.Request.Headers = map[string]string{"authorization": "Bearer ollama", "x-api-key": "anything"}
 	var stream Stream
 	r.Play(WithoutCredentials(&stream))
-	if got := stream.Report().Answer; got != "ollama is here" {
+	if got := stream.Report().Answer; got != "ask ollama anything" {
 		t.Errorf("answer = %q", got)
 	}
 }
 
 func TestRedactionLeavesNoText(t *testing.T) {
 	r := newReply().raw(1, ": PRIVATE\n\nPRIVATE\n").
-		event(2, `{"id":"chatcmpl-1","PRIVATE":1,"novel":"PRIVATE","choices":[{"delta":{"content":"PRIVATE","tool_calls":[{"function":{"name":"PRIVATE","arguments":{"PRIVATE":"PRIVATE"}}}]},`+
+		event(2, `{"id":"chatcmpl-1","PRIVATE":1,"novel":"PRIVATE","code":"PRIVATE","choices":[{"stop_reason":"PRIVATE","delta":{"content":"PRIVATE","tool_calls":[{"function":{"name":"PRIVATE","arguments":{"PRIVATE":"PRIVATE"}}}]},`+
 			`"logprobs":{"content":[{"token":"PRIVATE","bytes":[80,82,73]}]},"token_ids":[80,82,73],"message":{"content":"PRIVATE"}}],"usage":{"PRIVATE":1,"completion_tokens":4}}`).
 		event(3, `{"choices":[{"delta":{"content":"PRIV`).event(4, `{"error":{"message":"PRIVATE is too long","code":"too_long"}}`)
 	r.Header.Request = Request{Body: `{"prompt":"PRIVATE"}`, Headers: map[string]string{"x-user": "PRIVATE"}}

@@ -55,6 +55,8 @@ func (a *analysis) outcome(status int) (kind, detail string) {
 		return Failed, detail
 	case a.facts.Error != "":
 		return Failed, a.facts.Error
+	case strings.EqualFold(a.facts.Finish, "error"):
+		return Failed, "the server gave an error as its finish reason"
 	case a.isHTML():
 		return Failed, "the server sent an HTML page and not a stream"
 	case a.facts.Finish != "" || a.facts.Terminated || a.facts.Whole:
@@ -65,6 +67,8 @@ func (a *analysis) outcome(status int) (kind, detail string) {
 		return TimedOut, end.Detail
 	case a.log.Response == nil && len(a.log.Reads) == 0:
 		return Failed, cmp.Or(end.Detail, "no response came")
+	case end.Cause == EOF && a.unrecognised():
+		return Truncated, "the body ended with nothing in a known dialect; check --url and --dialect"
 	case end.Cause == Reset:
 		return Truncated, cmp.Or(end.Detail, "the connection was reset")
 	}

@@ -31,14 +31,14 @@ func (f Figure) derive(value func(float64) float64) Figure {
 	return f
 }
 
-// with adds a caveat.
+// with adds a caveat, ahead of those that are less grave.
 func (f Figure) with(caveat string) Figure {
 	switch {
 	case !f.Known || caveat == "":
 	case f.Caveat == "":
 		f.Caveat = caveat
 	default:
-		f.Caveat += "; " + caveat
+		f.Caveat = caveat + "; " + f.Caveat
 	}
 	return f
 }

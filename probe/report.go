@@ -40,7 +40,8 @@ type Report struct {
 	Trace Trace `json:"-"`
 
 	events   []Event
-	oneToOne bool // the server sends one token an event, whatever the tokenizer says
+	silence  float64 // in milliseconds, from the last output to the end of a stream that did not finish
+	oneToOne bool    // the server sends one token an event, whatever the tokenizer says
 }
 
 // RequestSummary is what a report says of the request.

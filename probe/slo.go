@@ -24,7 +24,16 @@ var sloFigures = map[string]struct {
 	"ttft": {false, func(r *Report) Figure { return r.Metrics.TTFT }},
 	"e2e":  {false, func(r *Report) Figure { return r.Metrics.E2E }},
 	"tpot": {true, func(r *Report) Figure { return r.Metrics.TPOT }},
-	"gap":  {true, func(r *Report) Figure { return r.Gaps.Largest() }},
+	"gap":  {true, longestSilence},
+}
+
+// longestSilence includes the one that a broken stream ended in.
+func longestSilence(r *Report) Figure {
+	longest := r.Gaps.Largest()
+	if r.silence > longest.Value {
+		return Known(r.silence)
+	}
+	return longest
 }
 
 // ParseSLO reads limits such as "ttft=500ms,tpot=50ms,gap=250ms,e2e=10s".

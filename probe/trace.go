@@ -37,10 +37,11 @@ const (
 type Header struct {
 	Started   time.Time
 	Request   Request
-	Clock     Clock  // ClockRead if empty
-	Origin    Origin // OriginRequest if empty
-	Dialect   string // detected if empty
-	Tokenizer string // o200k_base if empty
+	Clock     Clock         // ClockRead if empty
+	Origin    Origin        // OriginRequest if empty
+	Tick      time.Duration // of a clock that is coarser than a millisecond
+	Dialect   string        // detected if empty
+	Tokenizer string        // o200k_base if empty
 	Note      string
 	Remarks   []string // what the source recognised, skipped, or cannot tell
 	Redaction *Redaction
@@ -102,6 +103,9 @@ const (
 	Cancelled Cause = "cancelled"
 	Limit     Cause = "limit"
 )
+
+// CutRecording is the Detail of the End that stands in for one that a file lacks.
+const CutRecording = "the recording is cut"
 
 // An End closes a stream.
 type End struct {

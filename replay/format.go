@@ -16,6 +16,7 @@ type firstLine struct {
 	Started   string           `json:"started,omitempty"`
 	Clock     probe.Clock      `json:"clock,omitempty"`
 	Origin    probe.Origin     `json:"origin,omitempty"`
+	Tick      float64          `json:"tick_ms,omitempty"`
 	Dialect   string           `json:"dialect,omitempty"`
 	Tokenizer string           `json:"tokenizer,omitempty"`
 	Note      string           `json:"note,omitempty"`

@@ -67,6 +67,8 @@ var timedLogs = map[string]string{
 	"CRLF, BOM":               "\ufeff" + strings.ReplaceAll(epoch, "\n", "\r\n"),
 	"UTF-16":                  utf16(strings.ReplaceAll(epoch, "\n", "\r\n")),
 	"prose and fences":        "Here is the data: at 10:30:00 it took 3 s.\n$ curl -d '{\"stream\":true}' | ts\n```text\n" + epoch + "```\nThanks!\n",
+	"text after the event":    lines("<T> data: <E> (req=abc)", clock...),
+	"a JSON logger":           strings.NewReplacer("<", `{"ts":"2026-01-05T`, "|", `Z","msg":"`, ">", `"}`, `"`, `\"`).Replace(lines("<<T>|data: <E>>", clock...)),
 	"quoted":                  lines("> <T> data: <E>", clock...),
 	"curl trace":              curlTrace(false),
 	"pcap":                    packetCapture(false),
@@ -189,6 +191,17 @@ func TestWhatASourceCannotTell(t *testing.T) {
 				t.Errorf("%s; %q", got, r.Remarks)
 			}
 		})
+	}
+}
+
+func TestACoarseClockMakesNoBursts(t *testing.T) {
+	var log string
+	for i := range 80 { // an even 40 tokens a second
+		log += fmt.Sprintf("%.1f data: %s\n", 0.8+0.025*float64(i), events[1])
+	}
+	r := imported(t, log+"2.8 data: [DONE]\n", Options{})
+	if again := imported(t, encoded(r.Trace), Options{}); len(r.Findings)+len(again.Findings) > 0 || !strings.Contains(fmt.Sprint(r.Remarks), "steps of 100ms") {
+		t.Errorf("%+v, %q", r.Findings, r.Remarks)
 	}
 }
 

@@ -61,7 +61,9 @@ func Read(from io.Reader, name string, options Options) ([]probe.Trace, error) {
 	var err error
 	if bytes.HasPrefix(head, []byte(`{"tokbeat"`)) || recordingMark.Match(head) {
 		traces = make([]probe.Trace, 1)
-		traces[0], err = readRecording(input)
+		if traces[0], err = readRecording(input); options.TimeKind == "request" && traces[0].Header.Clock == probe.ClockLine {
+			traces[0].Header.Origin = probe.OriginRequest // as the remark of an exported log suggests
+		}
 	} else {
 		traces, err = capture.Import(input, capture.Options(options))
 	}

@@ -93,7 +93,7 @@ func (r *recordingReader) finish(cutInLine bool) {
 			where = "in the middle of a line"
 		}
 		t.Header.Remarks = append(t.Header.Remarks, "the recording was cut "+where+": it is read up to its last whole line")
-		t.End = &probe.End{At: r.last, Cause: probe.EOF, Detail: "the recording is cut"}
+		t.End = &probe.End{At: r.last, Cause: probe.EOF, Detail: probe.CutRecording}
 	}
 }
 
@@ -197,7 +197,7 @@ func (r *recordingReader) takeFirst(text []byte) error {
 	}
 	q := line.Request
 	r.begun, r.trace.Header = true, probe.Header{
-		Started: capture.ParseDate(line.Started), Clock: line.Clock, Origin: line.Origin, Dialect: line.Dialect, Tokenizer: line.Tokenizer,
+		Started: capture.ParseDate(line.Started), Clock: line.Clock, Origin: line.Origin, Tick: span(line.Tick), Dialect: line.Dialect, Tokenizer: line.Tokenizer,
 		Note: line.Note, Remarks: line.Remarks, Redaction: line.Redacted,
 		Request: probe.Request{URL: q.URL, Model: q.Model, Dialect: q.Dialect, Headers: q.Headers, Body: string(q.Body)},
 	}

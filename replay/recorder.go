@@ -47,7 +47,7 @@ func (r *Recorder) Begin(h probe.Header) {
 		started = h.Started.UTC().Format(time.RFC3339Nano)
 	}
 	r.err = r.encoder.Encode(firstLine{
-		Format: formatVersion, Version: r.version, Started: started, Clock: h.Clock, Origin: h.Origin,
+		Format: formatVersion, Version: r.version, Started: started, Clock: h.Clock, Origin: h.Origin, Tick: units.Ms(h.Tick),
 		Dialect: h.Dialect, Tokenizer: h.Tokenizer, Note: h.Note, Remarks: h.Remarks, Redacted: h.Redaction,
 		Request: requestField{q.URL, q.Model, q.Dialect, q.Headers, rawJSON(q.Body)},
 	})

@@ -105,14 +105,14 @@ func contentType(trace probe.Trace) string {
 }
 
 // allowLocalPage lets a page on this machine read the stream, and no page from elsewhere.
+// That leaves out a file: page, whose origin of "null" any site can send.
 func allowLocalPage(header http.Header, r *http.Request) {
 	origin := r.Header.Get("Origin")
 	address, err := url.Parse(origin)
 	if err != nil {
 		return
 	}
-	const fromFile = "null"
-	if host := address.Hostname(); origin == fromFile || host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback() {
+	if host := address.Hostname(); host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback() {
 		header.Set("Access-Control-Allow-Origin", origin)
 		header.Set("Access-Control-Allow-Credentials", "true")
 		header.Set("Access-Control-Allow-Methods", "GET, POST, OPTIONS")

@@ -121,6 +121,20 @@ func Flatten(header http.Header) map[string]string {
 	return flat
 }
 
+// AtHead waits for more bytes, and reports whether a response starts with them.
+func (h *HTTP1) AtHead() bool {
+	const start = "HTTP/"
+	for len(h.rest.Data) < len(start) && h.rest.Data == start[:len(h.rest.Data)] {
+		next, err := h.source()
+		if err != nil {
+			return false // a source that has ended repeats its error
+		}
+		next.Data = h.rest.Data + next.Data
+		h.rest = next
+	}
+	return strings.HasPrefix(h.rest.Data, start)
+}
+
 // Unframed takes the rest of the source as the body, whatever the headers said.
 // That is how curl -i prints one.
 func (h *HTTP1) Unframed() { h.chunked, h.left, h.done = false, -1, false }

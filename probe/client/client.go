@@ -160,7 +160,7 @@ func (c *Client) withTimeouts(parent context.Context) (ctx context.Context, aliv
 	after := func(limit time.Duration, format string) *time.Timer {
 		return time.AfterFunc(cmp.Or(limit, never), func() { cancel(transport.TimeoutError(fmt.Sprintf(format, limit))) })
 	}
-	whole := after(c.options.Timeout, "tokbeat's own --timeout of %s ran out")
+	whole := after(c.options.Timeout, "the request took over %s, which is tokbeat's own --timeout")
 	idle := after(c.options.IdleTimeout, "nothing arrived for %s, which is tokbeat's own --idle-timeout")
 	alive = func() { idle.Reset(cmp.Or(c.options.IdleTimeout, never)) }
 	return ctx, alive, func(cause error) {

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"go.uber.org/goleak"
@@ -118,7 +119,7 @@ func TestEndings(t *testing.T) {
 				flush(w, ":\n")
 				time.Sleep(time.Millisecond)
 			}
-		}, timeout: 100 * time.Millisecond, idle: time.Minute, want: "timeout : tokbeat's own --timeout of 100ms"},
+		}, timeout: 100 * time.Millisecond, idle: time.Minute, want: "timeout : the request took over 100ms"},
 		"cancelled": {handler: wordThenHang, cancel: true, want: "cancelled  word: "},
 		"redirected": {handler: func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, "http://127.0.0.1:1/elsewhere", http.StatusTemporaryRedirect)
@@ -212,6 +213,25 @@ func TestReuseLeavesTheConnectionOutOfTheClock(t *testing.T) {
 	}
 }
 
+func TestAnEarlyAnswerDoesNotSpoilTheNextRequest(t *testing.T) {
+	o := start(t, "HTTP/2", func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength > 1000 {
+			w.WriteHeader(http.StatusRequestEntityTooLarge)
+			return
+		}
+		flush(w, word+done)
+	})
+	o.Reuse = true
+	c, _ := New(o)
+	defer c.Close()
+	var refused, next probe.Stream
+	c.Send(t.Context(), Call{Prompt: strings.Repeat("x", 3<<20)}, &refused, nil)
+	c.Send(t.Context(), Call{}, &next, nil)
+	if a, b := refused.Report().Ending, next.Report().Ending; a.Status != 413 || b.Kind != probe.Complete {
+		t.Errorf("%+v, then %+v", a, b)
+	}
+}
+
 // The target's name is never looked up: the proxy on loopback answers for it.
 func TestProxyVariables(t *testing.T) {
 	secure := start(t, "HTTP/2", func(w http.ResponseWriter, _ *http.Request) { flush(w, word+done) })
@@ -265,9 +285,21 @@ func TestChooseModel(t *testing.T) {
 }
 
 func TestPipe(t *testing.T) {
-	var stream probe.Stream
-	Pipe(t.Context(), strings.NewReader("HTTP/2 200 \r\ntransfer-encoding: chunked\r\n\r\n"+word+done), probe.Header{Started: time.Now()}, &stream, nil)
-	if r := stream.Report(); r.Answer != " word" || r.Ending != (probe.Ending{Kind: probe.Complete, Status: 200}) || !r.Metrics.TTFT.Estimated {
-		t.Errorf("%q, %+v, %+v", r.Answer, r.Ending, r.Metrics.TTFT)
+	const head = "HTTP/2 200 \r\ntransfer-encoding: chunked\r\nset-cookie: secret\r\n\r\n"
+	for name, before := range map[string]string{
+		"curl": "", "curl -i": head, "curl -iL, through a proxy": "HTTP/1.1 200 Connection established\r\n\r\nHTTP/1.1 307 Moved\r\n\r\n" + head,
+		"curl -v": "*   Trying…\n> POST / HTTP/1.1\r\n> Authorization: secret\r\n>\r\n} [2 bytes data]\n< set-cookie: secret\r\n{ [5 bytes data]\n",
+	} {
+		for _, pace := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader} {
+			var stream probe.Stream
+			Pipe(t.Context(), pace(strings.NewReader(before+word+done)), probe.Header{Started: time.Now()}, &stream, nil)
+			r, all := stream.Report(), ""
+			for _, read := range r.Trace.Reads {
+				all += read.Data
+			}
+			if all != word+done || r.Ending.Kind != probe.Complete || !r.Metrics.TTFT.Estimated || strings.Contains(fmt.Sprint(r.Trace.Response), "secret") {
+				t.Errorf("%s: %q, %+v, %+v", name, all, r.Ending, r.Trace.Response)
+			}
+		}
 	}
 }

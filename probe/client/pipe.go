@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"io"
+	"regexp"
 	"strings"
 
 	"tokbeat/probe"
@@ -21,27 +22,50 @@ func Pipe(ctx context.Context, input io.Reader, header probe.Header, stream *pro
 	header.Origin = probe.OriginProcess
 	sink.Begin(header)
 
-	first, err := queue.Pop()
-	source := prepend([]probe.Read{first}, queue.Pop)
-	if strings.HasPrefix(first.Data, "HTTP/") {
-		reader := body.NewHTTP1(source)
-		var response probe.Response
-		if response, _, err = reader.Head(); err == nil {
-			sink.Respond(response)
-		}
-		reader.Unframed()
-		source = reader.Next
+	reader := body.NewHTTP1(withoutChatter(queue.Pop))
+	var response probe.Response
+	var err error
+	for err == nil && reader.AtHead() { // a proxy's answer and each redirect come before the one that counts
+		response, _, err = reader.Head()
+	}
+	if reader.Unframed(); response.Status != 0 {
+		sink.Respond(response)
 	}
 	if err == nil {
-		err = transport.Feed("", source, sink, stream, nil)
+		err = transport.Feed("", reader.Next, sink, stream, nil)
 	}
-	end := transport.EndOf(err, header.Started, stream)
-	if err == io.EOF { //nolint:errorlint // readers return it bare
-		end.Cause, end.Detail = probe.EOF, "nothing came on standard input"
-	}
-	sink.End(end)
+	sink.End(transport.EndOf(err, header.Started, stream))
 	queue.Close(io.ErrClosedPipe)
 }
+
+var chatterLine = regexp.MustCompile(`(?m)^([*<>]( .*)?\r?|[{}] \[\d+ bytes data\]|.*\r[*<>] .*)\n`)
+
+// withoutChatter drops what curl -v says among the body when 2>&1 joins them. It has the credentials in it.
+func withoutChatter(source body.Source) body.Source {
+	var begun, verbose bool
+	var open strings.Builder // a line that has not ended
+	return func() (probe.Read, error) {
+		read, err := source()
+		if !begun && err == nil { // it opens with a remark, the request, a note or its progress meter
+			begun, verbose = true, read.Data[0] == '*' || read.Data[0] == '>' || strings.HasPrefix(read.Data, "Note: ") || strings.HasPrefix(read.Data, "  %")
+		}
+		if !verbose || err != nil {
+			return read, err
+		}
+		end := strings.LastIndexByte(read.Data, '\n') + 1
+		lines, rest := "", read.Data[end:]
+		if end > 0 || open.Len() > longestLine {
+			lines = open.String() + read.Data[:end]
+			open.Reset()
+		}
+		open.WriteString(rest)
+		read.Data = chatterLine.ReplaceAllString(lines, "")
+		return read, nil
+	}
+}
+
+// longestLine is far beyond any of curl's own. A longer one is passed on, and meets the stream's limits.
+const longestLine = 1 << 20
 
 // prepend returns a source that yields reads before those of rest.
 func prepend(reads []probe.Read, rest body.Source) body.Source {

@@ -42,7 +42,7 @@ func (t *tally) add(r *probe.Report, warmup bool) {
 		t.requests.Warmup++
 		t.warmupTTFT.addFigure(r.Metrics.TTFT)
 		return
-	case r.Ending.Kind == probe.WasCancelled:
+	case r.Ending.Kind == probe.WasCancelled || r.Ending.Detail == probe.CutRecording:
 		t.requests.Cancelled++
 		return
 	}

@@ -61,16 +61,17 @@ type Difference struct {
 var compared = []struct {
 	name, label string
 	better      float64 // the sign of a change for the better, or 0
+	ofDelivery  bool    // holding the output back improves it
 	of          func(*probe.Report) probe.Figure
 }{
-	{"ttft_ms", "TTFT", -1, func(r *probe.Report) probe.Figure { return r.Metrics.TTFT }},
-	{"e2e_ms", "E2E", -1, func(r *probe.Report) probe.Figure { return r.Metrics.E2E }},
-	{"tpot_ms", "TPOT", -1, func(r *probe.Report) probe.Figure { return r.Metrics.TPOT }},
-	{"decode_tps", "Decode rate", 1, func(r *probe.Report) probe.Figure { return r.Metrics.DecodeRate }},
-	{"e2e_tps", "End-to-end rate", 1, func(r *probe.Report) probe.Figure { return r.Metrics.E2ERate }},
-	{"longest_gap_ms", "Longest gap", -1, func(r *probe.Report) probe.Figure { return r.Gaps.Largest() }},
-	{"smoothing_delay_ms", "Smoothing delay", -1, func(r *probe.Report) probe.Figure { return r.Metrics.SmoothingDelay }},
-	{"output_tokens", "Output tokens", 0, func(r *probe.Report) probe.Figure { return r.Tokens.Output }},
+	{"ttft_ms", "TTFT", -1, false, func(r *probe.Report) probe.Figure { return r.Metrics.TTFT }},
+	{"e2e_ms", "E2E", -1, false, func(r *probe.Report) probe.Figure { return r.Metrics.E2E }},
+	{"tpot_ms", "TPOT", -1, true, func(r *probe.Report) probe.Figure { return r.Metrics.TPOT }},
+	{"decode_tps", "Decode rate", 1, true, func(r *probe.Report) probe.Figure { return r.Metrics.DecodeRate }},
+	{"e2e_tps", "End-to-end rate", 1, false, func(r *probe.Report) probe.Figure { return r.Metrics.E2ERate }},
+	{"longest_gap_ms", "Longest gap", -1, true, func(r *probe.Report) probe.Figure { return r.Gaps.Largest() }},
+	{"smoothing_delay_ms", "Smoothing delay", -1, true, func(r *probe.Report) probe.Figure { return r.Metrics.SmoothingDelay }},
+	{"output_tokens", "Output tokens", 0, false, func(r *probe.Report) probe.Figure { return r.Tokens.Output }},
 }
 
 // The places in compared of the figures that the statements rest on.
@@ -101,7 +102,9 @@ func Compare(a, b []*probe.Report) Comparison {
 	c := Comparison{Schema: probe.Schema, A: medianRun(a), B: medianRun(b), Runs: [2]int{len(a), len(b)}}
 	for _, figure := range compared {
 		d := Difference{Name: figure.name, Label: figure.label, A: across(a, figure.of), B: across(b, figure.of)}
-		d.weigh(figure.better)
+		if d.weigh(figure.better); figure.ofDelivery && d.Better != "" && isHeld(map[string]*probe.Report{"a": c.A, "b": c.B}[d.Better]) {
+			d.Better = ""
+		}
 		c.Differences = append(c.Differences, d)
 	}
 	c.project(a, b)
@@ -175,6 +178,10 @@ func (c *Comparison) project(a, b []*probe.Report) {
 	}
 }
 
+func isHeld(r *probe.Report) bool {
+	return slices.ContainsFunc(r.Findings, func(f probe.Finding) bool { return f.ID == "buffered" || f.ID == "bursty" })
+}
+
 // delivery says what is wrong with how a stream arrives, or returns "".
 func delivery(r *probe.Report) string {
 	for _, finding := range r.Findings {
@@ -204,7 +211,7 @@ func (c *Comparison) statements() []string {
 		if b == "" {
 			side, what = "A", a
 		}
-		if e2e.Change.Known && math.Abs(e2e.Change.Value) <= max(2*sameShare*e2e.A.P50, spread(e2e.A)+spread(e2e.B)) {
+		if e2e.Change.Known && !c.lengthsDiffer() && math.Abs(e2e.Change.Value) <= max(2*sameShare*e2e.A.P50, spread(e2e.A)+spread(e2e.B)) {
 			return []string{fmt.Sprintf("Same generation time, but %s %s: look at its path, not at its model.", side, what)}
 		}
 		lines = append(lines, fmt.Sprintf("%s %s, which also bends its TTFT and its decode rate.", side, what))
@@ -237,6 +244,11 @@ func (c *Comparison) statements() []string {
 var settingFields = strings.Fields(`max_tokens max_completion_tokens max_output_tokens temperature top_p n
 	reasoning reasoning_effort thinking think chat_template_kwargs options generationConfig inferenceConfig`)
 
+func (c *Comparison) lengthsDiffer() bool {
+	tokens := c.Differences[tokensRow]
+	return math.Abs(tokens.Change.Value) > lengthShare*max(tokens.A.P50, tokens.B.P50)
+}
+
 func (c *Comparison) warnings() []string {
 	warnings := []string{}
 	differ := func(what, a, b string) {
@@ -248,7 +260,7 @@ func (c *Comparison) warnings() []string {
 	differ("models", c.A.Request.Model, c.B.Request.Model)
 	differ("sources of the token counts", c.A.Tokens.Output.Source, c.B.Tokens.Output.Source)
 	differ("encodings asked for", c.A.Request.AcceptEncoding, c.B.Request.AcceptEncoding)
-	if tokens := c.Differences[tokensRow]; math.Abs(tokens.Change.Value) > lengthShare*max(tokens.A.P50, tokens.B.P50) {
+	if tokens := c.Differences[tokensRow]; c.lengthsDiffer() {
 		differ("reply lengths", fmt.Sprintf("%.0f", tokens.A.P50), fmt.Sprintf("%.0f tokens, so E2E is not comparable", tokens.B.P50))
 	}
 	if a, b := c.A.Trace.Header.Request.Body, c.B.Trace.Header.Request.Body; a != "" && b != "" && c.A.Dialect == c.B.Dialect {
@@ -259,7 +271,7 @@ func (c *Comparison) warnings() []string {
 		}
 	}
 	if min(c.Runs[0], c.Runs[1]) < runsForSpread {
-		warnings = append(warnings, "One run is a case and not a distribution: with --repeat 5, noise can be told from a difference.")
+		warnings = append(warnings, "One run is a case and not a distribution: it takes three of each to tell a difference from noise.")
 	}
 	return warnings
 }

@@ -53,6 +53,15 @@ func TestNoWinnerInsideTheNoise(t *testing.T) {
 	}
 }
 
+func TestHoldingTheOutputWinsNothing(t *testing.T) {
+	held := stream("m", 200, 20, 41)
+	for _, d := range Compare(waits(200, 200, 200), []*probe.Report{held, held, held}).Differences {
+		if d.Better == "b" {
+			t.Errorf("the buffered side has the better %s", d.Name)
+		}
+	}
+}
+
 func TestTheWaitIsTakenApart(t *testing.T) {
 	plan := WaitPlan{Lengths: []int{100, 600, 1100}, Rounds: 2}
 	trials := plan.Trials()

@@ -153,6 +153,21 @@ func TestOnlyRecentCallsAreKept(t *testing.T) {
 	}
 }
 
+func TestOtherCallsPassUninspected(t *testing.T) {
+	r := newRig(t, nil, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		send(w, `{"data":[]}`)
+	})
+	response, err := http.Post(r.url+"/v1/embeddings", "application/json", strings.NewReader("{}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if got, _ := io.ReadAll(response.Body); string(got) != `{"data":[]}` || len(r.proxy.Calls()) > 0 {
+		t.Errorf("the app got %q, and %d calls are listed", got, len(r.proxy.Calls()))
+	}
+}
+
 func TestJoinPaths(t *testing.T) {
 	for _, c := range [][3]string{{"", "/v1/x", "/v1/x"}, {"/v1", "/x", "/v1/x"}, {"/v1/", "/v1/x", "/v1/x"}, {"/v1", "/v1beta/x", "/v1/v1beta/x"}} {
 		if got := joinPaths(c[0], c[1]); got != c[2] {

@@ -14,6 +14,7 @@ import (
 	"tokbeat/probe/body"
 	"tokbeat/probe/client"
 	"tokbeat/probe/internal/transport"
+	"tokbeat/probe/internal/wire"
 )
 
 var errHungUp = fmt.Errorf("the app hung up: %w", context.Canceled)
@@ -55,7 +56,7 @@ type watch struct {
 
 func (p *Proxy) newWatch(request *http.Request, sent *bodyCopy, began time.Time) *watch {
 	w := &watch{proxy: p, request: request, sent: sent, began: began, queue: transport.NewQueue(false), ended: make(chan time.Duration, 1)}
-	if request.Method == http.MethodPost {
+	if dialect, _ := wire.ForPath(request.URL.Path); dialect != nil && request.Method == http.MethodPost {
 		w.list()
 	}
 	return w
@@ -72,13 +73,19 @@ func (w *watch) list() {
 }
 
 func (w *watch) fail(err error) {
+	if w.call == nil && w.request.Method == http.MethodPost {
+		w.list()
+	}
 	if w.end(err); w.call != nil {
 		go w.inspect("", nil)
 	}
 }
 
 func (w *watch) respond(exchange *transport.Exchange) {
-	if w.call == nil && strings.Contains(exchange.Response.Headers["content-type"], "event-stream") {
+	// At an unknown path, plain JSON is an embedding, a login or the like, and is none of our business.
+	contentType := exchange.Response.Headers["content-type"]
+	mayStream := w.request.Method == http.MethodPost && !strings.HasPrefix(contentType, "application/json")
+	if w.call == nil && (mayStream || strings.Contains(contentType, "event-stream")) {
 		w.list()
 	}
 	if w.call != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tokbeat/fixtures"
 	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/probe/study"
@@ -38,7 +39,7 @@ func (s *session) compareCommand() *cobra.Command {
 are files or demos or, with --prompt, URLs or provider names. Requests go one at
 a time, each with a fresh prefix. A's key and headers go to B only if both are on
 the same host.`,
-		Example: `  tokbeat compare two-rates bursty
+		Example: `  tokbeat compare smooth bursty
   tokbeat compare localhost:8080 localhost:8080/v1/completions --prompt "Hi" --max-tokens 50 --repeat 3`,
 		Args: takes(2, 2, "two files, demos or URLs"),
 		RunE: func(_ *cobra.Command, args []string) error { return s.compare(f, [2]string(args)) },
@@ -87,7 +88,7 @@ func (s *session) compare(f compareFlags, names [2]string) error {
 }
 
 func (s *session) openSides(f compareFlags, names *[2]string) (runs [2][]*probe.Report, err error) {
-	if f.repeat > 1 || strings.Contains(names[0]+names[1], "://") {
+	if f.repeat > 1 || isAddress(names[0]) || isAddress(names[1]) {
 		return runs, errors.New("to compare URLs, or to --repeat, give --prompt")
 	}
 	f.input.tokenizer, f.input.dialect, f.input.note = f.request.Tokenizer, f.request.Dialect, f.request.Note
@@ -113,10 +114,13 @@ func (s *session) askSides(f compareFlags, names *[2]string) (runs [2][]*probe.R
 			return runs, fmt.Errorf("%c: %w", 'A'+side, err)
 		}
 		defer clients[side].Close()
-		names[side] = hostOf(options[side])
+		if options[side].Provider == "" {
+			address, _ := client.ParseURL(options[side].URL) // connect has accepted it
+			names[side] = address.Host + address.Path
+		}
 	}
 	folder, err := f.record.openFolder(func(err error) { s.say("%v", err) })
-	if err != nil {
+	if err = cmp.Or(err, folder.checkUnused("a-1.jsonl")); err != nil {
 		return runs, err
 	}
 	bar := s.newProgress()
@@ -129,6 +133,9 @@ func (s *session) askSides(f compareFlags, names *[2]string) (runs [2][]*probe.R
 
 func (f compareFlags) sideOptions(names [2]string) (sides [2]client.Options, err error) {
 	for side, name := range names {
+		if _, err := os.Stat(name); err == nil || slices.Contains(fixtures.Names(), name) {
+			return sides, fmt.Errorf("%s is a file or a demo, and --prompt needs two URLs; record the live side with ask, and compare the files", name)
+		}
 		if sides[side], err = f.request.options(); err != nil {
 			return sides, err
 		}
@@ -154,6 +161,12 @@ func (f compareFlags) sideOptions(names [2]string) (sides [2]client.Options, err
 		b.Headers = f.b.Headers
 	}
 	return sides, nil
+}
+
+// isAddress knows a URL, or a host and port, from a file's name.
+func isAddress(name string) bool {
+	_, err := os.Stat(name)
+	return err != nil && strings.LastIndex(name, ":") > len("C")
 }
 
 func hostOf(options client.Options) string {

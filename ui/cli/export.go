@@ -46,7 +46,7 @@ reach any of them. --redact also removes the prompt and all the reply's text.`,
 func (s *session) export(name string, f exportFlags) error {
 	byExtension := map[string]string{".csv": "csv", ".html": "html", ".htm": "html", ".jsonl": "recording"}
 	if f.format = cmp.Or(f.format, byExtension[strings.ToLower(filepath.Ext(f.to))]); f.format == "" {
-		return errors.New("export needs --format csv, html or recording")
+		return errors.New("export needs --format csv, html or recording, or an -o that ends in .csv, .html or .jsonl")
 	}
 	in, stream, err := s.openStream(name, f.input)
 	if err != nil {
@@ -76,5 +76,6 @@ func (s *session) export(name string, f exportFlags) error {
 	if err != nil {
 		return err
 	}
+	empty(file)
 	return writeFault(cmp.Or(write(file), file.Close()))
 }

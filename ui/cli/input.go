@@ -120,7 +120,7 @@ func (f inputFlags) apply(in *input) error {
 // single returns the input's one stream, or lists those to choose from.
 func (in input) single() (probe.Trace, error) {
 	if in.run != nil {
-		return probe.Trace{}, fmt.Errorf("%s is a load run, and this needs one stream: name one of its recordings", in.name)
+		return probe.Trace{}, fmt.Errorf("%s is a load run, and this needs one stream, such as a recording in a run's folder", in.name)
 	}
 	if len(in.traces) == 1 {
 		return in.traces[0], nil

@@ -160,7 +160,7 @@ func loadFailure(result load.Result) error {
 	case result.Stop != "":
 		return exitError{exitFailed, errors.New("stopped early: " + result.Stop)}
 	case !slices.ContainsFunc(result.Runs, func(run load.Run) bool { return run.Requests.OK > 0 }) && len(result.Runs[0].Failures) > 0:
-		return exitError{exitFailed, errors.New("every request failed: " + result.Runs[0].Failures[0].Example)}
+		return exitError{exitFailed, errors.New("every request failed: " + result.Runs[0].Failures[0].Example + "; try one with tokbeat ask")}
 	}
 	return nil
 }

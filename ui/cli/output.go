@@ -122,6 +122,9 @@ func (s *session) check(f outputFlags, reports ...*probe.Report) error {
 	var missed []string
 	for _, r := range reports {
 		lines, moot := f.slo.Check(r)
+		if f.failOn != nil && !r.Timed() {
+			moot = append(moot, "the source has no times, so findings about timing were not checked")
+		}
 		for _, line := range moot {
 			s.say("%s", line)
 		}
@@ -151,7 +154,7 @@ func failure(r *probe.Report) error {
 		return context.Canceled
 	}
 	line := r.Ending.Detail
-	if r.Ending.Kind == probe.Truncated {
+	if _, cut := r.Finding("truncated"); cut {
 		line = "the stream was cut short: " + line
 	}
 	if finding, ok := r.Finding("stream-error"); ok && !strings.Contains(line, "; ") {
@@ -184,10 +187,10 @@ func (s *session) runLive(app *screen.App, f outputFlags) error {
 	if last.Counts.OutputEvents > 0 {
 		err = cmp.Or(err, s.print(report.Summary(last)))
 	}
-	if err != nil || last.Ending.Kind == probe.WasCancelled { // with q or x, which is no interrupt
-		return err
+	if last.Ending.Kind != probe.WasCancelled { // q and x are no interrupt, and no failure
+		err = cmp.Or(err, failure(last))
 	}
-	if err := failure(last); err != nil {
+	if err != nil {
 		return err
 	}
 	return s.check(f, last)

@@ -14,13 +14,13 @@ type progress struct {
 }
 
 func (s *session) newProgress() *progress {
-	return &progress{s: s, inPlace: isTerminal(s.stderr)}
+	return &progress{s: s, inPlace: isTerminal(s.stderr), last: time.Now()}
 }
 
 const clearLine = "\r\x1b[K"
 
 func (p *progress) show(text string) {
-	const linesApart = 2 * time.Second
+	const linesApart = time.Second
 	if p.inPlace {
 		_, _ = fmt.Fprint(p.s.stderr, clearLine+text) // progress is a courtesy
 	} else if time.Since(p.last) >= linesApart {

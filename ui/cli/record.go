@@ -2,9 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,14 +25,16 @@ func (f *recordFlags) register(command *cobra.Command, usage string) {
 	command.Flags().BoolVar(&f.force, "force", false, "overwrite what --record names")
 }
 
-// create opens a file for writing, and loses nothing unless forced to.
+// create opens a file for writing, and leaves what it holds until empty is called.
 // The file is private to its owner, since it holds prompts.
 func create(path string, force bool) (*os.File, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !force {
 		return nil, fmt.Errorf("%s exists; choose another name, or pass --force", path)
 	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 }
+
+func empty(file *os.File) { _ = file.Truncate(0) } // which fails only for a device or a pipe
 
 // A recording is a sink that closes its file at the stream's end, and tells of a fault once.
 // The measurement goes on whatever becomes of the file.
@@ -50,6 +50,11 @@ func newRecording(path string, force bool, fault func(error)) (*recording, error
 		return nil, err
 	}
 	return &recording{replay.NewRecorder(file, version()), file, fault}, nil
+}
+
+func (r *recording) Begin(header probe.Header) {
+	empty(r.file)
+	r.Recorder.Begin(header)
 }
 
 func (r *recording) End(end probe.End) {
@@ -103,7 +108,7 @@ func (r *recordFile) next() probe.Sink {
 // close removes a file that was never used, and says what went wrong with any.
 func (r *recordFile) close(s *session) {
 	if r.first != nil && r.taken == 0 {
-		if info, err := r.first.file.Stat(); r.first.file.Close() == nil && err == nil && info.Mode().IsRegular() {
+		if info, err := r.first.file.Stat(); r.first.file.Close() == nil && err == nil && info.Mode().IsRegular() && info.Size() == 0 {
 			_ = os.Remove(r.path) // an empty file does no harm
 		}
 	}
@@ -143,13 +148,18 @@ func (f recordFolder) sink(name string) probe.Sink {
 	return r
 }
 
+// checkUnused refuses a folder that has the file which an earlier run would have left.
+func (f recordFolder) checkUnused(name string) error {
+	if _, err := os.Stat(filepath.Join(f.path, name)); f.path == "" || f.force || err != nil {
+		return nil //nolint:nilerr // no such file is what is hoped for
+	}
+	return fmt.Errorf("%s holds a run; choose another folder, or pass --force", f.path)
+}
+
 // clearRun makes room for a load run, which must not mix with an earlier one.
 func (f recordFolder) clearRun() error {
-	if _, err := os.Stat(filepath.Join(f.path, replay.RunFile)); f.path == "" || errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if !f.force {
-		return fmt.Errorf("%s holds a run; choose another folder, or pass --force", f.path)
+	if err := f.checkUnused(replay.RunFile); err != nil || !f.force || f.path == "" {
+		return err
 	}
 	files, err := os.ReadDir(f.path)
 	for _, file := range files {

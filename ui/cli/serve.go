@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"net/http"
+
 	"github.com/spf13/cobra"
 
 	"tokbeat/replay"
@@ -26,7 +28,11 @@ incident. Pages on this machine may read it (CORS).`,
 			if err != nil {
 				return err
 			}
-			defer serve(listener, &replay.Server{Trace: stream.Trace()})()
+			server := &replay.Server{Trace: stream.Trace()}
+			defer serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				go s.say("%s %s", r.Method, r.URL.EscapedPath()) // a slow terminal must not bend the timing
+				server.ServeHTTP(w, r)
+			}))()
 			s.say("serving %s at http://%s until ctrl+c", in.name, listener.Addr())
 			s.sayRemarks(stream.Report())
 			<-s.ctx.Done()

@@ -64,7 +64,10 @@ func bursty(s *subject) []Finding {
 
 	var constant, advice string
 	switch sameSize, samePeriod := isConstant(sizes), isConstant(periods); {
-	case sameSize && (isBuffer || !samePeriod), len(sizes) == 1 && isBuffer:
+	case len(sizes) == 1:
+		constant = about + " in the first: too few bursts to tell what is constant"
+		advice = "Something on the way releases the text in pieces. Ask for a longer reply. "
+	case sameSize && (isBuffer || !samePeriod):
 		constant = about + " each time: the size is constant"
 		advice = "A size buffer on the way, or a missing flush. For nginx try proxy_buffering off, and HTTP/1.1 to the upstream. "
 	case sameSize:
@@ -112,6 +115,9 @@ func describeStalls(pauses []pause, pace float64) Finding {
 		then = fmt.Sprintf("a backlog of %d tokens", longest.backlog)
 		advice = "Generation went on and delivery did not: packet loss, a blocked event loop, or a parser holding a tool call. " +
 			"Run tokbeat next to the server to see if the pause is already there."
+	case longest.unended:
+		then = "the client gave up"
+		advice = "The stream may have died without closing, or only paused. Check the server's log, and wait longer with --idle-timeout."
 	case longest.atEnd:
 		then = "too little to tell why"
 		advice = "Too little followed to tell a pause in generation from one in delivery. Ask for a longer reply."

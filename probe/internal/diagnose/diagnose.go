@@ -13,6 +13,9 @@ const (
 	Note    = "note"
 )
 
+// EnoughGaps is how many it takes for no finding to mean that a stream is smooth.
+const EnoughGaps = spreadGaps
+
 // Buffered is the one finding that the figures need to know of.
 const Buffered = "buffered"
 
@@ -31,6 +34,7 @@ type Evidence struct {
 	Finished                 bool // no more output will come
 	FromRequest              bool // time zero is the request, or near it
 	ServerClock, KernelClock bool
+	Tick                     float64 // of a coarse clock
 	Encoding                 string
 	Whole                    bool
 
@@ -42,10 +46,11 @@ type Evidence struct {
 	TTFT, DNS, Connect, TLS, Load, Queue float64
 	FirstEmpty, EmptyLead                float64 // the first empty reasoning event, and its lead over the output
 
-	Truncated, Failed bool
-	Status            int
-	Detail            string
-	End, Idle         float64 // Idle is the silence before End, or -1
+	Truncated, RecordingCut, Failed bool
+	Status                          int
+	Detail                          string
+	Abandoned                       float64 // the silence in which the client gave up
+	End, Idle                       float64 // Idle is the silence before End, or -1
 }
 
 // A Finding is one cause, with its evidence in the stream's own numbers.

@@ -46,6 +46,10 @@ func truncated(s *subject) []Finding {
 	if !s.Truncated {
 		return nil
 	}
+	if s.RecordingCut {
+		return one("The recording is cut, so the stream's ending is unknown.", "The file stops after "+units.Count(s.OutputEvents, "output event")+", with no end line.",
+			"The recorder was killed, its disk filled up, or the file was not copied whole. This says nothing about the server.", s.End)
+	}
 	evidence := "The stream stopped after " + units.Count(s.OutputEvents, "output event")
 	if s.Idle >= 0 {
 		evidence += " at " + units.Time(s.End) + ", having been idle for " + units.Time(s.Idle)

@@ -48,6 +48,7 @@ type pause struct {
 	backlog int     // tokens that came right after, beyond the usual
 	catchUp bool
 	atEnd   bool // too little followed to tell
+	unended bool // the client gave up during it
 }
 
 func findRhythm(e Evidence) rhythm {
@@ -62,7 +63,7 @@ func findRhythm(e Evidence) rhythm {
 		return r
 	}
 	clumps, steps := findClumps(e.Arrivals)
-	isBursty := !e.ServerClock && looksBursty(clumps, e.WindowEvents)
+	isBursty := !e.ServerClock && looksBursty(clumps, e.WindowEvents, e.Tick)
 	if !isBursty && len(clumps) < len(e.Arrivals)/fastClump {
 		steps = everyStep(e.Arrivals)
 	}
@@ -78,7 +79,8 @@ func findRhythm(e Evidence) rhythm {
 
 // findHold looks for the shortest run of arrivals that has nearly all the events, and a wait before it.
 func findHold(e Evidence) (held *hold, first int) {
-	if !e.Finished || e.ServerClock || e.WindowEvents < bufferedEvents {
+	enough := e.WindowEvents >= bufferedEvents || e.WindowEvents >= bufferedLargeEvents && e.WindowTokens >= bufferedTokens
+	if !e.Finished || e.ServerClock || !enough {
 		return nil, 0
 	}
 	arrivals, wanted := e.Arrivals, int(math.Ceil(bufferedShare*float64(e.WindowEvents)))
@@ -111,7 +113,7 @@ func findHold(e Evidence) (held *hold, first int) {
 	if best.wait >= max(bufferedWait, bufferedWaitFactor*best.length) {
 		return &best, first
 	}
-	if !e.FromRequest && best.events >= bufferedEventsWithoutWait && best.length <= clumpLength {
+	if !e.FromRequest && best.events >= bufferedEventsWithoutWait && max(best.length, e.Tick*clockTicks) <= clumpLength {
 		best.wait = 0
 		return &best, first
 	}
@@ -142,7 +144,7 @@ func findClumps(arrivals []Arrival) (clumps []clump, steps []step) {
 	return clumps, steps
 }
 
-func looksBursty(clumps []clump, events int) bool {
+func looksBursty(clumps []clump, events int, tick float64) bool {
 	large, clumped := 0, 0
 	for _, c := range clumps {
 		if c.events >= clumpEvents {
@@ -159,7 +161,10 @@ func looksBursty(clumps []clump, events int) bool {
 		}
 	}
 	period, length := stats.Median(periodsOf(clumps)), stats.Median(lengths)
-	return period >= burstPeriod && length <= min(clumpLength, clumpDuty*period)
+	if length > clumpLength/2 && length*float64(large)/float64(clumped-large) > clumpPace {
+		return false
+	}
+	return period >= burstPeriod && period > clockTicks*tick && length <= min(clumpLength, clumpDuty*period)
 }
 
 func periodsOf(clumps []clump) []float64 {
@@ -176,12 +181,16 @@ func (r *rhythm) findPauses(e Evidence, steps []step) {
 	for i, s := range steps {
 		gaps[i] = s.gap
 	}
-	if len(gaps) < paceGaps {
+	if len(gaps) < 2 {
 		return
 	}
 	stats.Sort(gaps)
 	r.pace = stats.Quantile(gaps, .5)
 	bar := max(r.pace*stallBar(gaps), r.pace+stallExcess)
+	if len(gaps) < spreadGaps {
+		r.pace = stats.Quantile(gaps[:len(gaps)-1], .5)
+		bar = min(bar, max(loneStall, loneStallFactor*gaps[len(gaps)-2]))
+	}
 	r.steps = make([]step, 0, len(steps))
 	for _, s := range steps {
 		if s.gap <= bar {
@@ -193,6 +202,9 @@ func (r *rhythm) findPauses(e Evidence, steps []step) {
 	perToken := timePerToken(r.steps)
 	for i := range r.pauses {
 		r.pauses[i].weighBacklog(e.Arrivals, r.pace, perToken)
+	}
+	if e.Abandoned > bar {
+		r.pauses = append(r.pauses, pause{step: step{gap: e.Abandoned}, at: e.End, unended: true})
 	}
 }
 

@@ -5,8 +5,8 @@ const (
 	// mostMoments bounds a finding's list of places to look.
 	mostMoments = 200
 
-	// A short reply often fits one packet, so fewer events prove nothing.
-	bufferedEvents = 8
+	// A short reply often fits one packet, so fewer events prove nothing, unless a few hold many tokens.
+	bufferedEvents, bufferedLargeEvents, bufferedTokens = 8, 3, 50
 	// "Nearly all": a few tokens may slip out before a buffer takes hold.
 	bufferedShare = 0.9
 	// Events this close on average come faster than the fastest engines generate (about 3,000 a second).
@@ -28,6 +28,10 @@ const (
 	burstPeriod = 16
 	// A clump that lasts longer than this, or than this share of its period, is an even stream between stalls.
 	clumpLength, clumpDuty = 50, 0.35
+	// So is one of half that length whose events are this far apart: a hop forwards faster.
+	clumpPace = 1.2
+	// A coarse clock makes clumps of its own, up to this many of its ticks apart.
+	clockTicks = 2
 	// Clumps that average this many arrivals and are no bursts are a very fast stream, whose every gap is its pace.
 	fastClump = 10
 	// Sizes or periods whose middle half lies within this share of the median are constant.
@@ -41,8 +45,8 @@ const (
 	stallFactor, stallFactorCap = 5, 40
 	// The bar is set where a log-normal fit of the gaps would pass it in one stream of this many.
 	stallOdds = 1000
-	// Fewer gaps show no spread, so the bar is at its cap; fewer than the second number show no pace.
-	spreadGaps, paceGaps = 8, 3
+	// Fewer gaps show no spread. A stall must then be this many times any other gap, and last this long.
+	spreadGaps, loneStallFactor, loneStall = 8, 8, 1000
 	// A backlog is half of what the stall held back, arriving within a tenth of its length or three usual gaps.
 	backlogShare, backlogWindow, backlogGaps = 0.5, 0.1, 3
 

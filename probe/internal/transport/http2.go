@@ -22,9 +22,10 @@ type h2 struct {
 	client *http2.ClientConn //nolint:staticcheck // see newH2
 	framer *http2.Framer
 
-	rest  probe.Read // what the framer has not taken of the current read
-	ended bool
-	err   error
+	stream uint32     // of the current request: 1, 3, 5…
+	rest   probe.Read // what the framer has not taken of the current read
+	ended  bool
+	err    error
 }
 
 // headerTableBytes is the protocol's default, which the library announces.
@@ -50,7 +51,7 @@ func (h *h2) Read(p []byte) (n int, err error) {
 }
 
 func (h *h2) send(request *http.Request) {
-	h.ended = false
+	h.ended, h.stream = false, (h.stream+1)|1
 	go func() {
 		response, err := h.client.RoundTrip(request)
 		if err != nil {
@@ -62,9 +63,12 @@ func (h *h2) send(request *http.Request) {
 	}()
 }
 
-// readFrame returns the next frame, and notes the end of the stream.
+// readFrame returns the next frame if it is of the current stream, and notes the end of the stream.
 func (h *h2) readFrame() http2.Frame {
 	frame, err := h.framer.ReadFrame()
+	if err == nil && frame.Header().StreamID != h.stream { // such as the reset of a request that was answered early
+		return nil
+	}
 	switch frame := frame.(type) {
 	case *http2.DataFrame:
 		h.ended = frame.StreamEnded()

@@ -11,7 +11,7 @@ import (
 // Redaction works from lists of what may stay, so a field that nobody foresaw is dropped.
 var (
 	// wordFields hold protocol words and ids, never the conversation.
-	wordFields = set(`type object role id request_id responseId model modelVersion status code created_at
+	wordFields = set(`type object role id request_id responseId model modelVersion status created_at
 		finish_reason finishReason stop_reason stopReason done_reason blockReason`)
 
 	// textFields keep their length, so that an event with text still has some.
@@ -52,7 +52,7 @@ func Redact(frame Frame, framing Framing, first bool) string {
 	case frame.Shape == Comment || frame.Shape == Stray:
 		frame.Data = "x"
 	case !TooDeep(data) && gjson.Valid(data):
-		frame.Data = redactObject(gjson.Parse(data))
+		frame.Data = redactObject("", gjson.Parse(data))
 	default:
 		frame.Data = "{x}" // malformed, as it was
 	}
@@ -76,8 +76,17 @@ func Redact(frame Frame, framing Framing, first bool) string {
 	return "data: " + frame.Data + "\n\n"
 }
 
-func redactObject(object gjson.Result) string {
-	return rebuild(object, redactField)
+// redactObject needs the name of the field that holds the object, because two names mean two things.
+func redactObject(parent string, object gjson.Result) string {
+	return rebuild(object, func(name string, value gjson.Result) string {
+		switch {
+		case name == "code" && parent == "error": // elsewhere it is a program that the model wrote
+			return redactField("status", value)
+		case name == "stop_reason" && parent == "choices": // vLLM repeats the user's stop string
+			return ""
+		}
+		return redactField(name, value)
+	})
 }
 
 // rebuild writes an object from the members for which keep returns JSON.
@@ -100,10 +109,10 @@ func redactField(name string, value gjson.Result) string {
 	case numberFields[name]:
 		return keepNumbers(value)
 	case nestingFields[name] && value.IsObject():
-		return redactObject(value)
+		return redactObject(name, value)
 	case nestingFields[name] && value.IsArray():
 		var elements []string
-		each(value, func(element gjson.Result) { elements = append(elements, redactObject(element)) })
+		each(value, func(element gjson.Result) { elements = append(elements, redactObject(name, element)) })
 		return "[" + strings.Join(elements, ",") + "]"
 	case textFields[name] && value.IsObject(): // a tool's arguments, whose keys are text too
 		return redactArguments(len(arguments(value)))

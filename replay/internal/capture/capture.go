@@ -34,13 +34,14 @@ var importers = []struct {
 	{isText, readLines},
 }
 
-var errNoStream = errors.New(`no stream found. tokbeat reads:
+var errNoStream = errors.New(`no stream found in it.
+tokbeat reads:
   its own recordings
   response bodies (SSE, JSON lines, a JSON array, Bedrock frames), alone or from curl -i
   curl --trace and --trace-ascii, with --trace-time
   lines with a time in front, and rows from a browser's EventStream tab
   pcap and pcapng of plain HTTP/1.1
-Text must be UTF-8, or UTF-16 with a byte-order mark`)
+Text must be UTF-8, or UTF-16 with a byte-order mark. Unpack a compressed file first`)
 
 // Import returns a file's streams, at least one.
 func Import(from io.Reader, options Options) ([]probe.Trace, error) {

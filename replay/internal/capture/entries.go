@@ -77,6 +77,9 @@ func scanLine(line string) entry {
 	if strings.HasPrefix(line, "data: {") && strings.HasSuffix(line, "}") { // most lines of a bare body
 		return entry{kind: sseData, text: line[len("data: "):]}
 	}
+	if e, ok := scanStructuredLine(line); ok {
+		return e
+	}
 	head := line[:min(len(line), longestPrefix)]
 	for from := 0; ; {
 		at := payloadStart.FindStringSubmatchIndex(head[from:])
@@ -101,6 +104,38 @@ func scanLine(line string) entry {
 	return e
 }
 
+// scanStructuredLine unwraps a line of a JSON logger, or of Docker's log file.
+func scanStructuredLine(line string) (e entry, ok bool) {
+	if !strings.HasPrefix(line, "{") || !strings.HasSuffix(line, "}") {
+		return e, false
+	}
+	var message, when gjson.Result
+	gjson.Parse(line).ForEach(func(name, value gjson.Result) bool {
+		switch name.Str {
+		case "msg", "message", "log", "line":
+			message = value
+		case "ts", "time", "timestamp", "@timestamp", "asctime":
+			when = value
+		}
+		return true
+	})
+	if message.Type != gjson.String || !when.Exists() {
+		return e, false
+	}
+	e = scanLine(strings.TrimSpace(message.Str))
+	e.stamp, _ = findStamp(strings.Trim(when.Raw, `"`))
+	return e, true
+}
+
+// leadingObject drops whatever a logger wrote after an event's JSON.
+func leadingObject(text string) string {
+	var object json.RawMessage
+	if strings.HasPrefix(text, "{") && !strings.HasSuffix(text, "}") && json.NewDecoder(strings.NewReader(text)).Decode(&object) == nil {
+		return string(object)
+	}
+	return text
+}
+
 func scanPayload(prefix, payload string) (e entry, ok bool) {
 	e.stamp, _ = findStamp(prefix)
 	if tail := max(0, len(payload)-40); !strings.HasSuffix(payload, "}") { // a row from a browser: id, type, data, time
@@ -121,13 +156,13 @@ func scanPayload(prefix, payload string) (e entry, ok bool) {
 	value, alone := strings.TrimSpace(value), onlyStamp.MatchString(prefix)
 	switch {
 	case payload[0] == '{':
-		e.kind, e.text = bareJSON, strings.TrimSpace(payload)
-	case strings.TrimSpace(payload) == "[DONE]":
+		e.kind, e.text = bareJSON, leadingObject(strings.TrimSpace(payload))
+	case strings.TrimSpace(payload) == "[DONE]", field == "data" && strings.HasPrefix(value, "[DONE]"):
 		e.kind, e.text = sseData, "[DONE]"
 	case strings.HasPrefix(payload, "HTTP/") && alone:
 		e.kind, e.text = statusLine, payload
-	case field == "data" && (alone || strings.HasPrefix(value, "{") || value == "[DONE]"):
-		e.kind, e.text = sseData, value
+	case field == "data" && (alone || strings.HasPrefix(value, "{")):
+		e.kind, e.text = sseData, leadingObject(value)
 	case field == "event" && !strings.Contains(value, " ") && value != "":
 		e.kind, e.text = eventName, value
 	case field == "" && alone && (prefix == "" || strings.HasSuffix(prefix, " ")) && !strings.HasPrefix(value, "data:") && !strings.HasPrefix(value, "{"):

@@ -152,7 +152,7 @@ func isStream(log *streamLog, trace probe.Trace) bool {
 
 // trace writes a log's events as a body again, a read for each stamped line.
 func (l *streamLog) trace(timing timing) probe.Trace {
-	trace := probe.Trace{Header: probe.Header{Clock: timing.clock, Origin: timing.origin, Started: l.started}}
+	trace := probe.Trace{Header: probe.Header{Clock: timing.clock, Origin: timing.origin, Tick: timing.tick, Started: l.started}}
 	asSSE := slices.ContainsFunc(l.entries, func(e entry) bool { return e.kind == sseData })
 	var data strings.Builder
 	var at time.Duration

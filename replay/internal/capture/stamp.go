@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -24,7 +25,8 @@ type stamp struct {
 	unit     time.Duration // of a number, if it is written
 	time     time.Duration // since midnight, or for a date since 1970
 	zoned    bool          // a date names its zone
-	fraction bool
+	fraction bool          // a number has a separator
+	tick     time.Duration // what its last digit is worth
 }
 
 var (
@@ -85,7 +87,7 @@ func readClock(prefix string, at []int) stamp {
 	if half := strings.ToLower(group(5)); half != "" {
 		hour = hour%12 + map[string]int{"a": 0, "p": 12}[half]
 	}
-	s := stamp{shape: clockTime, fraction: group(4) != ""}
+	s := stamp{shape: clockTime, tick: time.Second / time.Duration(math.Pow10(len(group(4))))}
 	s.time = time.Duration(hour*3600+atoi(group(2))*60+atoi(group(3)))*time.Second + time.Duration(atoi((group(4) + "000000000")[:9]))
 	if date := datePattern.FindStringSubmatch(prefix[:at[0]]); date != nil {
 		s.shape = dateTime

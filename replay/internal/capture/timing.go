@@ -44,9 +44,12 @@ type timing struct {
 	clock   probe.Clock
 	origin  probe.Origin
 	remarks []string
+	tick    time.Duration
 }
 
-func untimed(why string) timing { return timing{probe.ClockNone, probe.OriginUnknown, []string{why}} }
+func untimed(why string) timing {
+	return timing{clock: probe.ClockNone, origin: probe.OriginUnknown, remarks: []string{why}}
+}
 
 // A series is one stream's stamps of the file's shape, each with the index of its entry.
 type series struct {
@@ -74,7 +77,8 @@ func readTimes(logs []*streamLog, options Options) (timing, error) {
 		described = unit
 	}
 	kind := cmp.Or(options.TimeKind, guessKind(all))
-	if inWholeSeconds(all) {
+	tick := finestTick(all)
+	if tick == time.Second {
 		return untimed("the times are whole seconds, too coarse for gaps or rates: log milliseconds, as with ts %.s"), nil
 	}
 	for _, s := range all {
@@ -82,14 +86,21 @@ func readTimes(logs []*streamLog, options Options) (timing, error) {
 			return timing{}, err
 		}
 	}
-	t := timing{probe.ClockLine, probe.OriginUnknown, []string{
+	t := timing{clock: probe.ClockLine, origin: probe.OriginUnknown, remarks: []string{
 		"timed lines: " + described + map[string]string{sinceLast: ", since the line before", fromRequest: ", since the request"}[kind],
 		"a line's time is when it was printed, so reads are not known",
 	}}
-	if kind == fromRequest {
+	if tick > time.Millisecond {
+		t.tick, t.remarks = tick, append(t.remarks, "the times come in steps of "+tick.String()+", so smaller gaps are not known")
+	}
+	const noRequest = "the request's time is not known, so there is no TTFT"
+	switch {
+	case kind == fromRequest:
 		t.origin = probe.OriginRequest
-	} else {
-		t.remarks = append(t.remarks, "the request's time is not known, so there is no TTFT; if zero is the request, pass --time-kind request")
+	case all[0].nearZero():
+		t.remarks = append(t.remarks, noRequest+"; if zero is the request, pass --time-kind request")
+	default:
+		t.remarks = append(t.remarks, noRequest)
 	}
 	return t, nil
 }
@@ -143,27 +154,36 @@ func goesBack[T float64 | time.Duration](values []T) bool {
 }
 
 func guessKind(all []*series) string {
-	if s := all[0]; slices.Min(s.values) < farFromZero && goesBack(s.values) {
+	if s := all[0]; s.nearZero() && goesBack(s.values) {
 		return sinceLast
 	}
 	return elapsed
 }
 
-func inWholeSeconds(all []*series) bool {
+func finestTick(all []*series) time.Duration {
+	tick := time.Second
 	for _, s := range all {
-		for i, value := range s.values {
-			if value%time.Second != 0 || s.stamps[i].fraction || s.stamps[i].unit == time.Millisecond {
-				return false
-			}
+		for _, stamp := range s.stamps {
+			tick = min(tick, stamp.tick)
 		}
 	}
-	return true
+	return tick
+}
+
+// nearZero reports whether the times could count from the request, or from the line before.
+func (s *series) nearZero() bool { return slices.Min(s.values) < farFromZero }
+
+func (s *series) whyBackwards() error {
+	if s.nearZero() {
+		return errors.New("the time goes back here; if the times count from the line before, pass --time-kind delta")
+	}
+	return errors.New("the time goes back here; put the lines in order, the oldest first")
 }
 
 // assign gives every entry of the log a time: its own, or that of the last line that had one.
 func (s *series) assign(kind string) error {
 	log, zero := s.log, time.Duration(0)
-	if first := s.stamps[0]; kind == elapsed && (first.shape != number || s.values[0] > farFromZero) {
+	if first := s.stamps[0]; kind == elapsed && !s.nearZero() {
 		zero = s.values[0]
 		if first.zoned || first.shape == number && zero >= earliestEpoch*time.Second {
 			log.started = time.Unix(0, int64(zero))
@@ -178,7 +198,7 @@ func (s *series) assign(kind string) error {
 				value += at
 			}
 			if value < at-disorder {
-				return LineError{log.entries[i].line, errors.New("the time goes back here; if the times count from the line before, pass --time-kind delta")}
+				return LineError{log.entries[i].line, s.whyBackwards()}
 			} else if value > longestLog || kind == fromRequest && next == 0 && value > 6*farFromZero {
 				return LineError{log.entries[i].line, errors.New("this time is too far from the start for one stream; check --time-unit and --time-kind")}
 			}
@@ -212,7 +232,7 @@ func serverTimes(logs []*streamLog) timing {
 	for n, log := range logs {
 		log.times, log.started = times[n], starts[n]
 	}
-	return timing{probe.ClockServer, probe.OriginUnknown, []string{
+	return timing{clock: probe.ClockServer, origin: probe.OriginUnknown, remarks: []string{
 		"timed by created_at, the server's own clock: it shows generation, and cannot show buffering or TTFT",
 	}}
 }

@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -71,10 +70,14 @@ func (r reading) decodeCard() card {
 	c := card{ink: theme.Decode, title: "Decode rate, at client", lines: []string{
 		theme.Decode.Paint(theme.Strong.Paint(Rate(r.DecodeRate))),
 		theme.Faint.Paint("(N−1) / (last − first)"),
-		theme.Faint.Paint(r.DecodeRate.Reason),
+		theme.Faint.Paint("unknown"),
 	}}
 	if r.DecodeRate.Known {
-		c.lines[0] += named("  TPOT ", Time(r.TPOT))
+		separator := "  "
+		if r.DecodeRate.Caveat != "" {
+			separator = theme.Warn.Paint("! ")
+		}
+		c.lines[0] += separator + named("TPOT ", Time(r.TPOT))
 		c.lines[2] = fmt.Sprintf("(%s−1) / %s", Count(r.window.Tokens), seconds(r.window.Span))
 		if r.window.Hidden {
 			c.lines[2] += theme.Faint.Paint(" visible")
@@ -90,7 +93,7 @@ func (r reading) endToEndCard() card {
 	c := card{ink: theme.EndToEnd, title: "End-to-end, at client", lines: []string{
 		theme.EndToEnd.Paint(theme.Strong.Paint(Rate(r.E2ERate))),
 		theme.Faint.Paint("N / (last − sent)"),
-		theme.Faint.Paint(r.E2ERate.Reason),
+		theme.Faint.Paint("unknown"),
 	}}
 	if r.E2ERate.Known {
 		c.lines[2] = Count(r.window.Total) + " / " + seconds(r.E2E)
@@ -114,8 +117,14 @@ func ledgerCard(r *probe.Report) card {
 func Explanation(r *probe.Report, width int) []string {
 	m := r.Metrics
 	why := r.Why
-	if why == "" && r.Ending.Kind != probe.Streaming {
-		why = "A rate is unknown: " + cmp.Or(m.DecodeRate.Reason, m.E2ERate.Reason) + "."
+	switch {
+	case why != "" || r.Ending.Kind == probe.Streaming:
+	case m.DecodeRate.Known:
+		why = "The end-to-end rate is unknown: " + m.E2ERate.Reason + "."
+	case m.E2ERate.Known:
+		why = "The decode rate is unknown: " + m.DecodeRate.Reason + "."
+	default:
+		why = "Both rates are unknown: " + m.DecodeRate.Reason + "."
 	}
 	lines := Wrap(theme.Plain, why, width)
 	for _, caveat := range slices.Compact([]string{m.DecodeRate.Caveat, m.TTFT.Caveat}) {
@@ -139,8 +148,8 @@ func Ledger(r *probe.Report, width int) []string {
 
 // Verdict is the stream in one line.
 func Verdict(s Scene) string {
-	sentence, problem := s.Figures.Verdict()
-	if last, spoke := s.lastOutputBy(s.Now); !problem && s.running() && s.Figures.Ending.Finish == "" {
+	verdict := s.Figures.Verdict()
+	if last, spoke := s.lastOutputBy(s.Now); !verdict.Problem && s.running() && s.Figures.Ending.Finish == "" {
 		switch silence := units.Ms(s.Now - last); {
 		case !spoke:
 			return theme.Faint.Paint("… Waiting for the first token.")
@@ -149,13 +158,14 @@ func Verdict(s Scene) string {
 		}
 	}
 	more := ""
-	if n := len(s.Figures.Findings); n > 1 || n == 1 && !problem {
+	if n := len(s.Figures.Findings); n > 1 || n == 1 && !verdict.Problem {
 		more = theme.Faint.Paint("  " + units.Count(n, "finding"))
 	}
-	switch sentence = theme.Safe(sentence); {
-	case problem:
+	sentence := theme.Safe(verdict.Text)
+	switch {
+	case verdict.Problem:
 		return theme.Bad.Paint("✗ "+sentence) + more
-	case s.Figures.Metrics.SmoothingDelay.Known && s.Figures.Ending.Kind != probe.WasCancelled:
+	case verdict.Smooth:
 		return theme.Good.Paint("✓ "+sentence) + more
 	}
 	return theme.Faint.Paint("? "+sentence) + more

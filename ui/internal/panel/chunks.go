@@ -59,7 +59,7 @@ func clip(text string, cells int) string {
 }
 
 func describe(e probe.Event, timed bool, width int) string {
-	text := theme.Safe(clip(e.Text, width))
+	text := theme.Safe(strings.ReplaceAll(clip(e.Text, width), "\t", "⇥"))
 	var line string
 	switch {
 	case e.IsEmptyReasoning:

@@ -63,7 +63,7 @@ func differences(c study.Comparison) []string {
 			format = Rate
 		}
 		cell := func(side probe.Distribution) string {
-			if side.N < 2 {
+			if side.Min == side.Max {
 				return format(side.Median())
 			}
 			bare := func(value float64) string {
@@ -76,7 +76,7 @@ func differences(c study.Comparison) []string {
 		}
 		change := format(d.Change)
 		if d.Change.Value > 0 {
-			change = "+" + change
+			change = tilde(d.Change.Estimated) + "+" + strings.TrimPrefix(change, "~")
 		}
 		rows = append(rows, []string{d.Label, cell(d.A), cell(d.B), change, strings.ToUpper(d.Better)})
 	}
@@ -86,8 +86,7 @@ func differences(c study.Comparison) []string {
 func sideFindings(side string, r *probe.Report, width int) []string {
 	lines := []string{Rule("Findings of "+side, "", width)}
 	if len(r.Findings) == 0 {
-		sentence, _ := r.Verdict()
-		return append(lines, Wrap(theme.Faint, "None. "+sentence, width)...)
+		return append(lines, Wrap(theme.Faint, "None. "+r.Verdict().Text, width)...)
 	}
 	for _, f := range r.Findings {
 		lines = append(lines, Hang(flagged(f, ""), theme.Plain, f.ID+": "+f.Evidence, width)...)
@@ -113,7 +112,7 @@ func crossover(c study.Comparison, width int) []string {
 	})
 	lines = append(lines, plot.draw(width, 8)...)
 	if c.Crossover.Caveat != "" {
-		lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Plain, c.Crossover.Caveat, width)...)
+		lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Plain, "Caveat: "+c.Crossover.Caveat+".", width)...)
 	}
 	return lines
 }

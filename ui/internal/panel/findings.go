@@ -2,7 +2,6 @@ package panel
 
 import (
 	"tokbeat/probe"
-	"tokbeat/probe/units"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -10,9 +9,6 @@ import (
 func Findings(findings []probe.Finding, selected, width int) (lines []string) {
 	for i, f := range findings {
 		title := flagged(f, f.ID) + theme.Faint.Paint("  "+f.Severity)
-		if len(f.Moments) > 0 && f.Moments[0] > 0 {
-			title += theme.Faint.Paint(" at " + units.Time(f.Moments[0]))
-		}
 		if i == selected {
 			title += theme.Strong.Paint("  ◂ enter shows it")
 		}

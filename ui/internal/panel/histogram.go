@@ -32,11 +32,11 @@ var ladders = [][]float64{
 // Edges returns round bounds between at most this many buckets that cover the columns' samples.
 // They are logarithmic, so that one stall does not squeeze all the rest into one bucket.
 func Edges(buckets int, columns ...Column) (edges []float64) {
-	const fewBelow = 4 // a few samples far under the rest get no buckets of their own
+	const outlying = 4 // a few samples this far from the rest share the first or the last bucket
 	low, high := math.Inf(1), 0.0
 	for _, c := range columns {
 		if c.N > 0 {
-			low, high = min(low, max(c.Min, c.P25/fewBelow)), max(high, c.Max)
+			low, high = min(low, max(c.Min, c.P25/outlying)), max(high, min(c.Max, outlying*max(c.P90, c.Mean)))
 		}
 	}
 	if high == 0 || buckets < 2 {

@@ -37,6 +37,9 @@ func LoadCards(run load.Run, flying, width int) []string {
 			fmt.Sprintf("%d ok  %s", n.OK, failed), named("in flight ", strconv.Itoa(flying)), named("goodput   ", Number(run.Goodput)+" req/s"),
 		}},
 	}
+	if run.Window == 0 {
+		cards[0].lines[2] = theme.Faint.Paint("none has ended yet")
+	}
 	if width < widthForCards {
 		return Indent(" ", []string{named("all users  ", cards[0].lines[0]), cards[1].lines[0], cards[2].lines[0]})
 	}
@@ -62,7 +65,11 @@ func Lanes(flights []load.Flight, now, span time.Duration, selected, width, heig
 		}
 	}
 	legend := theme.Faint.Paint("╷ sent  · waiting  ") + theme.Answer.Paint("│") + " tokens  " + theme.Bad.Paint("✗") + " failed"
-	lines := []string{Rule(units.Count(count, "lane"), legend, width)}
+	title := units.Count(count, "lane")
+	if rows < count {
+		title = fmt.Sprintf("%d–%d of %s", first+1, first+rows, title)
+	}
+	lines := []string{Rule(title, legend, width)}
 	for i, lane := range strips {
 		lines = append(lines, Pointer(first+i == selected)+theme.Faint.Paint(right(strconv.Itoa(first+i+1), names-2))+" "+lane.String())
 	}
@@ -119,10 +126,15 @@ func LoadHistograms(run load.Run, width, height int) []string {
 		Histogram("ITL ms", width-left, height, ITLColumns(run.ITL, run.Gaps)...))
 }
 
-// LoadTrouble lists the failures by cause, and the warnings.
+// LoadTrouble lists the failures by cause, the streams that were not smooth, and the warnings.
 func LoadTrouble(run load.Run) (lines []string) {
 	for _, f := range run.Failures {
 		lines = append(lines, fmt.Sprintf("✗ %d × %s: %s", f.Count, f.Cause, strings.TrimPrefix(strings.TrimPrefix(f.Example, f.Cause), " ")))
+	}
+	for _, id := range []string{"buffered", "bursty", "stall", "slowdown", "not-streamed"} {
+		if n := run.Findings[id]; n > 0 {
+			lines = append(lines, fmt.Sprintf("✗ %s in %d of %s", id, n, units.Count(run.Requests.OK+run.Requests.Failed, "stream")))
+		}
 	}
 	for _, warning := range run.Warnings {
 		lines = append(lines, "! "+warning)

@@ -35,6 +35,8 @@ func RatesView(s Scene, whatIf WhatIf, tools bool, width, height int) []string {
 	if room := height - len(top) - len(body) - len(table); s.Report.Timed() && room > 5 {
 		body = append(body, Rule("Tokens received", theme.Faint.Paint("each line's slope is a rate"), width-2))
 		body = append(body, Fill(ratesChart(read, stairs, most).draw(width-2, room-1), room-1)...)
+	} else if !s.Report.Timed() {
+		body = append(body, theme.Faint.Paint("With no times there is no chart. The Text view has the counts."))
 	}
 	return append(top, Indent(" ", slices.Concat(body, table))...)
 }

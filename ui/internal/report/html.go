@@ -32,8 +32,7 @@ const (
 
 type page struct {
 	*probe.Report
-	Title, Verdict      string
-	Problem             bool
+	Title               string
 	Particulars, Clocks [][2]string
 	Marks, Bars         []shape
 	Ticks, Flags        []shape
@@ -57,7 +56,6 @@ type bucket struct {
 // HTML writes one page that needs no network and runs no script.
 func HTML(w io.Writer, name string, r *probe.Report) error {
 	p := page{Report: r, Title: panel.Title(name, r), Particulars: particulars(r), Clocks: clocks(r), TopGap: max(r.Gaps.Max, 2.5*r.Gaps.P50)}
-	p.Verdict, p.Problem = r.Verdict()
 	p.drawTimeline()
 	columns := panel.ITLColumns(r.ITL, r.Gaps)
 	if edges := panel.Edges(10, columns...); edges != nil {

@@ -81,11 +81,11 @@ func clocks(r *probe.Report) [][2]string {
 }
 
 func verdict(r *probe.Report) []string {
-	sentence, problem := r.Verdict()
-	if problem {
-		return panel.Hang("✗ ", theme.Plain, sentence, width)
+	v := r.Verdict()
+	if v.Problem {
+		return panel.Hang("✗ ", theme.Plain, v.Text, width)
 	}
-	return panel.Wrap(theme.Plain, sentence, width)
+	return panel.Wrap(theme.Plain, v.Text, width)
 }
 
 // Summary is what stays in the terminal after the screen closes.
@@ -96,9 +96,8 @@ func Summary(r *probe.Report) string {
 // Line is a stream in one line.
 func Line(r *probe.Report) string {
 	m := r.Metrics
-	sentence, _ := r.Verdict()
 	return theme.Safe(fmt.Sprintf("%s  TTFT %s  N %s  decode %s  end-to-end %s  %s",
-		panel.Title("", r), panel.Time(m.TTFT), panel.Count(r.Tokens.Output), panel.Rate(m.DecodeRate), panel.Rate(m.E2ERate), sentence))
+		panel.Title("", r), panel.Time(m.TTFT), panel.Count(r.Tokens.Output), panel.Rate(m.DecodeRate), panel.Rate(m.E2ERate), r.Verdict().Text))
 }
 
 // Text is the whole report of one stream.

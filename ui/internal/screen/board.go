@@ -141,6 +141,7 @@ func (b *board) press(msg tea.KeyMsg) tea.Cmd {
 		}},
 		{keys.move, func(by int) { b.lane = max(0, min(b.lane+by, lanes-1)) }},
 		{keys.page, func(by int) { b.lane = max(0, min(b.lane+by*pageEvents, lanes-1)) }},
+		{keys.ends, func(by int) { b.lane = max(0, by*(lanes-1)) }},
 		{keys.zoom, func(by int) { b.zoom = max(-3, min(b.zoom+by, 6)) }},
 		{keys.speed, b.changeSpeed},
 		{keys.cycle, func(int) { b.showingSweep = !b.showingSweep && len(b.result.Plan.Steps) > 1 }},

@@ -68,10 +68,12 @@ func newCallRow(call *tap.Call) callRow {
 	report := call.Stream.Report()
 	m, ended := report.Metrics, report.Ending.Kind != probe.Streaming
 	state := theme.Warn.Paint("● live")
-	if sentence, problem := report.Verdict(); problem {
-		state = theme.Bad.Paint("✗ " + theme.Safe(sentence))
+	if verdict := report.Verdict(); verdict.Problem {
+		state = theme.Bad.Paint("✗ " + theme.Safe(verdict.Text))
+	} else if ended && verdict.Smooth {
+		state = theme.Good.Paint("✓ " + verdict.Text)
 	} else if ended {
-		state = theme.Good.Paint("✓ ") + theme.Safe(sentence)
+		state = theme.Faint.Paint("? " + theme.Safe(verdict.Text))
 	}
 	const modelWidth = 14
 	return callRow{call, []string{
@@ -118,7 +120,13 @@ func (l *callList) view(width, height int) []string {
 		for i := first; i < min(len(l.rows), first+height-4); i++ {
 			rows = append(rows, append([]string{panel.Pointer(i == l.index())}, l.rows[i].cells...))
 		}
-		body = panel.Table("lrllrrrrl", rows...)
+		const widthForAll = 110
+		if body = panel.Table("lrllrrrrl", rows...); width < widthForAll { // the verdict needs the room more
+			for i := range rows {
+				rows[i] = slices.Delete(rows[i], 2, 4)
+			}
+			body = panel.Table("lrrrrrl", rows...)
+		}
 	}
 	return framed(top, body, []string{footer(width, keys.move, saying(keys.open, "enter", "inspect"))}, height)
 }

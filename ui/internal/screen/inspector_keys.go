@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	seekSteps, leapSteps = 25, 5 // across the timeline's window
-	pageEvents           = 20
-	deepestZoom          = 16
-	mostDoublings        = 8
+	seekSteps, leapSteps        = 25, 5 // across the timeline's window
+	pageEvents                  = 20
+	deepestZoom                 = 16
+	mostHalvings, mostDoublings = 4, 8
 )
 
 // An action is what a binding does. by is its direction, if it has two.
@@ -54,7 +54,13 @@ func (in *inspector) press(msg tea.KeyMsg) tea.Cmd {
 func (in *inspector) viewActions() []action {
 	r := in.run()
 	double := func(what *int) func(int) {
-		return func(by int) { *what, in.tools = max(-mostDoublings, min(*what+by, mostDoublings)), false }
+		return func(by int) {
+			if _, ok := r.figures.Projection(); !ok {
+				in.app.notice = theme.Warn.Paint("Varying the reply needs its TTFT and its decode rate.")
+				return
+			}
+			*what, in.tools = max(-mostHalvings, min(*what+by, mostDoublings)), false
+		}
 	}
 	switch findings := r.figures.Findings; in.viewIndex {
 	case ratesView:
@@ -173,7 +179,7 @@ func (in *inspector) save() {
 func (in *inspector) compare() {
 	a, b := in.runs[min(in.previous, in.current)], in.runs[max(in.previous, in.current)]
 	if a == b || a.stream == nil || b.stream == nil {
-		in.app.notice = theme.Warn.Paint("Comparing needs two runs: press n for another, or a to ask again.")
+		in.app.notice = theme.Warn.Paint("Comparing needs a second run: press e to send a prompt or open a file.")
 		return
 	}
 	in.app.Compare(study.Compare([]*probe.Report{a.stream.Report()}, []*probe.Report{b.stream.Report()}), [2]string{a.Name, b.Name})
