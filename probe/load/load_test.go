@@ -63,6 +63,14 @@ func TestFiguresOfARun(t *testing.T) {
 	}
 }
 
+func TestCurrentRate(t *testing.T) {
+	playback, _ := NewPlayback(Record{Plan: Plan{Steps: []Step{{}}}, Requests: []Recorded{request(0, 100, 100, 50), request(1000, 900, 20, 50)}})
+	_, _ = playback.Advance(2 * time.Second)
+	if got := CurrentRate(playback.Monitor.Flights(), 2*time.Second).Value; got != 10+6 {
+		t.Errorf("%v tok/s", got)
+	}
+}
+
 func TestMarksOfASweep(t *testing.T) {
 	var requests []Recorded
 	for step, tokens := range []int{11, 21, 22, 21} { // each step takes one second

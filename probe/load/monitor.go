@@ -3,6 +3,7 @@ package load
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -126,6 +127,20 @@ func (m *Monitor) Flights() []Flight {
 		}
 	}
 	return flights
+}
+
+// CurrentRate is the tokens that all flights received in the second before a moment.
+// It rests on each event's own count, since usage comes only at a stream's end.
+func CurrentRate(flights []Flight, now time.Duration) probe.Figure {
+	tokens := 0
+	for _, f := range flights {
+		events := f.Stream.Events()
+		from := sort.Search(len(events), func(i int) bool { return f.Start+events[i].At > now-time.Second })
+		for i := from; i < len(events) && f.Start+events[i].At <= now; i++ {
+			tokens += events[i].Tokens
+		}
+	}
+	return probe.Figure{Value: float64(tokens), Known: true, Estimated: true}
 }
 
 // Worst returns the failed requests, and then those that kept their user waiting longest.

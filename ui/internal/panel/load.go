@@ -17,7 +17,8 @@ import (
 func p95(d probe.Distribution) probe.Figure { return probe.Figure{Value: d.P95, Known: d.N > 0} }
 
 // LoadCards set the whole server's rate beside what each user gets.
-func LoadCards(run load.Run, flying, width int) []string {
+// current may be unknown.
+func LoadCards(run load.Run, current probe.Figure, flying, width int) []string {
 	n := run.Requests
 	failed := strconv.Itoa(n.Failed) + " failed"
 	if n.Failed > 0 {
@@ -36,6 +37,9 @@ func LoadCards(run load.Run, flying, width int) []string {
 		{ink: theme.Strong, title: "Requests", lines: []string{
 			fmt.Sprintf("%d ok  %s", n.OK, failed), named("in flight ", strconv.Itoa(flying)), named("goodput   ", Number(run.Goodput)+" req/s"),
 		}},
+	}
+	if current.Known {
+		cards[0].remark = named("now ", Count(current)+" tok/s")
 	}
 	if run.Window == 0 {
 		cards[0].lines[2] = theme.Faint.Paint("none has ended yet")

@@ -71,7 +71,7 @@ func loadStep(plan load.Plan, run load.Run) [][]string {
 		table = append(table, fmt.Sprintf("The largest distributions are sketched: their percentiles are within %g%%.", 100*run.PercentileError))
 	}
 	return [][]string{
-		slices.Concat([]string{panel.Rule(plan.Pattern(run.Step), "", width)}, panel.LoadCards(run, 0, width), trouble),
+		slices.Concat([]string{panel.Rule(plan.Pattern(run.Step), "", width)}, panel.LoadCards(run, probe.Figure{}, 0, width), trouble),
 		client, table, serverCounters(run.Server),
 	}
 }

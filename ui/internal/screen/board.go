@@ -226,7 +226,11 @@ func (b *board) view(width, height int) []string {
 			flying++
 		}
 	}
-	cards := panel.LoadCards(run, flying, width)
+	var current probe.Figure
+	if flying > 0 {
+		current = load.CurrentRate(b.flights, b.at)
+	}
+	cards := panel.LoadCards(run, current, flying, width)
 	room -= len(cards)
 	histograms := min(max(room-lanes-2, room*2/5), 14)
 	span := time.Duration(float64(lanesSpan) / math.Exp2(float64(b.zoom)))
