@@ -63,6 +63,17 @@ func TestFiguresOfARun(t *testing.T) {
 	}
 }
 
+func TestARunSaysWhenItsReaderFellBehind(t *testing.T) {
+	for lag, want := range map[time.Duration]int{time.Millisecond: 0, 80 * time.Millisecond: 1} {
+		r := request(0, 100, 10, 50)
+		trace, _ := r.Open()
+		trace.Reads[20].Lag = lag
+		if warnings := played(t, Plan{Steps: []Step{{}}}, r).Runs[0].Warnings; len(warnings) != want {
+			t.Errorf("%v late: %q", lag, warnings)
+		}
+	}
+}
+
 func TestCurrentRate(t *testing.T) {
 	playback, _ := NewPlayback(Record{Plan: Plan{Steps: []Step{{}}}, Requests: []Recorded{request(0, 100, 100, 50), request(1000, 900, 20, 50)}})
 	_, _ = playback.Advance(2 * time.Second)

@@ -145,21 +145,21 @@ func (t *tally) run() Run {
 	if max(r.ITL.N, r.Gaps.N, t.requests.OK) > exactSamples {
 		r.PercentileError = sketchError
 	}
-	r.Warnings = t.warnings()
+	r.Warnings = t.warnings(r.TPOT.P50)
 	return r
 }
 
-// lateSending is more than scheduling explains, in milliseconds.
-const lateSending = 20
+// tooLate is more than scheduling explains, in milliseconds.
+const tooLate = 20
 
-func (t *tally) warnings() []string {
+func (t *tally) warnings(tpot float64) []string {
 	warnings := []string{}
-	if late := t.outside.SendLate; late.Value > lateSending {
+	if late := t.outside.SendLate; late.Value > tooLate {
 		warnings = append(warnings, "tokbeat fell behind: it sent requests up to "+units.Time(late.Value)+" late (p99), and that wait is inside TTFT")
 	}
-	if n := t.findings["observer-lag"]; n > 0 {
-		warnings = append(warnings, fmt.Sprintf("tokbeat fell behind: it read %s too late to trust the gaps, by up to %s",
-			units.Count(n, "stream"), units.Time(t.lag.distribution().Max)))
+	// A tenth of the streams with a read more than a token late is enough to move the gaps' upper percentiles.
+	if lag := t.lag.distribution(); t.findings["observer-lag"] > 0 || lag.P90 > max(tooLate, tpot) {
+		warnings = append(warnings, "tokbeat fell behind: it read up to "+units.Time(lag.Max)+" late, so the longer gaps may be its own")
 	}
 	if n := t.requests.Cancelled; n > 0 {
 		warnings = append(warnings, units.Count(n, "request")+" in flight at the interrupt left out, so throughput is understated")

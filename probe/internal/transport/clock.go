@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +23,7 @@ type heartbeat struct {
 	mu    sync.Mutex
 	users int
 	stop  chan struct{}
+	spare int // processors added to GOMAXPROCS
 
 	last, overshoot    atomic.Int64 // of the latest beat
 	pauseEnd, pauseLen atomic.Int64 // of the latest beat that was a whole period late
@@ -41,6 +43,7 @@ func (h *heartbeat) hold() (release func()) {
 		defer h.mu.Unlock()
 		if h.users--; h.users == 0 {
 			close(h.stop)
+			h.setSpare(0)
 		}
 	})
 }
@@ -59,9 +62,31 @@ func (h *heartbeat) beat(stop <-chan struct{}) {
 		if late > int64(beatPeriod) {
 			h.pauseLen.Store(late)
 			h.pauseEnd.Store(now)
+			h.makeRoom()
 		}
 		h.overshoot.Store(late)
 		h.last.Store(now)
+	}
+}
+
+// mostSpare is more than the goroutines that tokbeat can keep busy at once.
+const mostSpare = 8
+
+// makeRoom answers a late beat. Go lets a ready reader wait 10 ms or more behind each busy goroutine,
+// and the kernel merges the packets meanwhile. With a processor to spare the reader has a thread
+// of its own, which the system wakes at once.
+func (h *heartbeat) makeRoom() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.users > 0 {
+		h.setSpare(min(h.spare+1, mostSpare))
+	}
+}
+
+func (h *heartbeat) setSpare(spare int) {
+	if spare != h.spare {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spare - h.spare)
+		h.spare = spare
 	}
 }
 

@@ -48,6 +48,18 @@ func TestAnAbsenceIsNoticedByWhoeverWakesFirst(t *testing.T) {
 	}
 }
 
+func TestSpareProcessorsAreBoundedAndGivenBack(t *testing.T) {
+	var h heartbeat
+	before, release := runtime.GOMAXPROCS(0), h.hold()
+	for range 2 * mostSpare {
+		h.makeRoom()
+	}
+	during := runtime.GOMAXPROCS(0)
+	if release(); during != before+mostSpare || runtime.GOMAXPROCS(0) != before {
+		t.Errorf("%d processors, then %d, then %d", before, during, runtime.GOMAXPROCS(0))
+	}
+}
+
 func TestTheKernelStampsArrivalAndNotReading(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
