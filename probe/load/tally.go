@@ -99,12 +99,13 @@ func (t *tally) addSuccess(r *probe.Report) {
 	t.inputTokens += r.Tokens.Input.Value
 	for into, figure := range map[*sampler]probe.Figure{
 		&t.ttft: m.TTFT, &t.firstAnswer: m.FirstAnswer, &t.e2e: m.E2E, &t.tpot: m.TPOT, &t.decodeRate: m.DecodeRate, &t.e2eRate: m.E2ERate,
-		&t.input: r.Tokens.Input, &t.cached: r.Tokens.Cached, &t.output: r.Tokens.Output, &t.streamTPOT: r.Server.TPOT, &t.lag: r.Lag.Largest(),
+		&t.input: r.Tokens.Input, &t.cached: r.Tokens.Cached, &t.output: r.Tokens.Output, &t.streamTPOT: r.Server.TPOT,
 	} {
 		into.addFigure(figure)
 	}
 	t.gaps.add(r.Gaps.Samples...)
 	t.itl.add(r.ITL.Samples...)
+	t.lag.add(r.Lag.Samples...)
 }
 
 func (t *tally) window() float64 { return t.end.Sub(t.start).Seconds() }
@@ -157,8 +158,8 @@ func (t *tally) warnings(tpot float64) []string {
 	if late := t.outside.SendLate; late.Value > tooLate {
 		warnings = append(warnings, "tokbeat fell behind: it sent requests up to "+units.Time(late.Value)+" late (p99), and that wait is inside TTFT")
 	}
-	// A tenth of the streams with a read more than a token late is enough to move the gaps' upper percentiles.
-	if lag := t.lag.distribution(); t.findings["observer-lag"] > 0 || lag.P90 > max(tooLate, tpot) {
+	// One read in a hundred that is a whole token late moves the gaps' p99.
+	if lag := t.lag.distribution(); t.findings["observer-lag"] > 0 || lag.P99 > max(tooLate, tpot) {
 		warnings = append(warnings, "tokbeat fell behind: it read up to "+units.Time(lag.Max)+" late, so the longer gaps may be its own")
 	}
 	if n := t.requests.Cancelled; n > 0 {

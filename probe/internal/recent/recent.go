@@ -9,7 +9,7 @@ import (
 
 const (
 	mostStreams = 500
-	mostBytes   = 32 << 20
+	mostBytes   = 16 << 20
 	// bookkeeping is roughly what a read and its event cost beside their bytes.
 	bookkeeping = 200
 )

@@ -8,8 +8,8 @@ import (
 	"tokbeat/probe"
 )
 
-// receiveBytes takes any burst in one read, as it arrived.
-const receiveBytes = 64 << 10
+// receiveBytes takes the largest usual proxy buffer in one read, and is paid for by every connection.
+const receiveBytes = 32 << 10
 
 // A receiver is one read from the network. waited is negative if the kernel gave no stamp.
 type receiver func(into []byte) (n int, now, waited time.Duration, err error)
