@@ -61,7 +61,8 @@ func (c *Client) listModels(ctx context.Context) (models []string) {
 		return nil
 	}
 	defer exchange.Close()
-	if exchange.Response.Status != http.StatusOK || strings.Contains(exchange.Response.Headers["content-type"], "stream") {
+	// A mock such as tokbeat serve answers this request with a stream too.
+	if kind := exchange.Response.Headers["content-type"]; exchange.Response.Status != http.StatusOK || strings.Contains(kind, "stream") || strings.Contains(kind, "ndjson") {
 		return nil
 	}
 	if text, _ := peek(exchange.Response.Headers["content-encoding"], exchange.Next); !wire.TooDeep(text) {
