@@ -69,7 +69,7 @@ func TextView(s Scene, width, height int) []string {
 	return Indent(" ", append(lines, replyText(s, width-2, height-len(lines))...))
 }
 
-// FindingsView lists the findings with one selected, and then what the source says of itself.
+// FindingsView has the timeline, the findings with one selected, and then what the source says of itself.
 func FindingsView(s Scene, selected, width, height int) []string {
 	r := s.Figures
 	lines := Findings(r.Findings, selected, width-2)
@@ -85,5 +85,10 @@ func FindingsView(s Scene, selected, width, height int) []string {
 	if selected >= len(r.Findings)-1 {
 		end = len(lines)
 	}
-	return Indent(" ", lines[min(start, max(0, end-height)):])
+	const heightForTimeline = 18
+	var timeline []string
+	if height >= heightForTimeline {
+		timeline = append(Timeline(s, width-2, height/8), "")
+	}
+	return Indent(" ", append(timeline, lines[min(start, max(0, end-height+len(timeline))):]...))
 }
