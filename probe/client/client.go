@@ -43,7 +43,7 @@ type Call struct {
 	Body      string // a recorded request to send instead of a prompt
 	System    string // instead of the client's
 	MaxTokens int    // instead of the client's
-	Reuse     bool   // keep the connection, and use one that was kept, even if the client does not
+	Reuse     bool   // as the client's Options.Reuse, for this call alone
 
 	// Due is when the request should have gone, if its clock is to start then.
 	Due time.Time
@@ -86,22 +86,20 @@ func (c *Client) Describe(call Call) probe.Request {
 	return sent.Trace.Header.Request
 }
 
-// Connect leaves a connection open for the next call that reuses one.
-func (c *Client) Connect(ctx context.Context) error {
+// connect leaves a connection open for the next call that reuses one.
+func (c *Client) connect(ctx context.Context) {
 	ctx, _, stop := c.withTimeouts(ctx)
 	defer stop(nil)
-	if err := c.transport.Open(ctx, &c.endpoint.address); err != nil {
-		return errors.New(transport.Explain(err))
-	}
-	return nil
+	_ = c.transport.Open(ctx, &c.endpoint.address) // the request meets the same fault, and reports it
 }
 
 // Send feeds the reply to a new stream and to record, which may be nil, and
 // returns when it has ended. Whatever goes wrong is in the stream's report.
 func (c *Client) Send(ctx context.Context, call Call, stream *probe.Stream, record probe.Sink) {
 	probe.LoadTokenizer(c.options.Tokenizer)
-	if c.options.Reuse && call.Due.IsZero() {
-		_ = c.Connect(ctx) // the request meets the same fault, and reports it
+	call.Reuse = call.Reuse || c.options.Reuse
+	if call.Reuse && call.Due.IsZero() { // with Due the clock is already running, so there is nothing to gain
+		c.connect(ctx)
 	}
 	sink := probe.WithoutCredentials(probe.Tee(record, stream))
 	if !c.attempt(ctx, call, stream, sink) {
@@ -125,7 +123,7 @@ func (c *Client) attempt(ctx context.Context, call Call, stream *probe.Stream, s
 	if call.Started != nil {
 		call.Started(header.Started)
 	}
-	exchange, err := c.transport.Do(request, transport.Options{T0: header.Started, Reuse: c.options.Reuse || call.Reuse, OnRead: alive})
+	exchange, err := c.transport.Do(request, transport.Options{T0: header.Started, Reuse: call.Reuse, OnRead: alive})
 	if err != nil {
 		sink.Begin(header)
 		sink.End(transport.EndOf(err, header.Started, stream))
@@ -193,4 +191,15 @@ func peek(encoding string, source body.Source) (text string, again body.Source) 
 		return nil
 	})
 	return decoded.String(), prepend(taken, source) // a source that has ended repeats its error
+}
+
+// prepend returns a source that yields reads before those of rest.
+func prepend(reads []probe.Read, rest body.Source) body.Source {
+	first := body.FromReads(reads)
+	return func() (probe.Read, error) {
+		if read, err := first(); err == nil {
+			return read, nil
+		}
+		return rest()
+	}
 }

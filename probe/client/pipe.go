@@ -66,14 +66,3 @@ func withoutChatter(source body.Source) body.Source {
 
 // longestLine is far beyond any of curl's own. A longer one is passed on, and meets the stream's limits.
 const longestLine = 1 << 20
-
-// prepend returns a source that yields reads before those of rest.
-func prepend(reads []probe.Read, rest body.Source) body.Source {
-	first := body.FromReads(reads)
-	return func() (probe.Read, error) {
-		if read, err := first(); err == nil {
-			return read, nil
-		}
-		return rest()
-	}
-}

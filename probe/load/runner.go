@@ -8,6 +8,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
+	"tokbeat/probe/units"
 )
 
 // Interrupted is the Result.Stop of a run whose context ended.
@@ -108,7 +109,7 @@ func (r *Runner) send(ctx context.Context, step int, warmup bool, due time.Time)
 		call.Due = r.now()
 	} else {
 		r.lateMu.Lock()
-		r.late.add(max(0, time.Since(due).Seconds()*1000))
+		r.late.add(max(0, units.Ms(time.Since(due))))
 		r.lateMu.Unlock()
 	}
 	flight := r.Monitor.launch(step, warmup, call.Due.Sub(r.Epoch), &probe.Stream{})

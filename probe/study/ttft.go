@@ -9,6 +9,7 @@ import (
 	"tokbeat/probe/client"
 	"tokbeat/probe/internal/prompt"
 	"tokbeat/probe/internal/stats"
+	"tokbeat/probe/units"
 )
 
 // The conditions under which a Trial is sent.
@@ -90,9 +91,6 @@ func (p WaitPlan) Run(ctx context.Context, c *client.Client, each func(*probe.Re
 			text = prompt.Fresh(prompt.Filler(trial.Length, uint64(i)))
 		}
 		call := client.Call{Prompt: text, Reuse: trial.Condition == FreshPrompt || trial.Condition == Repeated}
-		if call.Reuse {
-			_ = c.Connect(ctx) // the request meets the same fault, and reports it
-		}
 		var stream probe.Stream
 		c.Send(ctx, call, &stream, nil)
 		report := stream.Report()
@@ -124,7 +122,7 @@ func (t Trial) measured(r *probe.Report) Trial {
 		t.PromptTokens = probe.Figure{Value: float64(t.Length), Known: true, Estimated: true}
 	}
 	c := r.Trace.Response.Connection
-	t.Setup = (c.DNS + c.Connect + c.TLS).Seconds() * 1000
+	t.Setup = units.Ms(c.DNS + c.Connect + c.TLS)
 	return t
 }
 

@@ -76,8 +76,6 @@ func (c Column) Shares(edges []float64) []float64 {
 // BucketName names the bucket below an edge, or above the last.
 func BucketName(edges []float64, i int) string {
 	switch {
-	case len(edges) == 0:
-		return "all"
 	case i == 0:
 		return "<" + compact(edges[0])
 	case i == len(edges):
@@ -127,12 +125,13 @@ func Histogram(title string, width, height int, columns ...Column) []string {
 	lines := []string{row(Fit(theme.Strong.Paint(title), names-1), func(c Column) string { return c.Ink.Paint(c.Name) })}
 	buckets := height - 1 - len(footer)
 	edges := Edges(buckets, columns...)
-	fullest := 0.0
+	shares, fullest := map[string][]float64{}, 0.0
 	for _, c := range columns {
-		fullest = max(fullest, slices.Max(c.Shares(edges)))
+		shares[c.Name] = c.Shares(edges)
+		fullest = max(fullest, slices.Max(shares[c.Name]))
 	}
 	for i := 0; i <= len(edges) && edges != nil; i++ {
-		lines = append(lines, row(theme.Faint.Paint(BucketName(edges, i)), func(c Column) string { return c.Ink.Paint(bar(c.Shares(edges)[i]/fullest, each-1)) }))
+		lines = append(lines, row(theme.Faint.Paint(BucketName(edges, i)), func(c Column) string { return c.Ink.Paint(bar(shares[c.Name][i]/fullest, each-1)) }))
 	}
 	return append(lines, footer...)
 }

@@ -50,14 +50,19 @@ func LoadCards(run load.Run, current probe.Figure, flying, width int) []string {
 	return cardRow(width, []int{25, 29, 26}, cards...)
 }
 
+// LaneCount is how many lanes the flights take.
+func LaneCount(flights []load.Flight) (count int) {
+	for _, f := range flights {
+		count = max(count, f.Lane+1)
+	}
+	return count
+}
+
 // Lanes draws a line for each slot in which requests follow one another, over one window of time.
 func Lanes(flights []load.Flight, now, span time.Duration, selected, width, height int) []string {
 	const names = 6
 	a := newAxis(max(0, now-span), max(now, span), width-names)
-	count := 0
-	for _, f := range flights {
-		count = max(count, f.Lane+1)
-	}
+	count := LaneCount(flights)
 	rows := max(0, min(count, height-2))
 	first, strips := window(count, selected, rows), make([]strip, rows)
 	for i := range strips {

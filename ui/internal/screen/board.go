@@ -130,10 +130,7 @@ func (b *board) take(result load.Result, flights []load.Flight, at time.Duration
 }
 
 func (b *board) press(msg tea.KeyMsg) tea.Cmd {
-	lanes := 1
-	for _, flight := range b.flights {
-		lanes = max(lanes, flight.Lane+1)
-	}
+	lanes := max(1, panel.LaneCount(b.flights))
 	act(msg, []action{
 		{keys.pause, func(int) {
 			b.paused = !b.paused
@@ -220,9 +217,9 @@ func (b *board) view(width, height int) []string {
 		table := panel.SweepTable(b.result)
 		return framed(top, panel.Indent(" ", append(panel.SweepCurve(b.result, width-2, room-len(table)), table...)), bottom, height)
 	}
-	flying, lanes := 0, 0
+	flying, lanes := 0, panel.LaneCount(b.flights)
 	for _, flight := range b.flights {
-		if lanes = max(lanes, flight.Lane+1); !flight.Ended {
+		if !flight.Ended {
 			flying++
 		}
 	}
