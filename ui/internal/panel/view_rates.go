@@ -55,7 +55,7 @@ func suppose(p probe.Projection, tokens float64, whatIf WhatIf) (reading, []poin
 	p.Wait *= math.Exp2(float64(whatIf.Wait))
 	tokens = max(2, math.Round(tokens*math.Exp2(float64(whatIf.Length))))
 	count, end := probe.Known(tokens), p.E2E(tokens)
-	count.Source = "supposed"
+	count.Source = "what-if"
 	return reading{
 		Metrics: probe.Metrics{
 			TTFT: probe.Known(p.Wait), E2E: probe.Known(end), TPOT: probe.Known(p.TPOT),
