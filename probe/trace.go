@@ -3,7 +3,7 @@ package probe
 import "time"
 
 // A Sink takes one stream in order: Begin, at most one Respond, any number of
-// Reads, and End. Times count from the moment the request was sent.
+// Reads, and End. Times count from the moment the request was sent, and never go back.
 type Sink interface {
 	Begin(Header)
 	Respond(Response)

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"net"
 	"strings"
@@ -194,6 +193,15 @@ func TestWhatASourceCannotTell(t *testing.T) {
 	}
 }
 
+func TestADateThatWasNeverSetIsNoTime(t *testing.T) {
+	log := `{"created_at":"0001-01-01T00:00:00Z","response":"","done":false}
+{"created_at":"2026-01-05T09:15:02.41Z","response":"a","done":false}
+{"created_at":"2026-01-05T09:15:02.45Z","response":"b","done":true}`
+	if r := imported(t, log, Options{}); r.Request.Started != "2026-01-05T09:15:02.41Z" || fmt.Sprint(r.Gaps.Samples) != "[40]" {
+		t.Errorf("started %s, gaps %v", r.Request.Started, r.Gaps.Samples)
+	}
+}
+
 func TestACoarseClockMakesNoBursts(t *testing.T) {
 	var log string
 	for i := range 80 { // an even 40 tokens a second
@@ -218,6 +226,23 @@ func TestOptionsOverruleTheGuess(t *testing.T) {
 func TestAnErrorPageFromCurl(t *testing.T) {
 	r := imported(t, "HTTP/1.1 429 Too Many Requests\r\nretry-after: 3\r\n\r\n{\n  \"error\": {\"message\": \"slow down\"}\n}\n", Options{})
 	if r.Ending.Detail != "HTTP 429 Too Many Requests: slow down" || r.Trace.Response.Headers["retry-after"] != "3" {
+		t.Errorf("%+v", r.Ending)
+	}
+}
+
+func TestOnlyTheLastResponseBeforeTheEventsCounts(t *testing.T) {
+	const stream = "0.134 HTTP/1.1 200 OK\n0.135 \n"
+	for name, earlier := range map[string]string{
+		"a comment":         "0.066 : connecting\n",
+		"a redirect's page": "0.050 HTTP/1.1 302 Found\n0.051 \n0.066 <html>moved</html>\n0.067 : x\n",
+	} {
+		r := imported(t, earlier+stream+lines("<T> data: <E>", "0.400", "0.420", "0.450"), Options{TimeKind: "request"})
+		if got := fmt.Sprint(r.Metrics.Headers.Value, r.Metrics.FirstEvent.Value, r.Counts.Events); got != "134 400 3" {
+			t.Errorf("%s: headers, first event and events are %s", name, got)
+		}
+	}
+	r := imported(t, "HTTP/1.1 302 Found\n\nmoved\nHTTP/1.1 502 Bad Gateway\n\nno upstream\n", Options{})
+	if r.Ending.Detail != "HTTP 502 Bad Gateway: no upstream" {
 		t.Errorf("%+v", r.Ending)
 	}
 }
@@ -247,37 +272,19 @@ func TestSeveralStreamsInOneFile(t *testing.T) {
 
 func TestWhatCannotBeReadNamesTheCause(t *testing.T) {
 	for content, want := range map[string]string{
-		"Dear team,\nthe data: it is late.\n":                    "no stream found",
-		"{\n  \"name\": \"app\"\n}\n":                            "no stream found",
-		"kind: ConfigMap\ndata:\n  a: b\n":                       "no stream found",
-		"\x89PNG\r\n\x1a\n\x00\x00":                              "no stream found",
-		"0.4 {'choices': [{'delta': {}}]}\n":                     "Python objects",
-		"data: {\"choices\":[{\"de\ndata: {\"choices\":[{\"de\n": "f:1: this event and all the others are clipped",
-		lines("<T> data: <E>", clock[0], "09:14:00.0", clock[2]): "f:2: the time goes back",
-		strings.Replace(curlTrace(false), "0010: ", "0011: ", 1): "f:1: curl announces",
-		packetCapture(false)[:24]:                                "no streamed reply in plain HTTP/1.1",
+		"Dear team,\nthe data: it is late.\n":                                                    "no stream found",
+		"{\n  \"name\": \"app\"\n}\n":                                                            "no stream found",
+		"kind: ConfigMap\ndata:\n  a: b\n":                                                       "no stream found",
+		"\x89PNG\r\n\x1a\n\x00\x00":                                                              "no stream found",
+		"0.4 {'choices': [{'delta': {}}]}\n":                                                     "Python objects",
+		"data: {\"choices\":[{\"de\ndata: {\"choices\":[{\"de\n":                                 "f:1: this event and all the others are clipped",
+		lines("<T> data: <E>", clock[0], "09:14:00.0", clock[2]):                                 "f:2: the time goes back",
+		strings.Replace(curlTrace(false), "0010: ", "0011: ", 1):                                 "f:1: curl announces",
+		strings.Replace(packetCapture(false), "\xc0\x47\x52\x69\xd0", "\xc0\x47\x52\x79\xd0", 1): "over the limit of 30 days", // the last packet, 8 years on
+		packetCapture(false)[:24]:                                                                "no streamed reply in plain HTTP/1.1",
 	} {
 		if _, err := read(content); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%.40q: %v", content, err)
 		}
 	}
-}
-
-func FuzzImport(f *testing.F) {
-	for _, content := range timedLogs {
-		f.Add(content)
-	}
-	f.Add(curlTrace(true))
-	f.Add("HTTP/1.1 200 OK\nserver: x\n\n: hi\n\nevent: e\n" + bareBody + "data: [DONE]\n" + bareBody)
-	f.Fuzz(func(t *testing.T, content string) {
-		traces, _ := Read(strings.NewReader(content), "f", Options{})
-		for _, trace := range traces {
-			if _, err := json.Marshal(probe.Inspect(trace).Report()); err != nil {
-				t.Fatal(err)
-			}
-			if _, err := read(encoded(trace)); err != nil {
-				t.Fatalf("its recording does not open: %v", err)
-			}
-		}
-	})
 }

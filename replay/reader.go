@@ -19,8 +19,7 @@ import (
 	"tokbeat/replay/internal/capture"
 )
 
-// latestMs is about a month, which no stream lasts: a larger time is a mistake, such as an epoch.
-const latestMs = 2.6e9
+const latestMs = float64(capture.LongestStream / time.Millisecond)
 
 // recordingMark is a field that only a recording has, however the file was pasted or reformatted.
 var recordingMark = regexp.MustCompile(`(?m)(^|\r)\s*(\[?\s*\{(.*,)?)?\s*"(tokbeat|t_ms)"\s*:\s*"?\d`)
@@ -114,6 +113,11 @@ func (r *recordingReader) take(text []byte) error {
 	}
 	if r.trace.End != nil {
 		return errors.New("the stream has already ended")
+	}
+	if line.Status != 0 && len(r.trace.Reads) > 0 {
+		return errors.New("the status comes after the first read; move this line above it")
+	} else if line.Status != 0 && (line.Status < 100 || line.Status > 999) {
+		return fmt.Errorf("%g is no HTTP status", line.Status)
 	}
 	if err := r.advance(line.At, isRead); err != nil {
 		return err

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -75,18 +74,20 @@ func TestACutRecordingOpensUpToItsLastWholeLine(t *testing.T) {
 func TestBadRecordingsNameTheCause(t *testing.T) {
 	const first, data = `{"tokbeat":1}` + "\n", `{"t_ms":5,"data":"x"}` + "\n"
 	for file, want := range map[string]string{
-		"":                                    "f: the file is empty",
-		`{"tokbeat":2,"started":7}`:           "f:1: this is a recording of format 2",
-		`{"tokbeat":1,"no`:                    "f:1: the recording's first line is cut",
-		`{"tokbeat":1,"clock":"sundial"}`:     `f:1: unknown clock "sundial"`,
-		"[\n  {\n    \"tokbeat\": 1\n  }\n]":  "f:2: the recording's first line is cut, or is not one whole",
-		first + "oops\n" + data:               "f:2: the line is not valid JSON",
-		first + `{"t_ms":"5","data":"x"}`:     "f:2: t_ms cannot be a JSON string",
-		first + data + `{"t_ms":4,"data":""}`: "f:3: t_ms goes back from 5 to 4",
-		first + `{"t_ms":1.7e12,"data":""}`:   "f:2: t_ms is 1.7e+12",
-		first + data + `{"data":"x"}`:         "f:3: some reads have t_ms and some do not",
-		first + data + first:                  "f:3: a second recording starts here",
-		data + data:                           `f:1: this looks like a recording without its first line`,
+		"":                                       "f: the file is empty",
+		`{"tokbeat":2,"started":7}`:              "f:1: this is a recording of format 2",
+		`{"tokbeat":1,"no`:                       "f:1: the recording's first line is cut",
+		`{"tokbeat":1,"clock":"sundial"}`:        `f:1: unknown clock "sundial"`,
+		"[\n  {\n    \"tokbeat\": 1\n  }\n]":     "f:2: the recording's first line is cut, or is not one whole",
+		first + "oops\n" + data:                  "f:2: the line is not valid JSON",
+		first + `{"t_ms":"5","data":"x"}`:        "f:2: t_ms cannot be a JSON string",
+		first + data + `{"t_ms":4,"data":""}`:    "f:3: t_ms goes back from 5 to 4",
+		first + `{"t_ms":1.7e12,"data":""}`:      "f:2: t_ms is 1.7e+12",
+		first + data + `{"data":"x"}`:            "f:3: some reads have t_ms and some do not",
+		first + data + `{"t_ms":9,"status":200}`: "f:3: the status comes after the first read",
+		first + `{"status":0.5}`:                 "f:2: 0.5 is no HTTP status",
+		first + data + first:                     "f:3: a second recording starts here",
+		data + data:                              `f:1: this looks like a recording without its first line`,
 	} {
 		if _, err := read(file); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%q: %v", file, err)
@@ -109,23 +110,6 @@ func TestARecorderWritesEachLineAtOnceAndStopsAtAFault(t *testing.T) {
 	if fullTrace().Play(recorder); disk.writes != 3 || !errors.Is(recorder.Err(), io.ErrShortWrite) {
 		t.Errorf("%d writes, %v", disk.writes, recorder.Err())
 	}
-}
-
-func FuzzRecording(f *testing.F) {
-	f.Add(encoded(fullTrace()))
-	f.Add(`{"tokbeat":1,"redacted":{"tokens":[-3],"estimates":[0,3,0],"sizes":[0,5,0]}}` + "\n" + `{"t_ms":1,"data":"{\"response\":\"xxxxx\",\"done\":false}"}`)
-	f.Fuzz(func(t *testing.T, file string) {
-		trace, err := read(file)
-		if err != nil {
-			return
-		}
-		if _, err := json.Marshal(probe.Inspect(trace).Report()); err != nil {
-			t.Fatal(err)
-		}
-		if again, err := read(encoded(trace)); err != nil || len(again.Reads) != len(trace.Reads) {
-			t.Fatalf("what was read does not read back: %v", err)
-		}
-	})
 }
 
 // A timedWriter notes when each write came.

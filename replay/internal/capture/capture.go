@@ -7,10 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"time"
 
 	"tokbeat/probe"
 )
+
+// LongestStream is 30 days. A later time is a mistake, such as an epoch or a clock that was set.
+const LongestStream = 720 * time.Hour
 
 // Options overrule the guesses about times in front of lines.
 type Options struct{ TimeUnit, TimeKind string }
@@ -58,6 +63,9 @@ func Import(from io.Reader, options Options) ([]probe.Trace, error) {
 			traces, err := importer.read(content, options)
 			if err == nil && len(traces) == 0 {
 				break
+			}
+			if slices.ContainsFunc(traces, func(trace probe.Trace) bool { return trace.Duration() > LongestStream }) {
+				return nil, errors.New("a stream in it lasts over the limit of 30 days: its clock jumped, or the file is damaged")
 			}
 			return traces, err
 		}

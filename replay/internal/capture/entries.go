@@ -39,7 +39,7 @@ const longestPrefix = 300
 
 var (
 	colourCodes  = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	payloadStart = regexp.MustCompile(`(?:^|[\s\]):=|>])(b['"]|'(?:data|event):|data:|event:|id: ?\S*$|retry:|HTTP/[\d.]+ \d{3}|\{\s*$|\{\s*"|\[DONE\]|: |:$)`)
+	payloadStart = regexp.MustCompile(`(?:^|[\s\]):=|>])(b['"]|'(?:data|event):|data:|event:|id: ?\S*$|retry:|HTTP/[\d.]+ [1-9]\d\d\b|\{\s*$|\{\s*"|\[DONE\]|: |:$)`)
 	timeAtEnd    = regexp.MustCompile(`[\t ]+(\d{1,2}:\d\d:\d\d(?:[.,]\d+)?(?:\s?[AP]M)?)\s*$`)
 	headerField  = regexp.MustCompile(`(?:^|\s)([A-Za-z][\w-]*):(?: (.*))?$`)
 	onlyStamp    = regexp.MustCompile(`^(?:[\d\s.,:+\-/\[\]()<>|=TZ]|[mnuµ]?s\b|[A-Z][a-z]{2} +\d|[AP]M|t=)*$`)

@@ -169,8 +169,10 @@ func (l *streamLog) trace(timing timing) probe.Trace {
 		}
 		switch {
 		case e.kind == statusLine:
+			trace.Reads = nil // what came before it was an earlier response's, such as a redirect's page
+			data.Reset()
 			words := strings.Fields(e.text)
-			trace.Response = &probe.Response{At: at, Proto: words[0], Status: atoi(words[1]), Headers: map[string]string{}}
+			trace.Response = &probe.Response{At: at, Proto: words[0], Status: atoi(words[1][:3]), Headers: map[string]string{}}
 		case e.kind == headerLine && e.name != "" && trace.Response != nil:
 			trace.Response.Headers[e.name] = e.text
 		case e.kind == prose && trace.Response != nil && !asSSE && l.events == 0: // an error page

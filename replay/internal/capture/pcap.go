@@ -111,6 +111,9 @@ func assemble(content string) (flows *directions, err error) {
 		if err != nil { // a capture that was cut still has what came before
 			break
 		}
+		if year := info.Timestamp.UTC().Year(); year < 1 || year > lastYear {
+			return nil, fmt.Errorf("the packet capture is damaged: a packet is dated in the year %d", year)
+		}
 		flows.epoch = cmp.Or(flows.epoch, info.Timestamp)
 		packet := gopacket.NewPacket(data, packets.LinkType(), gopacket.DecodeOptions{Lazy: true, NoCopy: true})
 		if tcp, ok := packet.TransportLayer().(*layers.TCP); ok && packet.NetworkLayer() != nil {

@@ -30,7 +30,7 @@ type stamp struct {
 }
 
 var (
-	datePattern   = regexp.MustCompile(`(\d{4})[-/](\d\d)[-/](\d\d)[T _]+`)
+	datePattern   = regexp.MustCompile(`((?:19|20|21)\d\d)[-/](\d\d)[-/](\d\d)[T _]+`) // the years that a Duration holds
 	zonePattern   = regexp.MustCompile(`^ ?(Z\b|UTC\b|([+-])(\d\d):?(\d\d))`)
 	clockPattern  = regexp.MustCompile(`(?:(\d{1,2}):)?(\d\d):(\d\d)(?:[.,:](\d{1,9}))?(?:\s?([AaPp])[Mm]\b)?`)
 	numberPattern = regexp.MustCompile(`(?:^|[^\w.,])(\d+(?:[.,]\d+)*(?:e-0?\d)?)\s?(ms|msec|[uµμ]s|ns|seconds|secs?|s)?(?:\b|$)`)
@@ -100,9 +100,15 @@ func readClock(prefix string, at []int) stamp {
 	return s
 }
 
+// lastYear is the last that an ISO date can have.
+const lastYear = 9999
+
 // ParseDate reads an ISO date and time however loosely it is written, as UTC if it has no zone.
 // It returns the zero time for anything else.
 func ParseDate(text string) time.Time {
+	if exact, err := time.Parse(time.RFC3339Nano, text); err == nil && exact.UTC().Year() >= 1 && exact.UTC().Year() <= lastYear {
+		return exact.UTC()
+	}
 	if s, _ := findStamp(text); s.shape == dateTime {
 		return time.Unix(0, int64(s.time)).UTC()
 	}

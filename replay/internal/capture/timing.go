@@ -33,8 +33,6 @@ const (
 	disorder = 5 * time.Millisecond
 	// A time this far from zero counts from the epoch or from boot, and not from the request.
 	farFromZero = 10 * time.Minute
-	// No stream lasts a month.
-	longestLog = 720 * time.Hour
 	// Nothing was logged before 2001.
 	earliestEpoch = 1e9
 )
@@ -199,7 +197,7 @@ func (s *series) assign(kind string) error {
 			}
 			if value < at-disorder {
 				return LineError{log.entries[i].line, s.whyBackwards()}
-			} else if value > longestLog || kind == fromRequest && next == 0 && value > 6*farFromZero {
+			} else if value > LongestStream || kind == fromRequest && next == 0 && value > 6*farFromZero {
 				return LineError{log.entries[i].line, errors.New("this time is too far from the start for one stream; check --time-unit and --time-kind")}
 			}
 			at = max(at, value)
@@ -225,7 +223,7 @@ func serverTimes(logs []*streamLog) timing {
 			}
 			times[n] = append(times[n], at)
 		}
-		if !fine || at == 0 || at > longestLog {
+		if !fine || at == 0 || at > LongestStream {
 			return untimed(noTimes)
 		}
 	}
