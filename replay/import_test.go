@@ -2,7 +2,9 @@ package replay
 
 import (
 	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"net"
 	"strings"
 	"testing"
@@ -42,6 +44,14 @@ func utf16(text string) string {
 	return encoded
 }
 
+func gzipOf(text string) string {
+	var file strings.Builder
+	writer := gzip.NewWriter(&file)
+	_, _ = io.WriteString(writer, text)
+	_ = writer.Close()
+	return file.String()
+}
+
 var timedLogs = map[string]string{
 	"epoch":                   epoch,
 	"epoch in ms":             lines("<T> data: <E>\n<T> ", "1767000000400", "1767000000420", "1767000000450"),
@@ -65,6 +75,8 @@ var timedLogs = map[string]string{
 	"browser rows, tabs lost": lines("1  message  <E>  <T>", clock...),
 	"CRLF, BOM":               "\ufeff" + strings.ReplaceAll(epoch, "\n", "\r\n"),
 	"UTF-16":                  utf16(strings.ReplaceAll(epoch, "\n", "\r\n")),
+	"gzipped":                 gzipOf(epoch),
+	"pcap, gzipped":           gzipOf(packetCapture(false)),
 	"prose and fences":        "Here is the data: at 10:30:00 it took 3 s.\n$ curl -d '{\"stream\":true}' | ts\n```text\n" + epoch + "```\nThanks!\n",
 	"text after the event":    lines("<T> data: <E> (req=abc)", clock...),
 	"a JSON logger":           strings.NewReplacer("<", `{"ts":"2026-01-05T`, "|", `Z","msg":"`, ">", `"}`, `"`, `\"`).Replace(lines("<<T>|data: <E>>", clock...)),
@@ -281,6 +293,8 @@ func TestWhatCannotBeReadNamesTheCause(t *testing.T) {
 		lines("<T> data: <E>", clock[0], "09:14:00.0", clock[2]):                                 "f:2: the time goes back",
 		strings.Replace(curlTrace(false), "0010: ", "0011: ", 1):                                 "f:1: curl announces",
 		strings.Replace(packetCapture(false), "\xc0\x47\x52\x69\xd0", "\xc0\x47\x52\x79\xd0", 1): "over the limit of 30 days", // the last packet, 8 years on
+		gzipOf(epoch)[:60]:                                                                       "f: its gzip data is cut or damaged",
+		gzipOf(epoch)[:5]:                                                                        "f: its gzip data is cut or damaged",
 		packetCapture(false)[:24]:                                                                "no streamed reply in plain HTTP/1.1",
 	} {
 		if _, err := read(content); !strings.Contains(fmt.Sprint(err), want) {

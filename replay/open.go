@@ -3,6 +3,7 @@ package replay
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -55,10 +56,13 @@ func Open(path string, options Options) ([]probe.Trace, error) {
 // streams, at least one, without credentials. Errors start with name.
 func Read(from io.Reader, name string, options Options) ([]probe.Trace, error) {
 	const sniffBytes = 64 << 10
-	input := bufio.NewReaderSize(transform.NewReader(&limited{from, maxFileBytes}, unicode.BOMOverride(transform.Nop)), sniffBytes)
+	content, err := unpack(from)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	input := bufio.NewReaderSize(transform.NewReader(&limited{content, maxFileBytes}, unicode.BOMOverride(transform.Nop)), sniffBytes)
 	head, _ := input.Peek(sniffBytes) // a fault shows again on reading
 	var traces []probe.Trace
-	var err error
 	if bytes.HasPrefix(head, []byte(`{"tokbeat"`)) || recordingMark.Match(head) {
 		traces = make([]probe.Trace, 1)
 		if traces[0], err = readRecording(input); options.TimeKind == "request" && traces[0].Header.Clock == probe.ClockLine {
@@ -78,6 +82,32 @@ func Read(from io.Reader, name string, options Options) ([]probe.Trace, error) {
 		traces[i] = clean.Trace
 	}
 	return traces, nil
+}
+
+// unpack undoes gzip, which is how logs are rotated and large files are sent.
+func unpack(from io.Reader) (io.Reader, error) {
+	const gzipMagic = "\x1f\x8b"
+	packed := bufio.NewReader(from)
+	if magic, _ := packed.Peek(len(gzipMagic)); string(magic) != gzipMagic {
+		return packed, nil
+	}
+	reader, err := gzip.NewReader(packed)
+	return gzipped{reader}, gzipFault(err)
+}
+
+// gzipped says whose fault an error is, which "unexpected EOF" alone does not.
+type gzipped struct{ from io.Reader }
+
+func (g gzipped) Read(p []byte) (int, error) {
+	n, err := g.from.Read(p)
+	return n, gzipFault(err)
+}
+
+func gzipFault(err error) error {
+	if err == nil || errors.Is(err, io.EOF) {
+		return err
+	}
+	return fmt.Errorf("its gzip data is cut or damaged (%w); zcat recovers what is whole", err)
 }
 
 // limited is io.LimitReader with an error in place of a quiet end.

@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -52,6 +54,7 @@ func TestARecordingKeepsEverything(t *testing.T) {
 		"as written": clean, "CRLF and a byte-order mark": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"blank lines": "\n" + strings.ReplaceAll(clean, "\n", "\n\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"),
 		"pasted": "Here it is:\n```json\n" + clean + "```\nThanks\n", "another date format": strings.Replace(clean, "T03:04:05.000000006Z", " 04:04:05.000000006+0100", 1),
+		"gzipped":                gzipOf(clean),
 		"later fields and lines": strings.ReplaceAll(clean, "}\n", `,"novel":[1]}`+"\n"+`{"t_ms":0,"novel":1}`+"\n"),
 	} {
 		if got, err := read(file); err != nil || !reflect.DeepEqual(got, fullTrace()) {
@@ -91,6 +94,21 @@ func TestBadRecordingsNameTheCause(t *testing.T) {
 	} {
 		if _, err := read(file); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%q: %v", file, err)
+		}
+	}
+}
+
+func TestAFilePastTheLimitIsRefused(t *testing.T) {
+	sparse := filepath.Join(t.TempDir(), "large")
+	if err := errors.Join(os.WriteFile(sparse, nil, 0o600), os.Truncate(sparse, 256<<20+1)); err != nil {
+		t.Fatal(err)
+	}
+	_, onDisk := Open(sparse, Options{})
+	// A gzip file may have many members. Each here is a comment of 1 MiB, which is read and not kept.
+	_, packed := read(gzipOf(`{"tokbeat":1}`+"\n") + strings.Repeat(gzipOf("#"+strings.Repeat("x", 1<<20-2)+"\n"), 256))
+	for _, err := range []error{onDisk, packed} {
+		if !strings.Contains(fmt.Sprint(err), "the file is larger than the limit of 256 MiB") {
+			t.Error(err)
 		}
 	}
 }

@@ -46,7 +46,7 @@ tokbeat reads:
   curl --trace and --trace-ascii, with --trace-time
   lines with a time in front, and rows from a browser's EventStream tab
   pcap and pcapng of plain HTTP/1.1
-Text must be UTF-8, or UTF-16 with a byte-order mark. Unpack a compressed file first`)
+Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`)
 
 // Import returns a file's streams, at least one.
 func Import(from io.Reader, options Options) ([]probe.Trace, error) {
