@@ -2,6 +2,7 @@ package probe
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -127,6 +128,18 @@ func TestLimits(t *testing.T) {
 		if err := stream.Err(); err == nil || !strings.Contains(r.Ending.Detail, c.want) || r.Ending.Kind != Failed || c.response.Status == 0 && r.Answer != "kept" {
 			t.Errorf("want %q: %v, %+v", c.want, err, r.Ending)
 		}
+	}
+}
+
+func TestTheLimitOnReads(t *testing.T) {
+	var stream Stream
+	stream.Begin(Header{})
+	stream.draft.Reads = make([]Read, 1_999_999, 2_000_000) // as if that many had come
+	if stream.Read(Read{}); stream.Err() != nil {
+		t.Errorf("at the limit: %v", stream.Err())
+	}
+	if stream.Read(Read{}); !strings.Contains(fmt.Sprint(stream.Err()), "more reads than the limit of 2,000,000") {
+		t.Errorf("past it: %v", stream.Err())
 	}
 }
 

@@ -81,6 +81,14 @@ func TestHTTP1WhereverTheReadsAreCut(t *testing.T) {
 	}
 }
 
+func TestHeadersThatNeverEndAreRefused(t *testing.T) {
+	for _, piece := range []string{"x: " + strings.Repeat("y", 1000) + "\r\n", strings.Repeat("y", 1000)} {
+		if _, err := readResponse(append([]string{"HTTP/1.1 200 OK\r\n"}, slices.Repeat([]string{piece}, 1100)...)...); !errors.Is(err, errHeadSize) {
+			t.Errorf("%.5q…: %v", piece, err)
+		}
+	}
+}
+
 func FuzzHTTP1(f *testing.F) {
 	for _, c := range responses {
 		f.Add(c.wire, uint(70))

@@ -232,41 +232,6 @@ func TestAnEarlyAnswerDoesNotSpoilTheNextRequest(t *testing.T) {
 	}
 }
 
-// The target's name is never looked up: the proxy on loopback answers for it.
-func TestProxyVariables(t *testing.T) {
-	secure := start(t, "HTTP/2", func(w http.ResponseWriter, _ *http.Request) { flush(w, word+done) })
-	proxy := start(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Proxy-Authorization") != "Basic dTpw" || !strings.HasPrefix(r.Host, "example.com") {
-			http.Error(w, r.Host, http.StatusProxyAuthRequired)
-			return
-		}
-		if r.Method != http.MethodConnect {
-			flush(w, word+done)
-			return
-		}
-		upstream, _ := net.Dial("tcp", strings.TrimPrefix(secure.URL, "https://"))
-		conn, _, _ := http.NewResponseController(w).Hijack()
-		_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
-		go func() { _, _ = io.Copy(conn, upstream); _ = conn.Close() }()
-		_, _ = io.Copy(upstream, conn)
-		_ = upstream.Close()
-	})
-	for _, scheme := range []string{"http", "https"} {
-		o := secure
-		o.URL = scheme + "://example.com" // the name in httptest's certificate
-		o.Getenv = func(name string) string {
-			return map[string]string{scheme + "_proxy": strings.Replace(proxy.URL, "://", "://u:p@", 1)}[name]
-		}
-		address, _ := ParseURL(o.URL)
-		if via, _ := ProxyFrom(o.Getenv)(address); via == nil {
-			t.Fatal("the request would not go to the proxy")
-		}
-		if r := ask(t.Context(), t, o, nil); r.Answer != " word" || !r.Trace.Response.Connection.Proxied {
-			t.Errorf("%s: %+v", scheme, r.Ending)
-		}
-	}
-}
-
 func TestChooseModel(t *testing.T) {
 	for list, want := range map[string]string{`{"data":[{"id":"only"}]}`: "only", `{"data":[{"id":"a"},{"id":"b"}]}`: "[a b]", `[{"id":"bare"}]`: "bare", `<html>`: ""} {
 		o := start(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {

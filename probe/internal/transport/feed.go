@@ -78,6 +78,8 @@ func Explain(err error) string {
 		return "the server's certificate is from an unknown authority; to trust it, pass --cacert FILE"
 	case errors.As(err, &invalid):
 		return "the server's certificate is not valid: " + strings.TrimPrefix(invalid.Err.Error(), "x509: ")
+	case errors.As(err, &operation) && operation.Op == "remote error" && strings.Contains(err.Error(), "certificate"): // TLS alerts have no exported type
+		return "the server wants a client certificate that it trusts (" + operation.Err.Error() + "); pass --cert and --key"
 	case errors.As(err, &notTLS), errors.Is(err, http.ErrSchemeMismatch):
 		return "the server does not speak TLS; try http://"
 	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
