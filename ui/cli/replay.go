@@ -128,7 +128,7 @@ func (s *session) replay(in input, play playFlags, sources []screen.Source, firs
 	if onScreen {
 		app := s.newApp(defaultOptions(), &recordFile{}, screen.Config{Speed: play.speed, Paused: play.paused, View: play.view})
 		app.Inspect(sources, first)
-		if err := app.Run(s.stdout); err != nil || play.slo == nil && play.failOn == nil {
+		if err := cmp.Or(app.Run(s.stdout), app.PastLimit()); err != nil || play.slo == nil && play.failOn == nil {
 			return err
 		}
 	}

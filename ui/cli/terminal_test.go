@@ -57,6 +57,13 @@ func TestKeysWorkWhileStdinIsAPipe(t *testing.T) {
 	p.exits(0).awaits(leavesScreen)
 }
 
+func TestAFilePastALimitGivesItsStatusOnTheScreenToo(t *testing.T) {
+	p, keyboard := onTerminal(t, `printf '`+word+`data: {"a":`+strings.Repeat("[", 300)+strings.Repeat("]", 300)+`}\n\n' >deep; tokbeat replay deep`)
+	p.awaits(`" word"`)
+	_, _ = keyboard.WriteString("q")
+	p.exits(exitUsage).awaits("tokbeat: deep: ")
+}
+
 func TestTheScreenEndsCleanlyMidStream(t *testing.T) {
 	for _, end := range []func(*process, *os.File){
 		func(_ *process, keyboard *os.File) { _, _ = keyboard.WriteString("\x03") },

@@ -5,6 +5,7 @@ package screen
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -93,6 +94,16 @@ func (a *App) LastLive() *probe.Report {
 		return nil
 	}
 	return a.lastLive.stream.Report()
+}
+
+// PastLimit names the first stream that was opened and passed a limit, or is nil.
+func (a *App) PastLimit() error {
+	for _, r := range a.runs.runs {
+		if r.Open != nil && r.stream != nil && r.stream.Err() != nil {
+			return fmt.Errorf("%s: %w", r.Name, r.stream.Err())
+		}
+	}
+	return nil
 }
 
 func (a *App) top() page   { return a.pages[len(a.pages)-1] }
