@@ -52,10 +52,15 @@ func (s Scene) moment(at time.Duration) string {
 // clip bounds the work on a text of which at most this many cells will show.
 func clip(text string, cells int) string {
 	const mostBytesACell = 8
-	if size := max(cells, 0) * mostBytesACell; len(text) > size {
-		return strings.ToValidUTF8(text[:size], "") + "…"
+	return Shorten(text, max(cells, 0)*mostBytesACell)
+}
+
+// Shorten cuts text to a number of bytes, between characters, and marks the cut.
+func Shorten(text string, size int) string {
+	if len(text) <= size {
+		return text
 	}
-	return text
+	return strings.ToValidUTF8(text[:size], "") + "…"
 }
 
 func describe(e probe.Event, timed bool, width int) string {

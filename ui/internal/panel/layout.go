@@ -119,16 +119,35 @@ func (c card) draw(width int) []string {
 	return append(lines, edge(border.BottomLeft, c.remark, border.BottomRight))
 }
 
+// needs is the least width at which none of the card's lines is cut.
+func (c card) needs() (width int) {
+	for _, line := range c.lines {
+		width = max(width, Width(line)+3)
+	}
+	return width
+}
+
 // cardRow draws cards side by side, sharing a width by their weights.
+// One that is too narrow for its numbers borrows from those with room.
 func cardRow(width int, weights []int, cards ...card) (lines []string) {
-	total, used, passed := 0, 0, 0
+	total, passed := 0, 0
 	for _, weight := range weights[:len(cards)] {
 		total += weight
 	}
-	for i, c := range cards {
+	widths := make([]int, len(cards))
+	for i := range cards {
+		widths[i] = width*(passed+weights[i])/total - width*passed/total
 		passed += weights[i]
-		next := width * passed / total
-		lines, used = Beside(lines, used, c.draw(next-used)), next
+	}
+	for i, c := range cards {
+		for lender := len(cards) - 1; lender >= 0 && widths[i] < c.needs(); lender-- {
+			loan := max(0, min(c.needs()-widths[i], widths[lender]-cards[lender].needs()))
+			widths[i], widths[lender] = widths[i]+loan, widths[lender]-loan
+		}
+	}
+	used := 0
+	for i, c := range cards {
+		lines, used = Beside(lines, used, c.draw(widths[i])), used+widths[i]
 	}
 	return lines
 }

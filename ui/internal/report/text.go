@@ -144,7 +144,7 @@ func excerpt(title, text string) []string {
 	}
 	remark := ""
 	if len(text) > longest {
-		text, remark = strings.ToValidUTF8(text[:longest], "")+"…", "the start; --json has it all"
+		text, remark = panel.Shorten(text, longest), "the start; --json has it all"
 	}
 	return append([]string{panel.Rule(title, remark, width)}, panel.Wrap(theme.Plain, text, width)...)
 }

@@ -2,11 +2,11 @@ package screen
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
+	"tokbeat/ui/internal/panel"
 )
 
 // An Asker sends the prompts that are typed on the screen.
@@ -26,9 +26,8 @@ func (a *App) Ask(call client.Call, prompt string) {
 	asker.call, asker.prompt = call, prompt
 	endpoint, model := asker.endpoint, asker.model
 	const longest = 200
-	caption := strings.ToValidUTF8(prompt[:min(len(prompt), longest)], "")
 	a.Inspect([]Source{{
-		Name: "ask", Caption: "› " + caption, isPrompt: true,
+		Name: "ask", Caption: "› " + panel.Shorten(prompt, longest), isPrompt: true,
 		Feed: func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
 			call := call
 			call.Started = started

@@ -145,6 +145,8 @@ func (b *board) press(msg tea.KeyMsg) tea.Cmd {
 		{keys.open, func(int) { b.inspect(b.latestInLane()) }},
 		{keys.worst, func(int) { b.inspect(b.monitor.Worst()) }},
 		{keys.restart, func(int) { b.restart() }},
+		{keys.seek, func(by int) { b.seekBy(time.Duration(by) * b.span() / seekSteps) }},
+		{keys.leap, func(by int) { b.seekBy(time.Duration(by) * b.span() / leapSteps) }},
 		{keys.cancel, func(int) {
 			if b.stop != nil {
 				b.stop()
@@ -161,10 +163,31 @@ func (b *board) press(msg tea.KeyMsg) tea.Cmd {
 
 func (b *board) restart() {
 	if b.playback != nil {
-		b.playback, _ = load.NewPlayback(b.record) // it was accepted before
-		b.monitor, b.fed, b.over, b.flights = b.playback.Monitor, -1, false, nil
+		b.rewind()
 		b.player = player{speed: b.speed}
 	}
+}
+
+func (b *board) rewind() {
+	b.playback, _ = load.NewPlayback(b.record) // it was accepted before
+	b.monitor, b.fed, b.over, b.showingSweep = b.playback.Monitor, -1, false, false
+}
+
+// seekBy goes back by playing again from the start, since a monitor only adds.
+func (b *board) seekBy(step time.Duration) {
+	if b.playback == nil || b.over && step > 0 {
+		return
+	}
+	if step < 0 {
+		b.rewind()
+	}
+	b.seek(b.at + step)
+	b.work.hurry()
+}
+
+// span is how much time the lanes show.
+func (b *board) span() time.Duration {
+	return time.Duration(float64(lanesSpan) / math.Exp2(float64(b.zoom)))
 }
 
 // latestInLane lists the selected lane's requests, the newest first.
@@ -230,8 +253,7 @@ func (b *board) view(width, height int) []string {
 	cards := panel.LoadCards(run, current, flying, width)
 	room -= len(cards)
 	histograms := min(max(room-lanes-2, room*2/5), 14)
-	span := time.Duration(float64(lanesSpan) / math.Exp2(float64(b.zoom)))
-	body := panel.Fill(panel.Lanes(b.flights, b.at, span, b.lane, width-2, room-histograms), min(lanes+2, room-histograms))
+	body := panel.Fill(panel.Lanes(b.flights, b.at, b.span(), b.lane, width-2, room-histograms), min(lanes+2, room-histograms))
 	return framed(top, append(cards, panel.Indent(" ", append(body, panel.LoadHistograms(run, width-2, histograms)...))...), bottom, height)
 }
 
@@ -270,7 +292,7 @@ func (b *board) footer(width int) string {
 		bindings = append(bindings, saying(keys.cycle, "tab", "curve, lanes"))
 	}
 	if b.playback != nil {
-		bindings = append(bindings, keys.restart)
+		bindings = append(bindings, keys.seek, keys.restart)
 	} else if !b.over {
 		bindings = append(bindings, saying(keys.cancel, "x", "stop"))
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -263,6 +264,26 @@ func TestTheLoadBoard(t *testing.T) {
 		d.shows(t, "in flight 10", "s left").wait(time.Minute).shows(t, "300 tok/s", "40.0 tok/s", "50 ok")
 		d.keys("w").shows(t, "TTFT  805 ms").keys("esc", "down", "enter").shows(t, "request", "60 server")
 		d.keys("esc", "n").shows(t, "stall (2/2)")
+	})
+}
+
+func TestSeekingInALoadReplay(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		// Each of ten users waits 0.5 s and then takes 1.5 s, and a step is 0.4 s.
+		d := drive(t.Context(), Config{Speed: 1, Paused: true}, demos("load")).wait(time.Second)
+		d.keys(slices.Repeat([]string{"right"}, 7)...).shows(t, "‖  2.8 s", "10 ok")
+		early := d.View()
+		d.keys(slices.Repeat([]string{"right"}, 5)...).shows(t, "‖  4.8 s", "20 ok")
+		if d.keys(slices.Repeat([]string{"left"}, 5)...); d.View() != early {
+			t.Errorf("going back gave\n%s\nand going forward\n%s", d.View(), early)
+		}
+	})
+}
+
+func TestALargeCountIsShownWhole(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		d := drive(t.Context(), Config{View: "rates"}, demos("two-rates")).wait(time.Minute)
+		d.keys("llllllll").shows(t, "N     20736 what-if│", "40.0 tok/s  TPOT 25.0 ms") // 81 × 2⁸
 	})
 }
 
