@@ -47,7 +47,7 @@ func (r reading) cards(ledger *probe.Report, width int) []string {
 	if width >= widthForLedger && ledger != nil {
 		cards = append(cards, ledgerCard(ledger))
 	}
-	return cardRow(width, []int{21, 30, 29, 36}, cards...)
+	return cardRow(width, []int{23, 30, 27, 36}, cards...)
 }
 
 func named(name, value string) string { return theme.Faint.Paint(name) + value }

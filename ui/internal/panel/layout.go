@@ -119,8 +119,9 @@ func (c card) draw(width int) []string {
 	return append(lines, edge(border.BottomLeft, c.remark, border.BottomRight))
 }
 
-// needs is the least width at which none of the card's lines is cut.
+// needs is the least width at which neither the card's title nor a line is cut.
 func (c card) needs() (width int) {
+	width = Width(c.title) + 5
 	for _, line := range c.lines {
 		width = max(width, Width(line)+3)
 	}

@@ -291,13 +291,14 @@ func (b *board) footer(width int) string {
 	if len(b.result.Plan.Steps) > 1 {
 		bindings = append(bindings, saying(keys.cycle, "tab", "curve, lanes"))
 	}
-	if b.playback != nil {
-		bindings = append(bindings, keys.seek, keys.restart)
-	} else if !b.over {
+	if b.playback == nil && !b.over {
 		bindings = append(bindings, saying(keys.cancel, "x", "stop"))
 	}
 	if b.turn != nil {
 		bindings = append(bindings, saying(keys.run, "n", "next"))
 	}
-	return footer(width, append(bindings, keys.pause, keys.zoom)...)
+	if bindings = append(bindings, keys.pause); b.playback != nil {
+		bindings = append(bindings, keys.seek, keys.restart)
+	}
+	return footer(width, append(bindings, keys.zoom)...)
 }

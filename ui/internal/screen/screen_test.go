@@ -283,6 +283,7 @@ func TestSeekingInALoadReplay(t *testing.T) {
 func TestALargeCountIsShownWhole(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		d := drive(t.Context(), Config{View: "rates"}, demos("two-rates")).wait(time.Minute)
+		d.send(tea.WindowSizeMsg{Width: 76, Height: 24})                                // the narrowest that has cards
 		d.keys("llllllll").shows(t, "N     20736 what-if│", "40.0 tok/s  TPOT 25.0 ms") // 81 × 2⁸
 	})
 }
