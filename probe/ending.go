@@ -43,11 +43,13 @@ func (a *analysis) outcome(status int) (kind, detail string) {
 	switch {
 	case end == nil:
 		return Streaming, ""
-	case end.Cause == Limit:
+	case end.Cause == Limit && !a.log.refused():
 		return Failed, cmp.Or(end.Detail, "a limit was passed")
 	case a.log.refused():
 		detail = strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
-		if location := a.log.Response.Headers["location"]; location != "" {
+		if location := a.log.Response.Headers["location"]; end.Cause == Limit {
+			detail += ", and " + cmp.Or(end.Detail, "a limit was passed")
+		} else if location != "" {
 			detail += ", to " + location
 		} else if a.facts.Error != "" && !a.isHTML() {
 			detail += ": " + a.facts.Error

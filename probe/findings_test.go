@@ -20,6 +20,24 @@ func TestFindings(t *testing.T) {
 	lateFor := func(index int, lag time.Duration, clock Clock) func(*reply) {
 		return func(r *reply) { r.Reads[index].Lag, r.Header.Clock = lag, clock }
 	}
+	// Gaps of 3, 10, 25, 60 and 120 ms in turn spread too widely for any fit to rule out one of 900.
+	jittery := func() *reply {
+		r := newReply()
+		for i := range 100 {
+			r.say(r.now()+map[bool]float64{false: []float64{3, 10, 25, 60, 120}[i%5], true: 900}[i == 50], " word")
+		}
+		return r
+	}
+	// bursts sends events of 58 bytes, so 71 make 4 KB. Every other burst is late by a little.
+	bursts := func(period, late float64, events ...int) *Report {
+		r := newReply()
+		for i, n := range events {
+			for range n {
+				r.event(float64(i+1)*period+float64(i%2)*late, `{"choices":[{"delta":{"content":" word"}}],"n":10}`)
+			}
+		}
+		return r.done()
+	}
 	for name, c := range map[string]struct {
 		r         *Report
 		ids, says string
@@ -36,23 +54,33 @@ func TestFindings(t *testing.T) {
 		"held after one":             {newReply().say(100, "a").words("content", 49, 3100, 0).done(), "buffered", "after 3.00 s"},
 		"gzip holds it": {with(newReply().words("content", 50, 3000, 0), func(r *reply) { r.Response.Headers = map[string]string{"content-encoding": "gzip"} }).done(),
 			"buffered,compressed", "Accept-Encoding: identity"},
-		"timer":                           {newReply().words("content", 4, 100, 0).words("content", 9, 300, 0).words("content", 5, 500, 0).words("content", 12, 700, 0).words("content", 3, 900, 0).done(), "bursty", "the period is constant"},
-		"stall":                           {even().words("content", 50, 3980, 20).done(), "stall", "2.00 s of silence from 1.98 s"},
-		"catch-up":                        {even().words("content", 50, 2980, 0).words("content", 20, 3000, 20).done(), "stall+catch-up", "a backlog of 49 tokens"},
-		"repeated pauses":                 {even().words("content", 50, 3000, 20).words("content", 50, 5000, 20).words("content", 50, 7000, 20).done(), "stall", "3 pauses"},
-		"our own pause":                   {with(even().words("content", 50, 2980, 0).words("content", 20, 3000, 20), lateFor(50, 990*time.Millisecond, ClockKernel)).done(), "observer-lag", "990 ms late"},
-		"late, but stamped by the kernel": {with(even().words("content", 50, 3980, 20), lateFor(50, 2*time.Second, ClockKernel)).done(), "stall", ""},
-		"late, and stamped by us":         {with(even().words("content", 50, 3980, 20), lateFor(50, 2*time.Second, ClockRead)).done(), "observer-lag", ""},
-		"slow connect":                    {with(even(), func(r *reply) { r.Response.Connection = &Connection{DNS: 400e6, TLS: 200e6} }).done(), "slow-connect", "600 ms of a TTFT of 1.00 s"},
-		"queued":                          {even().usage(50, `,"queue_time":0.7`).done(), "queued", "700 ms"},
-		"count mismatch":                  {even().usage(150, "").done(), "count-mismatch", "150 tokens"},
-		"empty first":                     {newReply().delta(100, `"reasoning":""`).words("content", 50, 1000, 20).done(), "empty-reasoning", "900 ms before"},
-		"empty just before":               {newReply().delta(990, `"reasoning":""`).words("content", 50, 1000, 20).done(), "", ""},
-		"idle cut":                        {even().end(61_980, Reset), "truncated", "idle for 60.0 s"},
-		"our timeout":                     {even().end(2000, Timeout), "", ""},
-		"frozen for good":                 {even().end(4980, Timeout), "stall", "3.00 s of silence from 1.98 s"},
-		"429":                             {with(newReply().raw(5, `{"error":{"message":"slow down"}}`), func(r *reply) { r.Response.Status = 429 }).end(5, EOF), "stream-error", "HTTP 429 Too Many Requests: slow down"},
-		"a web page":                      {newReply().raw(5, "<!doctype html>\n<p>Sign in").end(5, EOF), "stream-error", "HTML page"},
+		"timer":                              {newReply().words("content", 4, 100, 0).words("content", 9, 300, 0).words("content", 5, 500, 0).words("content", 12, 700, 0).words("content", 3, 900, 0).done(), "bursty", "the period is constant"},
+		"a timer whose bursts are near 4 KB": {bursts(1000, 0, 71, 70, 73, 68, 72, 74, 70), "bursty", "the period is constant"},
+		"a buffer of 4 KB at an even pace":   {bursts(1000, 9, 71, 71, 71, 71, 71, 71, 71), "bursty", "about 4 KB each time: the size is constant"},
+		"a held opening":                     {newReply().words("content", 100, 3000, 0).words("content", 59, 3030, 30).done(), "stall+catch-up", "100 events together after 3.00 s of waiting"},
+		"a few first events together":        {newReply().words("content", 9, 3000, 0).words("content", 59, 3030, 30).done(), "", ""},
+		"an opening that nothing held":       {newReply().words("content", 100, 5, 0).words("content", 59, 35, 30).done(), "", ""}, // as when pipe starts late
+		"a pause in a jittery stream":        {jittery().done(), "stall", "900 ms of silence"},
+		"slow for good":                      {newReply().words("content", 200, 300, 10).words("content", 29, 2590, 300).done(), "slowdown", "10.0 ms until 2.29 s and 300 ms from then on, 30.0 times"},
+		"slow for a while":                   {even().words("content", 9, 2280, 300).words("content", 50, 4700, 20).done(), "stall", "9 pauses"},
+		"pauses at the very end":             {even().words("content", 3, 2480, 400).done(), "stall", "too little to tell"},
+		"frozen, with heartbeats":            {even().raw(4900, ": ping\n\n").end(4980, Timeout), "stall", "the connection was alive"},
+		"stall":                              {even().words("content", 50, 3980, 20).done(), "stall", "2.00 s of silence from 1.98 s"},
+		"catch-up":                           {even().words("content", 50, 2980, 0).words("content", 20, 3000, 20).done(), "stall+catch-up", "a backlog of 49 tokens"},
+		"repeated pauses":                    {even().words("content", 50, 3000, 20).words("content", 50, 5000, 20).words("content", 50, 7000, 20).done(), "stall", "3 pauses"},
+		"our own pause":                      {with(even().words("content", 50, 2980, 0).words("content", 20, 3000, 20), lateFor(50, 990*time.Millisecond, ClockKernel)).done(), "observer-lag", "990 ms late"},
+		"late, but stamped by the kernel":    {with(even().words("content", 50, 3980, 20), lateFor(50, 2*time.Second, ClockKernel)).done(), "stall", ""},
+		"late, and stamped by us":            {with(even().words("content", 50, 3980, 20), lateFor(50, 2*time.Second, ClockRead)).done(), "observer-lag", ""},
+		"slow connect":                       {with(even(), func(r *reply) { r.Response.Connection = &Connection{DNS: 400e6, TLS: 200e6} }).done(), "slow-connect", "600 ms of a TTFT of 1.00 s"},
+		"queued":                             {even().usage(50, `,"queue_time":0.7`).done(), "queued", "700 ms"},
+		"count mismatch":                     {even().usage(150, "").done(), "count-mismatch", "150 tokens"},
+		"empty first":                        {newReply().delta(100, `"reasoning":""`).words("content", 50, 1000, 20).done(), "empty-reasoning", "900 ms before"},
+		"empty just before":                  {newReply().delta(990, `"reasoning":""`).words("content", 50, 1000, 20).done(), "", ""},
+		"idle cut":                           {even().end(61_980, Reset), "truncated", "idle for 60.0 s"},
+		"our timeout":                        {even().end(2000, Timeout), "", ""},
+		"frozen for good":                    {even().end(4980, Timeout), "stall", "3.00 s of silence from 1.98 s"},
+		"429":                                {with(newReply().raw(5, `{"error":{"message":"slow down"}}`), func(r *reply) { r.Response.Status = 429 }).end(5, EOF), "stream-error", "HTTP 429 Too Many Requests: slow down"},
+		"a web page":                         {newReply().raw(5, "<!doctype html>\n<p>Sign in").end(5, EOF), "stream-error", "HTML page"},
 		"cold start": {newReply().raw(4000, `{"response":"a","done":false}`+"\n").raw(4020, `{"done":true,"load_duration":3500000000}`).end(4020, EOF),
 			"cold-start", "3.50 s of a TTFT of 4.00 s"},
 	} {

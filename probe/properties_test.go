@@ -112,7 +112,7 @@ func TestLimits(t *testing.T) {
 	}{
 		{"the stream is larger than the limit of 128 MiB", Response{}, megabyte},
 		{"the decompressed body is larger than the limit of 128 MiB", Response{Headers: map[string]string{"content-encoding": "gzip"}}, megabyte},
-		{"the error body is larger than the limit of 1 MiB", Response{Status: 500}, megabyte},
+		{"HTTP 500 Internal Server Error, and the error body is larger than the limit of 1 MiB", Response{Status: 500}, megabyte},
 		{"an event is larger than the limit of 16 MiB", Response{}, megabyte[2 : 1<<20]},
 		{"nested deeper than the limit of 200", Response{}, "data: " + strings.Repeat("[", 1<<20) + "\n\n"},
 		{"more events than the limit of 500,000", Response{}, strings.Repeat(":\n", 1<<16)},

@@ -63,7 +63,11 @@ func bursty(s *subject) []Finding {
 	}
 
 	var constant, advice string
-	switch sameSize, samePeriod := isConstant(sizes), isConstant(periods); {
+	sameSize, samePeriod := isConstant(sizes), isConstant(periods)
+	if samePeriod && len(sizes) > 2 && timerSteadiness*variation(periods) < variation(sizes) {
+		sameSize = false
+	}
+	switch {
 	case len(sizes) == 1:
 		constant = about + " in the first: too few bursts to tell what is constant"
 		advice = "Something on the way releases the text in pieces. Ask for a longer reply. "
@@ -89,19 +93,25 @@ func isConstant(samples []float64) bool {
 	return len(sorted) > 1 && stats.Quantile(sorted, .75)-stats.Quantile(sorted, .25) <= constantSpread*stats.Quantile(sorted, .5)
 }
 
+// variation is the standard deviation as a share of the mean.
+func variation(samples []float64) float64 {
+	mean, std := stats.MeanStd(samples)
+	return std / mean
+}
+
 // stalls gives one finding for pauses in generation and one for pauses in delivery.
 func stalls(s *subject) (findings []Finding) {
 	for _, catchUp := range []bool{false, true} {
 		pauses := slices.DeleteFunc(slices.Clone(s.pauses), func(p pause) bool { return p.catchUp != catchUp })
 		if len(pauses) > 0 {
 			slices.SortStableFunc(pauses, func(a, b pause) int { return cmp.Compare(b.gap, a.gap) })
-			findings = append(findings, describeStalls(pauses, s.pace))
+			findings = append(findings, s.describeStalls(pauses))
 		}
 	}
 	return findings
 }
 
-func describeStalls(pauses []pause, pace float64) Finding {
+func (s *subject) describeStalls(pauses []pause) Finding {
 	longest := pauses[0]
 	what := fmt.Sprintf("%s of silence from %s", units.Time(longest.gap), units.Time(longest.at-longest.gap))
 	if len(pauses) > 1 {
@@ -111,10 +121,16 @@ func describeStalls(pauses []pause, pace float64) Finding {
 	advice := "Generation paused: another prompt's prefill, preemption, garbage collection, hidden thinking or a server-side tool. " +
 		"Repeat on an idle server, and match the moment against its log."
 	switch {
+	case longest.opening:
+		what, then = fmt.Sprintf("%d events together after %s of waiting", longest.backlog, units.Time(longest.at)), "the usual pace"
+		advice = "The start of the reply was held, so TTFT is too high and so is the decode rate: a first buffer, a content filter or a parser. " + tryEachHop
 	case longest.catchUp:
 		then = fmt.Sprintf("a backlog of %d tokens", longest.backlog)
 		advice = "Generation went on and delivery did not: packet loss, a blocked event loop, or a parser holding a tool call. " +
 			"Run tokbeat next to the server to see if the pause is already there."
+	case longest.unended && s.Idle >= 0 && s.Idle < longest.gap/2:
+		then = "the client gave up"
+		advice = "Other bytes kept coming, so the connection was alive and only the output had stopped. Check the server's log, and wait longer."
 	case longest.unended:
 		then = "the client gave up"
 		advice = "The stream may have died without closing, or only paused. Check the server's log, and wait longer with --idle-timeout."
@@ -124,7 +140,7 @@ func describeStalls(pauses []pause, pace float64) Finding {
 	}
 	finding := Finding{
 		Summary:  fmt.Sprintf("Stall: %s, then %s.", what, then),
-		Evidence: fmt.Sprintf("%s, where the usual gap is %s; then %s.", what, units.Time(pace), then),
+		Evidence: fmt.Sprintf("%s, where the usual gap is %s; then %s.", what, units.Time(s.pace), then),
 		Advice:   advice, CatchUp: longest.catchUp,
 	}
 	for _, p := range pauses {
@@ -133,7 +149,18 @@ func describeStalls(pauses []pause, pace float64) Finding {
 	return finding
 }
 
+const slowdownAdvice = "Longer context, rising load, or a hop that handles the whole text again for each token. Repeat on an idle server, then at each hop."
+
 func slowdown(s *subject) []Finding {
+	describe := func(early, late []step, before, after string) []Finding {
+		from, to := timePerToken(early), timePerToken(late)
+		return one(fmt.Sprintf("Slowdown: from %s to %s a token.", units.Time(from), units.Time(to)),
+			fmt.Sprintf("A token took %s %s and %s %s, %.1f times as long.", units.Time(from), before, units.Time(to), after, to/from),
+			slowdownAdvice, s.Arrivals[late[0].arrival].At)
+	}
+	if s.slow != nil {
+		return describe(s.steps, s.slow, "until "+units.Time(s.Arrivals[s.slow[0].arrival-1].At), "from then on")
+	}
 	if len(s.steps) < slowdownGaps {
 		return nil
 	}
@@ -148,10 +175,7 @@ func slowdown(s *subject) []Finding {
 	if lateMean-earlyMean < slowdownErrors*math.Hypot(earlyError, lateError) {
 		return nil
 	}
-	return one(fmt.Sprintf("Slowdown: from %s to %s a token.", units.Time(early), units.Time(late)),
-		fmt.Sprintf("A token took %s in the first quarter of the reply and %s in the last, %.1f times as long.", units.Time(early), units.Time(late), late/early),
-		"Longer context, rising load, or a hop that handles the whole text again for each token. Repeat on an idle server, then at each hop.",
-		s.Arrivals[last[0].arrival].At)
+	return describe(first, last, "in the first quarter of the reply", "in the last")
 }
 
 // logPace returns the mean logarithm of the time per token, and its standard error.

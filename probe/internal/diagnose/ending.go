@@ -20,7 +20,7 @@ func streamError(s *subject) []Finding {
 
 func errorAdvice(s *subject) string {
 	switch status := s.Status; {
-	case strings.Contains(s.Detail, "the limit of"):
+	case strings.Contains(s.Detail, "the limit of") && status < http.StatusMultipleChoices:
 		return "What came before the limit was measured. Ask for a shorter reply."
 	case strings.Contains(s.Detail, "HTML page"), status == http.StatusMethodNotAllowed:
 		return "Check that --url names the API, and not a web page or a login."

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"tokbeat/probe/internal/stats"
@@ -15,6 +16,7 @@ type rhythm struct {
 	pauses []pause // far above the pace, which for bursts is their period
 	pace   float64 // the usual gap
 	steps  []step  // the gaps that are neither pauses nor within a clump
+	slow   []step  // the gaps from where the pace fell for good, if it did so at a stroke
 
 	// lateFor names what the observer's own lateness could explain. That part is left out above.
 	lateFor   string
@@ -49,6 +51,7 @@ type pause struct {
 	catchUp bool
 	atEnd   bool // too little followed to tell
 	unended bool // the client gave up during it
+	opening bool // it lies in the wait for the first token, and only its backlog shows it
 }
 
 func findRhythm(e Evidence) rhythm {
@@ -73,6 +76,9 @@ func findRhythm(e Evidence) rhythm {
 	}
 	if isBursty {
 		r.steps = nil
+	} else {
+		r.findSlowTail(steps)
+		r.findHeldOpening(e, clumps[0])
 	}
 	return r
 }
@@ -186,7 +192,7 @@ func (r *rhythm) findPauses(e Evidence, steps []step) {
 	}
 	stats.Sort(gaps)
 	r.pace = stats.Quantile(gaps, .5)
-	bar := max(r.pace*stallBar(gaps), r.pace+stallExcess)
+	bar := max(min(r.pace*stallBar(gaps), cliff(gaps)), r.pace+stallExcess)
 	if len(gaps) < spreadGaps {
 		r.pace = stats.Quantile(gaps[:len(gaps)-1], .5)
 		bar = min(bar, max(loneStall, loneStallFactor*gaps[len(gaps)-2]))
@@ -201,7 +207,9 @@ func (r *rhythm) findPauses(e Evidence, steps []step) {
 	}
 	perToken := timePerToken(r.steps)
 	for i := range r.pauses {
-		r.pauses[i].weighBacklog(e.Arrivals, r.pace, perToken)
+		p := &r.pauses[i]
+		p.weighBacklog(e.Arrivals, r.pace, perToken)
+		p.atEnd = p.atEnd || !p.catchUp && (len(r.steps) == 0 || r.steps[len(r.steps)-1].arrival < p.arrival)
 	}
 	if e.Abandoned > bar {
 		r.pauses = append(r.pauses, pause{step: step{gap: e.Abandoned}, at: e.End, unended: true})
@@ -232,6 +240,43 @@ func stallBar(sorted []float64) float64 {
 	spread = max(spread, below/2) * (1 + 3/math.Sqrt(n)) // few gaps often understate it
 	deviations := math.Sqrt2 * math.Erfcinv(2/(stallOdds*n))
 	return min(max(math.Exp(spread*deviations), stallFactor), stallFactorCap)
+}
+
+// cliff is the longest of the ordinary gaps, if those above it stand well apart. Otherwise it is infinite.
+func cliff(sorted []float64) float64 {
+	n := len(sorted)
+	least := cliffPace * (1 + 3/math.Sqrt(float64(n))) * stats.Quantile(sorted, .5)
+	for i := n * 3 / 4; n >= 2*spreadGaps && i < n-1; i++ {
+		if sorted[i+1] >= max(cliffFactor*sorted[i], least) {
+			return sorted[i]
+		}
+	}
+	return math.Inf(1)
+}
+
+// findSlowTail takes pauses that go on to the end for what they are: the old pace never resumed.
+func (r *rhythm) findSlowTail(steps []step) {
+	for i, p := range r.pauses {
+		tail := steps[sort.Search(len(steps), func(n int) bool { return steps[n].arrival >= p.arrival }):]
+		if paused := len(r.pauses) - i; !p.catchUp && paused >= spreadGaps && float64(paused) >= slowTailShare*float64(len(tail)) {
+			r.steps = r.steps[:sort.Search(len(r.steps), func(n int) bool { return r.steps[n].arrival >= p.arrival })]
+			r.slow, r.pauses = tail, slices.DeleteFunc(r.pauses, func(later pause) bool { return later.arrival >= p.arrival })
+			return
+		}
+	}
+}
+
+// findHeldOpening finds a backlog that comes with the first token, after a wait long enough to have made it.
+func (r *rhythm) findHeldOpening(e Evidence, first clump) {
+	if !e.FromRequest || len(r.steps) < spreadGaps || first.events < openingEvents {
+		return
+	}
+	perStep := float64(e.WindowEvents-first.events) / float64(len(r.steps)+len(r.pauses)+len(r.slow))
+	held := float64(first.events) / perStep * r.pace
+	if float64(first.events) < openingFactor*perStep || held < stallExcess || first.start < backlogShare*held || r.blameObserver(e, 0, held, "the first events arriving together") {
+		return
+	}
+	r.pauses = append(r.pauses, pause{step: step{gap: min(held, first.start)}, at: first.start, backlog: first.events, catchUp: true, opening: true})
 }
 
 func timePerToken(steps []step) float64 {

@@ -36,6 +36,8 @@ const (
 	fastClump = 10
 	// Sizes or periods whose middle half lies within this share of the median are constant.
 	constantSpread = 0.1
+	// If both are, a period this many times steadier than the size is a timer's, whatever the size.
+	timerSteadiness = 3
 	// A buffer's size is a power of two, give or take this share.
 	powerOfTwoSlack = 0.08
 
@@ -45,11 +47,18 @@ const (
 	stallFactor, stallFactorCap = 5, 40
 	// The bar is set where a log-normal fit of the gaps would pass it in one stream of this many.
 	stallOdds = 1000
+	// That fit is wary, so a gap also passes if it is this many times every ordinary one, and this many times the usual one.
+	cliffFactor, cliffPace = 4, 15
 	// Fewer gaps show no spread. A stall must then be this many times any other gap, and last this long.
 	spreadGaps, loneStallFactor, loneStall = 8, 8, 1000
 	// A backlog is half of what the stall held back, arriving within a tenth of its length or three usual gaps.
 	backlogShare, backlogWindow, backlogGaps = 0.5, 0.1, 3
 
+	// Servers often send their first few events together. This many, and this many times a usual arrival, were held.
+	openingEvents, openingFactor = 20, 10
+
+	// Pauses that are this share of all the gaps from some moment to the end are a slower pace.
+	slowTailShare = 0.75
 	// Quarters of fewer gaps are noise.
 	slowdownGaps = 32
 	// "Markedly": by this factor, this much a token, and this many standard errors.
