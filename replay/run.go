@@ -55,8 +55,15 @@ func OpenRun(folder fs.FS, name string) (load.Record, error) {
 	}
 	files, err := fs.ReadDir(folder, ".")
 	slices.SortStableFunc(files, func(a, b fs.DirEntry) int { return requestNumber(a) - requestNumber(b) })
+	sent, found := 0, 0
+	if plan := run.Plan; run.Stop == "" && plan.Seconds == 0 {
+		sent = plan.Warmup + len(plan.Steps)*plan.Requests
+	}
 	for _, file := range files {
 		match := requestName.FindStringSubmatch(file.Name())
+		if match != nil {
+			sent, found = max(sent, requestNumber(file)), found+1
+		}
 		// A run that was killed leaves an empty file for each request that was still waiting.
 		if info, err := file.Info(); match == nil || err != nil || info.Size() == 0 {
 			continue
@@ -66,6 +73,7 @@ func OpenRun(folder fs.FS, name string) (load.Record, error) {
 			return readOne(folder, file.Name(), name+"/"+file.Name())
 		}})
 	}
+	run.Missing = max(0, sent-found)
 	return run.Record, err
 }
 

@@ -43,6 +43,7 @@ type Call struct {
 	Body      string // a recorded request to send instead of a prompt
 	System    string // instead of the client's
 	MaxTokens int    // instead of the client's
+	Extra     string // a JSON object, merged into the request before Options.Body is
 	Reuse     bool   // as the client's Options.Reuse, for this call alone
 
 	// Due is when the request should have gone, if its clock is to start then.

@@ -38,7 +38,7 @@ func (c *Client) build(ctx context.Context, call Call) (*http.Request, probe.Req
 	if limit := cmp.Or(call.MaxTokens, o.MaxTokens); limit > 0 {
 		json, _ = sjson.Set(json, limitField, limit)
 	}
-	json = merge(json, gjson.Parse(o.Body))
+	json = merge(merge(json, gjson.Parse(call.Extra)), gjson.Parse(o.Body))
 	if c.noUsageOption.Load() {
 		json, _ = sjson.Delete(json, "stream_options")
 	}

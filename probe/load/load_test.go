@@ -96,6 +96,19 @@ func TestMarksOfASweep(t *testing.T) {
 	}
 }
 
+func TestAStepThatWasNeverFilledGetsNoMark(t *testing.T) {
+	var requests []Recorded
+	for step, tokens := range []int{11, 21, 21} { // the third has the second's two requests, and so its throughput
+		r := request(2000*float64(step), 100, 900/float64(tokens-1), tokens)
+		r.Step = step
+		requests = append(requests, r, r)
+	}
+	result := played(t, Plan{Steps: []Step{{Concurrency: 1}, {Concurrency: 2}, {Concurrency: 8}}, Requests: 2, SLO: "ttft=1s"}, requests...)
+	if result.Knee != nil || *result.BestWithinSLO != 1 || fmt.Sprint(result.Runs[1].Warnings, result.Runs[2].Warnings) != "[] [only 2 of the 8 streams ran: raise --requests]" {
+		t.Errorf("knee %v, best %v, %q", result.Knee, *result.BestWithinSLO, result.Runs[2].Warnings)
+	}
+}
+
 func TestASketchTakesOverWithinItsError(t *testing.T) {
 	var s sampler
 	const n = 5*exactSamples + 1
@@ -176,18 +189,20 @@ func TestADeadServerEndsTheRun(t *testing.T) {
 
 func TestReadPrompts(t *testing.T) {
 	for file, want := range map[string]string{
-		"\ufeffone\r\n\r\n two \r\n":                                "[{one  0 0} {two  0 0}]",
-		"\xff\xfea\x00\n\x00":                                       "[{a  0 0}]",
-		`{"text":"a","output_length":9}` + "\n" + `{"texts":["b"]}`: "[{a  0 9} {b  0 0}]",
-		`{"question":"a","system_prompt":"s","prompt":null}`:        "[{a s 0 0}]",
-		`{"input_length":500,"timestamp":3}`:                        "[{  500 0}]",
-		`{"messages":[{"role":"system","content":"s"},{"role":"user","content":"a"},{"role":"user","content":"b"}]}`: "[{b s 0 0}]",
-		`{"text":"a"}` + "\n" + `{"text":`: "p:2: the line is not valid JSON",
-		`{"txt":"a"}`:                      "p:1: the line has no prompt",
-		`{"input_length":-1}`:              "p:1: input_length must be",
-		"[\n{}]":                           "p:1: this is a JSON array",
-		"caf\xe9":                          "p:1: the line is not UTF-8",
-		"\n":                               "p holds no prompt",
+		"\ufeffone\r\n\r\n two \r\n": "[{one  0 0 } {two  0 0 }]",
+		"\xff\xfea\x00\n\x00":        "[{a  0 0 }]",
+		`{"text":"a","output_length":9}` + "\n" + `{"texts":["b","c"]}`:                                              "[{a  0 9 } {b\nc  0 0 }]",
+		`{"instruction":"Translate","input":"a","extra":{"seed":1}}`:                                                 "[{Translate\n\na  0 0 {\"seed\":1}}]",
+		`{"payload":{"max_tokens":7,"messages":[{"role":"user","content":[{"type":"text","text":"a"}]}]}}`:           "[{a  0 7 }]",
+		`{"question":"a","system_prompt":"s","prompt":null}`:                                                         "[{a s 0 0 }]",
+		`{"input_length":500,"timestamp":3}`:                                                                         "[{  500 0 }]",
+		`{"messages":[{"role":"system","content":"s"},{"role":"user","content":"a"},{"role":"user","content":"b"}]}`: "[{b s 0 0 }]",
+		`{"text":"a"}` + "\n" + `{"text":`:                                                                           "p:2: the line is not valid JSON",
+		`{"txt":"a"}`:                                                                                                "p:1: the line has no prompt",
+		`{"input_length":-1}`:                                                                                        "p:1: input_length must be",
+		"[\n{}]":                                                                                                     "p:1: this is a JSON array",
+		"caf\xe9":                                                                                                    "p:1: the line is not UTF-8",
+		"\n":                                                                                                         "p holds no prompt",
 	} {
 		prompts, err := ReadPrompts(strings.NewReader(file), "p")
 		if got := map[bool]string{true: fmt.Sprint(prompts), false: fmt.Sprint(err)}[err == nil]; !strings.HasPrefix(got, want) {

@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sort"
 	"sync"
@@ -9,6 +10,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/internal/recent"
+	"tokbeat/probe/units"
 )
 
 // worstKept streams stay open to inspection however long ago they ended.
@@ -33,8 +35,9 @@ type Flight struct {
 
 // A Monitor gathers a run, live or replayed. It is safe for concurrent use.
 type Monitor struct {
-	plan Plan
-	slo  probe.SLO
+	plan    Plan
+	slo     probe.SLO
+	missing int // recordings, of a replayed run
 
 	mu       sync.Mutex
 	tallies  []*tally
@@ -177,7 +180,14 @@ func (m *Monitor) Result() Result {
 	defer m.mu.Unlock()
 	result := Result{Schema: probe.Schema, Plan: m.plan, Runs: []Run{}, Stop: m.stop}
 	for _, t := range m.tallies {
-		result.Runs = append(result.Runs, t.run())
+		run := t.run()
+		if !m.plan.Fills(t.step) {
+			run.Warnings = append(run.Warnings, fmt.Sprintf("only %d of the %s ran: raise --requests", m.plan.Requests, t.step))
+		}
+		if m.missing > 0 {
+			run.Warnings = append(run.Warnings, "the run's folder lacks "+units.Count(m.missing, "recording")+", so its figures are not those that were measured")
+		}
+		result.Runs = append(result.Runs, run)
 	}
 	result.markSteps()
 	return result

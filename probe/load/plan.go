@@ -42,6 +42,9 @@ type Plan struct {
 
 func (p Plan) duration() time.Duration { return units.FromMs(p.Seconds * 1000) }
 
+// Fills reports whether the plan has enough requests for all of a step's streams.
+func (p Plan) Fills(s Step) bool { return p.Requests == 0 || p.Requests >= s.Concurrency }
+
 // Pattern says how a step's requests were paced.
 func (p Plan) Pattern(s Step) string {
 	switch {

@@ -15,6 +15,7 @@ type Record struct {
 	Outside  []Outside  `json:"steps"` // of each step that ended
 	Stop     string     `json:"stopped,omitempty"`
 	Requests []Recorded `json:"-"` // in the order they were sent
+	Missing  int        `json:"-"` // requests that were sent, and whose recordings are gone
 }
 
 // A Recorded request is opened only when its turn comes, so that a long run need not fit in memory.
@@ -40,6 +41,7 @@ func NewPlayback(record Record) (*Playback, error) {
 		return nil, errors.New("the run's plan does not match its recordings")
 	}
 	monitor, err := NewMonitor(record.Plan)
+	monitor.missing = record.Missing
 	return &Playback{Monitor: monitor, record: record}, err
 }
 

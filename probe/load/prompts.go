@@ -31,6 +31,7 @@ type Prompt struct {
 	Text, System string
 	Tokens       int
 	MaxTokens    int
+	Extra        string // a JSON object, merged into the request
 }
 
 func (p Prompt) call(number int, distinct bool) client.Call {
@@ -46,18 +47,18 @@ func (p Prompt) call(number int, distinct bool) client.Call {
 	if distinct {
 		text = prompt.Fresh(text)
 	}
-	return client.Call{Prompt: text, System: p.System, MaxTokens: p.MaxTokens, Reuse: true}
+	return client.Call{Prompt: text, System: p.System, MaxTokens: p.MaxTokens, Extra: p.Extra, Reuse: true}
 }
 
 // The names that AIPerf, vLLM and GuideLLM give the same things.
 var (
 	textFields = []string{
-		"prompt", "text", "text_input", "texts.0", "instruction", "question", "input", "context", "content", "conversation", "turn",
-		"turns.0.text", "turns.0.texts.0", `messages.#(role=="user")#|@reverse|0.content`, `payload.messages.#(role=="user")#|@reverse|0.content`,
+		"prompt", "text", "text_input", "texts", "instruction", "question", "input", "context", "content", "conversation", "turn",
+		"turns.0.text", "turns.0.texts", `messages.#(role=="user")#|@reverse|0.content`, `payload.messages.#(role=="user")#|@reverse|0.content`,
 	}
-	systemFields = []string{"system_prompt", "system", "prefix", `messages.#(role=="system").content`}
+	systemFields = []string{"system_prompt", "system", "prefix", `messages.#(role=="system").content`, `payload.messages.#(role=="system").content`}
 	inputFields  = []string{"input_length", "prompt_tokens_count", "input_tokens_count"}
-	outputFields = []string{"output_length", "output_tokens_count", "completion_tokens_count", "max_tokens"}
+	outputFields = []string{"output_length", "output_tokens_count", "completion_tokens_count", "max_tokens", "payload.max_tokens", "payload.max_completion_tokens"}
 )
 
 // ReadPrompts reads one prompt a line, as plain text or, if the first is an object, as JSON Lines.
@@ -108,10 +109,16 @@ func parsePrompt(line string, isJSON bool) (p Prompt, err error) {
 		return p, errors.New("the line is not valid JSON; write one whole object a line")
 	}
 	for _, field := range textFields {
-		p.Text = cmp.Or(p.Text, gjson.Get(line, field).Str)
+		p.Text = cmp.Or(p.Text, textOf(gjson.Get(line, field)))
+	}
+	if input := gjson.Get(line, "input").Str; input != "" && p.Text == gjson.Get(line, "instruction").Str { // Alpaca's two halves
+		p.Text += "\n\n" + input
+	}
+	if extra := gjson.Get(line, "extra"); extra.IsObject() {
+		p.Extra = extra.Raw
 	}
 	for _, field := range systemFields {
-		p.System = cmp.Or(p.System, gjson.Get(line, field).Str)
+		p.System = cmp.Or(p.System, textOf(gjson.Get(line, field)))
 	}
 	var inputErr, outputErr error
 	p.Tokens, inputErr = firstLength(line, inputFields)
@@ -120,6 +127,17 @@ func parsePrompt(line string, isJSON bool) (p Prompt, err error) {
 		err = errors.New(`the line has no prompt; give it "prompt", "text" or "input_length"`)
 	}
 	return p, err
+}
+
+// textOf reads a string, or a list of strings or of a message's text parts.
+func textOf(value gjson.Result) string {
+	var parts []string
+	for _, part := range value.Array() {
+		if text := cmp.Or(part.Str, part.Get("text").Str); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, "\n")
 }
 
 func firstLength(line string, fields []string) (int, error) {

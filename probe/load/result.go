@@ -100,8 +100,12 @@ func (r *Result) markSteps() {
 	if len(r.Runs) < 2 {
 		return
 	}
-	knee := 0
+	knee, last := 0, 0
 	for i, run := range r.Runs {
+		if !r.Plan.Fills(run.Step) {
+			break
+		}
+		last = i
 		if run.OutputRate.Value > kneeGrowth*r.Runs[knee].OutputRate.Value {
 			knee = i
 		}
@@ -109,7 +113,7 @@ func (r *Result) markSteps() {
 			r.BestWithinSLO = &i
 		}
 	}
-	if knee < len(r.Runs)-1 && r.Runs[knee].Requests.OK > 0 && r.Runs[len(r.Runs)-1].Window > 0 {
+	if knee < last && r.Runs[knee].Requests.OK > 0 && r.Runs[last].Window > 0 {
 		r.Knee = &knee
 	}
 }

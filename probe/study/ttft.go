@@ -9,6 +9,7 @@ import (
 	"tokbeat/probe/client"
 	"tokbeat/probe/internal/prompt"
 	"tokbeat/probe/internal/stats"
+	"tokbeat/probe/internal/tokens"
 	"tokbeat/probe/units"
 )
 
@@ -27,6 +28,7 @@ const cacheShare = 0.2
 type WaitPlan struct {
 	Lengths []int // of the prompts in tokens, rising; at least two
 	Rounds  int
+	System  string // sent with each prompt, in place of the client's
 }
 
 // A Trial is one request of the series.
@@ -59,8 +61,10 @@ func (p WaitPlan) Trials() []Trial {
 
 // PromptTokens is about how many the whole series sends.
 func (p WaitPlan) PromptTokens() (total int) {
+	tokenizer, _ := tokens.Named(tokens.Default)
+	system := tokenizer.Count(p.System)
 	for _, trial := range p.Trials() {
-		total += trial.Length
+		total += system + trial.Length
 	}
 	return total
 }
@@ -90,7 +94,7 @@ func (p WaitPlan) Run(ctx context.Context, c *client.Client, each func(*probe.Re
 		if trial.Condition != Repeated {
 			text = prompt.Fresh(prompt.Filler(trial.Length, uint64(i)))
 		}
-		call := client.Call{Prompt: text, Reuse: trial.Condition == FreshPrompt || trial.Condition == Repeated}
+		call := client.Call{Prompt: text, System: p.System, Reuse: trial.Condition == FreshPrompt || trial.Condition == Repeated}
 		var stream probe.Stream
 		c.Send(ctx, call, &stream, nil)
 		report := stream.Report()

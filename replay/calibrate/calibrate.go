@@ -3,6 +3,7 @@
 package calibrate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,8 +67,10 @@ func Run(ctx context.Context, listener net.Listener, via *client.Client) (Result
 		return result, err
 	}
 	path, err := sender.measure(ctx, via)
-	if err != nil {
+	if errors.Is(err, errNotReached) {
 		return result, fmt.Errorf("through --via: %w; it must forward to %s", err, listener.Addr())
+	} else if err != nil {
+		return result, fmt.Errorf("through --via: %w", err)
 	}
 	result.Via, result.Added = &path, probe.Known(max(0, path.Delay.P50-result.Direct.Delay.P50))
 	return result, nil
@@ -104,6 +107,8 @@ func (s *sender) note(read int) {
 	s.sent[read] = time.Now()
 }
 
+var errNotReached = errors.New("the request did not arrive")
+
 func (s *sender) measure(ctx context.Context, c *client.Client) (Path, error) {
 	var stream probe.Stream
 	c.Send(ctx, client.Call{Prompt: "calibrate"}, &stream, nil)
@@ -112,10 +117,10 @@ func (s *sender) measure(ctx context.Context, c *client.Client) (Path, error) {
 	defer s.mu.Unlock()
 	started := report.Trace.Header.Started
 	switch {
-	case report.Ending.Kind != probe.Complete:
-		return Path{}, fmt.Errorf("the stream failed (%s: %s)", report.Ending.Kind, report.Ending.Detail)
 	case s.sent[0].Before(started):
-		return Path{}, errors.New("the reply came from another server")
+		return Path{}, fmt.Errorf("%w (%s)", errNotReached, cmp.Or(report.Ending.Detail, "the reply came from another server"))
+	case report.Ending.Kind != probe.Complete:
+		return Path{}, fmt.Errorf("the stream broke off after %d of %d events (%s)", report.Counts.OutputEvents, events, report.Ending.Detail)
 	case report.Counts.OutputEvents != events:
 		return Path{}, fmt.Errorf("%d events were sent and %d arrived, so the path rewrites the stream", events, report.Counts.OutputEvents)
 	}

@@ -84,7 +84,7 @@ func (s *session) compare(f compareFlags, names [2]string) error {
 	if err != nil {
 		return err
 	}
-	return s.check(f.output, slices.Concat(runs[0], runs[1])...)
+	return limitsMissed(append(s.misses(f.output, "A: ", runs[0]), s.misses(f.output, "B: ", runs[1])...))
 }
 
 func (s *session) openSides(f compareFlags, names *[2]string) (runs [2][]*probe.Report, err error) {
@@ -114,6 +114,9 @@ func (s *session) askSides(f compareFlags, names *[2]string) (runs [2][]*probe.R
 			return runs, fmt.Errorf("%c: %w", 'A'+side, err)
 		}
 		defer clients[side].Close()
+		if side == 0 && bodyReplacesPrompt(clients[side]) {
+			s.say("--body replaces the prompt and its fresh prefix, so one side may warm the cache for the other")
+		}
 		if options[side].Provider == "" {
 			address, _ := client.ParseURL(options[side].URL) // connect has accepted it
 			names[side] = address.Host + address.Path

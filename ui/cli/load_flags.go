@@ -83,7 +83,7 @@ func (f loadFlags) plan() (load.Plan, error) {
 	if f.rate > 0 {
 		f.sweepRate = []float64{f.rate}
 	} else if f.sweep == nil && f.sweepRate == nil {
-		f.sweep = []int{cmp.Or(f.concurrency, defaultConcurrency)}
+		f.sweep = []int{cmp.Or(f.concurrency, min(defaultConcurrency, cmp.Or(f.requests, defaultRequests)))}
 	}
 	widest := 0
 	for _, concurrency := range slices.Sorted(slices.Values(f.sweep)) {

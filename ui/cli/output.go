@@ -119,23 +119,29 @@ func (s *session) printStream(f outputFlags, name string, r *probe.Report) error
 
 // check holds reports to --slo and --fail-on.
 func (s *session) check(f outputFlags, reports ...*probe.Report) error {
-	var missed []string
+	return limitsMissed(s.misses(f, "", reports))
+}
+
+// misses returns a line for each limit that was missed, and says which could not be checked. Each starts with whose.
+func (s *session) misses(f outputFlags, whose string, reports []*probe.Report) (missed []string) {
 	for _, r := range reports {
 		lines, moot := f.slo.Check(r)
 		if f.failOn != nil && !r.Timed() {
 			moot = append(moot, "the source has no times, so findings about timing were not checked")
 		}
 		for _, line := range moot {
-			s.say("%s", line)
+			s.say("%s", whose+line)
 		}
 		for _, finding := range r.Findings {
 			if slices.Contains(f.failOn, finding.ID) {
 				lines = append(lines, finding.ID+" was found: "+finding.Evidence)
 			}
 		}
-		missed = append(missed, lines...)
+		for _, line := range lines {
+			missed = append(missed, whose+line)
+		}
 	}
-	return limitsMissed(missed)
+	return missed
 }
 
 func limitsMissed(lines []string) error {

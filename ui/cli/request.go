@@ -100,6 +100,12 @@ func connect(ctx context.Context, options client.Options) (*client.Client, error
 	return c, errors.Join(c.ChooseModel(ctx), ctx.Err())
 }
 
+// bodyReplacesPrompt reports whether --body has its own, so that no fresh prefix reaches the server.
+func bodyReplacesPrompt(c *client.Client) bool {
+	const marker = "a-prompt-of-tokbeats"
+	return !strings.Contains(c.Describe(client.Call{Prompt: marker}).Body, marker)
+}
+
 func readText(from io.Reader, name string) (string, error) {
 	content, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), maxTextBytes+1))
 	switch {

@@ -53,6 +53,9 @@ func (s *session) ttft(request requestFlags, plan study.WaitPlan, output outputF
 		return err
 	}
 	defer c.Close()
+	if plan.System = options.System; bodyReplacesPrompt(c) {
+		return errors.New("--body replaces the prompt, which ttft must vary; leave the messages out of it")
+	}
 	total := len(plan.Trials())
 	s.say("sending %d requests: about %d prompt tokens in all, and at most %d output tokens", total, plan.PromptTokens(), total*options.MaxTokens)
 

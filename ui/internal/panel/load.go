@@ -68,10 +68,16 @@ func Lanes(flights []load.Flight, now, span time.Duration, selected, width, heig
 	for i := range strips {
 		strips[i] = newStrip(a.columns)
 	}
+	var failed []load.Flight
 	for _, f := range flights {
 		if f.Lane >= first && f.Lane < first+rows && (!f.Ended || f.End >= a.from) {
-			drawFlight(strips[f.Lane-first], a, f, now)
+			if drawFlight(strips[f.Lane-first], a, f, now); f.Failed && f.End <= now {
+				failed = append(failed, f)
+			}
 		}
+	}
+	for _, f := range failed { // last, because the lane's next request starts in the same column
+		strips[f.Lane-first].set(a.column(f.End), '✗', theme.Bad)
 	}
 	legend := theme.Faint.Paint("╷ sent  · waiting  ") + theme.Answer.Paint("│") + " tokens  " + theme.Bad.Paint("✗") + " failed"
 	title := units.Count(count, "lane")
@@ -114,9 +120,6 @@ func drawFlight(lane strip, a axis, f load.Flight, now time.Duration) {
 		}
 		from = to
 	}
-	if f.Failed && f.End <= now {
-		lane.set(a.column(f.End), '✗', theme.Bad)
-	}
 }
 
 // Progress says how far a run has come. left is 0 while it cannot be guessed.
@@ -138,7 +141,7 @@ func LoadHistograms(run load.Run, width, height int) []string {
 // LoadTrouble lists the failures by cause, the streams that were not smooth, and the warnings.
 func LoadTrouble(run load.Run) (lines []string) {
 	for _, f := range run.Failures {
-		lines = append(lines, fmt.Sprintf("✗ %d × %s: %s", f.Count, f.Cause, strings.TrimPrefix(strings.TrimPrefix(f.Example, f.Cause), " ")))
+		lines = append(lines, fmt.Sprintf("✗ %d × %s: %s", f.Count, f.Cause, strings.TrimLeft(strings.TrimPrefix(f.Example, f.Cause), "; ")))
 	}
 	for _, id := range []string{"buffered", "bursty", "stall", "slowdown", "not-streamed"} {
 		if n := run.Findings[id]; n > 0 {
@@ -170,7 +173,9 @@ func SweepTable(result load.Result) []string {
 	lines := Table("lrrrrrrl", rows...)
 	if result.Knee != nil {
 		lines = append(lines, "◆ Throughput stops growing here: no later step adds 10%.")
-	} else if len(result.Runs) == len(result.Plan.Steps) {
+	} else if steps := result.Plan.Steps; !result.Plan.Fills(steps[len(steps)-1]) {
+		lines = append(lines, fmt.Sprintf("Steps above %d streams had too few requests to fill them, and get no mark.", result.Plan.Requests))
+	} else if len(result.Runs) == len(steps) {
 		lines = append(lines, "Throughput was still growing at the last step.")
 	}
 	if result.BestWithinSLO != nil {

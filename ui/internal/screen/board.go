@@ -85,17 +85,18 @@ func (b *board) advance(now time.Time) tea.Cmd {
 	edge := forever
 	if b.playback == nil {
 		edge = now.Sub(b.epoch)
+	} else if b.speed > 0 { // a clock that outran the playback would draw a hole in every lane
+		edge = max(b.at, b.fed+time.Duration(b.speed*float64(boardPeriod)))
 	}
 	b.player.advance(now, edge)
 	if b.playback == nil && !b.paused {
 		b.flights = b.monitor.Flights()
 	}
 	monitor, playback, at := b.monitor, b.playback, b.at
-	rest := boardPeriod
 	if playback != nil {
-		rest = figuresPeriod
+		b.work.hurry() // no measurement needs the processor
 	}
-	return b.work.start(now, rest, func() func() {
+	return b.work.start(now, boardPeriod, func() func() {
 		var over bool
 		var err error
 		select {
@@ -182,7 +183,6 @@ func (b *board) seekBy(step time.Duration) {
 		b.rewind()
 	}
 	b.seek(b.at + step)
-	b.work.hurry()
 }
 
 // span is how much time the lanes show.

@@ -280,6 +280,22 @@ func TestSeekingInALoadReplay(t *testing.T) {
 	})
 }
 
+func TestALoadReplayWaitsForItsStreams(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		record := fixtures.LoadRun()
+		open := record.Requests[0].Open
+		record.Requests[0].Open = func() (probe.Trace, error) {
+			time.Sleep(2 * time.Second) // as loading the tokenizer can take on a busy machine
+			trace, err := open()
+			trace.Reads = trace.Reads[:len(trace.Reads)/2]
+			return trace, err
+		}
+		source := Source{Load: func() (load.Record, error) { return record, nil }}
+		d := drive(t.Context(), Config{Speed: 1}, func(a *App) { a.Inspect([]Source{source}, 0) })
+		d.wait(4800*time.Millisecond).shows(t, "9 ok  1 failed", "✗··│") // about 3 s into the run
+	})
+}
+
 func TestALargeCountIsShownWhole(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		d := drive(t.Context(), Config{View: "rates"}, demos("two-rates")).wait(time.Minute)
