@@ -2,6 +2,7 @@ package probe
 
 import (
 	"encoding/base64"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -22,7 +23,9 @@ const (
 
 var (
 	credentialName = regexp.MustCompile(`(?i)auth|key|secret|cookie|passw|credential|signature|session|jwt|token($|[^s])|^sig$|^code$`)
-	credentialKey  = regexp.MustCompile(`(?i)^(.*[_-])?(api[_-]?key|access[_-]?key|secret|secret[_-]key|password|authorization|credentials?|(access|auth|authorization|bearer|session)[_-]?token)$|^token$`)
+	credentialKey  = regexp.MustCompile(`(?i)^(.*[_-])?(api[_-]?key|(access|secret|private|subscription)[_-]?key|secret|password|auth|authorization|credentials?|connection[_-]?string|` +
+		`(access|ad|api|auth|authorization|bearer|hf|id|oauth|refresh|security|session)[_-]?token)$|^token$`)
+	linkKey = regexp.MustCompile(`(?i)(url|uri|endpoint|base)$`)
 
 	// What people give a local server that checks no key.
 	placeholders = []string{"anything", "whatever", "placeholder", "something", "lm-studio", "not-needed"}
@@ -77,7 +80,7 @@ func (s *scrubber) Begin(h Header) {
 	if wire.TooDeep(request.Body) || !gjson.Valid(request.Body) {
 		request.Body = ""
 	} else {
-		request.Body = s.cleanJSON(gjson.Parse(request.Body))
+		request.Body = s.cleanJSON(gjson.Parse(request.Body), false)
 	}
 	request.Body, request.URL, h.Note = s.mask(request.Body), s.mask(request.URL), s.mask(h.Note)
 	s.next.Begin(h)
@@ -95,7 +98,7 @@ func (s *scrubber) Respond(r Response) {
 		case credentialName.MatchString(name) && !strings.Contains(name, "ratelimit") && name != "www-authenticate":
 			return removed
 		}
-		return s.mask(value)
+		return s.mask(s.cleanLink(value))
 	})
 	s.next.Respond(r)
 }
@@ -195,17 +198,38 @@ func (s *scrubber) cleanURL(raw string) string {
 	return address.String()
 }
 
+// cleanLink is cleanURL for a value that is a URL with a credential in it. Any other stays as it is.
+func (s *scrubber) cleanLink(value string) string {
+	if !strings.HasPrefix(value, "http") || strings.ContainsAny(value, " \n") {
+		return value
+	}
+	address, err := url.Parse(value)
+	if err == nil && (address.User != nil || slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), credentialName.MatchString)) {
+		return s.cleanURL(value)
+	}
+	return value
+}
+
 // cleanJSON returns a value, compacted, with the strings under credential names replaced.
-func (s *scrubber) cleanJSON(value gjson.Result) string {
+// isHeaders says that it holds headers for the server to pass on, as to a tool.
+func (s *scrubber) cleanJSON(value gjson.Result, isHeaders bool) string {
 	if value.Type != gjson.JSON {
 		return value.Raw
 	}
 	var members []string
 	value.ForEach(func(name, member gjson.Result) bool {
-		cleaned := s.cleanJSON(member)
-		if member.Type == gjson.String && credentialKey.MatchString(name.Str) {
+		cleaned := s.cleanJSON(member, strings.HasSuffix(name.Str, "headers"))
+		switch {
+		case member.Type != gjson.String:
+		case credentialKey.MatchString(name.Str) || isHeaders && credentialName.MatchString(name.Str):
 			s.remember(member.Str)
 			cleaned = `"` + removed + `"`
+		case isHeaders && !IsPlainHeader(name.Str):
+			cleaned = `"` + removed + `"`
+		case linkKey.MatchString(name.Str): // and not a prompt that happens to be a URL
+			if link := s.cleanLink(member.Str); link != member.Str {
+				cleaned = string(gjson.AppendJSONString(nil, link))
+			}
 		}
 		if value.IsObject() {
 			cleaned = name.Raw + ":" + cleaned

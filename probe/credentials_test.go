@@ -11,9 +11,10 @@ func TestCredentialsReachNoSink(t *testing.T) {
 	header := Header{Note: "with " + key, Request: Request{
 		URL:     "https://ann:hunter2-url@host/v1?alt=sse&key=hunter2-query&tenant=hunter2-tenant",
 		Headers: map[string]string{"Authorization": "Bearer " + key, "x-custom": "hunter2-custom", "cookie": "a=hunter2-a; b=hunter2-b", "accept-encoding": "gzip"},
-		Body:    `{"max_tokens":5,"tools":[{"authorization_token":"hunter2-body"}],"api_key":"hunter2-top"}`,
+		Body: `{"max_tokens":5,"tools":[{"authorization_token":"hunter2-body","server_url":"https://ann:hunter2-tool@host/?token=hunter2-link",` +
+			`"headers":{"X-Tenant":"hunter2-header"}}],"api_key":"hunter2-top","azure_ad_token":"hunter2-ad","eos_token":"<end>","url":"https://host/a.png?w=9"}`,
 	}}
-	response := Response{Status: 401, Headers: map[string]string{"set-cookie": "hunter2-cookie", "x-echo": key, "x-ratelimit-remaining-tokens": "7"}}
+	response := Response{Status: 401, Headers: map[string]string{"set-cookie": "hunter2-cookie", "x-echo": key, "x-api-base": "https://ann:hunter2-base@host/v1", "x-ratelimit-remaining-tokens": "7"}}
 	body := `{"error":"wrong key ` + key + `, or hunter2-query, hunter2-custom, hunter2-a, hunter2-b; starts sk-l"}`
 	for cut := range len(body) {
 		var got Collector
@@ -23,7 +24,7 @@ func TestCredentialsReachNoSink(t *testing.T) {
 		if strings.Contains(all, "hunter2") || strings.Contains(all, key) || strings.Contains(all, "ann") {
 			t.Fatalf("cut at %d: %s", cut, all)
 		}
-		for _, kept := range []string{"alt=sse", "gzip", `"max_tokens":5`, "remaining-tokens:7", "starts sk-l"} {
+		for _, kept := range []string{"alt=sse", "gzip", `"max_tokens":5`, "remaining-tokens:7", "starts sk-l", "<end>", "a.png?w=9"} {
 			if !strings.Contains(all, kept) {
 				t.Fatalf("%q is lost: %s", kept, all)
 			}

@@ -108,6 +108,9 @@ func (s *session) whatToSend(f askFlags, args []string, options *client.Options)
 	if request.Body == "" {
 		return call, "", fmt.Errorf("%s holds no request to send again", f.from)
 	}
+	if strings.Contains(request.Body, `:"REMOVED"`) || strings.Contains(request.Body, "=REMOVED") {
+		s.say("the recorded body had credentials, which are sent as REMOVED; give them again with --body")
+	}
 	if slices.Contains(probe.Dialects(), request.Dialect) {
 		options.Dialect = cmp.Or(options.Dialect, request.Dialect)
 	}
