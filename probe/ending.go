@@ -70,7 +70,7 @@ func (a *analysis) outcome(status int) (kind, detail string) {
 	case a.log.Response == nil && len(a.log.Reads) == 0:
 		return Failed, cmp.Or(end.Detail, "no response came")
 	case end.Cause == EOF && a.unrecognised():
-		return Truncated, "the body ended with nothing in a known dialect; check --url and --dialect"
+		return Truncated, "the body ended with nothing in a known dialect; check the URL and --dialect"
 	case end.Cause == Reset:
 		return Truncated, cmp.Or(end.Detail, "the connection was reset")
 	}

@@ -53,37 +53,43 @@ func gzipOf(text string) string {
 }
 
 var timedLogs = map[string]string{
-	"epoch":                   epoch,
-	"epoch in ms":             lines("<T> data: <E>\n<T> ", "1767000000400", "1767000000420", "1767000000450"),
-	"epoch in ns":             lines("<T>: <E>", "1767000000400000000", "1767000000420000000", "1767000000450000000"),
-	"elapsed":                 lines("[+<T>s] data: <E>", "0.4", "0.42", "0.45"),
-	"elapsed ms":              lines("<T> data: <E>", "400", "420", "450"),
-	"decimal ms":              lines("<T>\tdata: <E>", "400.25", "420.25", "450.25"),
-	"with a counter":          lines("chunk 7 at <T> ms: <E>", "400", "420", "450"),
-	"thousands":               lines("<T>ms data: <E>", "990", "1,010", "1,040"),
-	"decimal commas":          lines("<T> data: <E>", "0,400", "0,420", "0,450"),
-	"since the last line":     lines("<T> data: <E>\n0.001000 ", "0.400000", "0.019000", "0.029000"),
-	"clock":                   lines("<T> data: <E>", clock...),
-	"past midnight":           lines("<T> data: <E>", "23:59:59.990", "00:00:00.010", "00:00:00.040"),
-	"ISO with a zone":         lines("2026-01-05T<T>+01:00 data:<E>", clock...),
-	"logger":                  lines("2026-01-05 09:15:02,<T> \x1b[36mDEBUG\x1b[0m [pid 12] relay.py:88: got <E>", "400", "420", "450"),
-	"time on the line above":  lines("2026-01-05 <T> DEBUG got\n<E>", clock...),
-	"indented JSON":           strings.NewReplacer(`{"choices":`, "{\n  \"choices\":\n    ", "]}\n", "]\n}\n").Replace(lines("<T> got <E>", clock...)),
-	"bytes, a line each":      strings.ReplaceAll(lines("<T> b'data: <E>'\n<T> b''", clock...), "é", `\xc3\xa9`),
-	"bytes, a read each":      strings.ReplaceAll(lines(`<T> b'data: <E>\n\n'`, clock...), "é", `\xc3\xa9`),
-	"browser rows":            "Id\tType\tData\tTime\n" + lines("\tmessage\t<E>\t<T>", clock...),
-	"browser rows, tabs lost": lines("1  message  <E>  <T>", clock...),
-	"CRLF, BOM":               "\ufeff" + strings.ReplaceAll(epoch, "\n", "\r\n"),
-	"UTF-16":                  utf16(strings.ReplaceAll(epoch, "\n", "\r\n")),
-	"gzipped":                 gzipOf(epoch),
-	"pcap, gzipped":           gzipOf(packetCapture(false)),
-	"prose and fences":        "Here is the data: at 10:30:00 it took 3 s.\n$ curl -d '{\"stream\":true}' | ts\n```text\n" + epoch + "```\nThanks!\n",
-	"text after the event":    lines("<T> data: <E> (req=abc)", clock...),
-	"a JSON logger":           strings.NewReplacer("<", `{"ts":"2026-01-05T`, "|", `Z","msg":"`, ">", `"}`, `"`, `\"`).Replace(lines("<<T>|data: <E>>", clock...)),
-	"quoted":                  lines("> <T> data: <E>", clock...),
-	"curl trace":              curlTrace(false),
-	"pcap":                    packetCapture(false),
-	"pcapng":                  packetCapture(true),
+	"epoch":                        epoch,
+	"epoch in ms":                  lines("<T> data: <E>\n<T> ", "1767000000400", "1767000000420", "1767000000450"),
+	"epoch in ns":                  lines("<T>: <E>", "1767000000400000000", "1767000000420000000", "1767000000450000000"),
+	"elapsed":                      lines("[+<T>s] data: <E>", "0.4", "0.42", "0.45"),
+	"elapsed ms":                   lines("<T> data: <E>", "400", "420", "450"),
+	"decimal ms":                   lines("<T>\tdata: <E>", "400.25", "420.25", "450.25"),
+	"with a counter":               lines("chunk 7 at <T> ms: <E>", "400", "420", "450"),
+	"a counter and a bare time":    "1 0.400 data: " + events[0] + "\n2 0.420 data: " + events[1] + "\n3 0.450 data: " + events[2],
+	"Go's durations":               lines("<T> data: <E>", "59.98s", "1m0s", "1m0.03s"),
+	"a logger's whole seconds too": lines("2026-01-05 09:15:02 INFO [+<T>s] data: <E>", "0.400", "0.420", "0.450"),
+	"browser rows, wrapped":        lines("message\t<E>\n<T>", clock...),
+	"another part's error":         strings.Replace(epoch, "\n", "\n1767000000.410 WARN cache {\"error\":\"timeout\"}\n", 1),
+	"the app's own lines":          "got token: finish_reason\n" + epoch,
+	"thousands":                    lines("<T>ms data: <E>", "990", "1,010", "1,040"),
+	"decimal commas":               lines("<T> data: <E>", "0,400", "0,420", "0,450"),
+	"since the last line":          lines("<T> data: <E>\n0.001000 ", "0.400000", "0.019000", "0.029000"),
+	"clock":                        lines("<T> data: <E>", clock...),
+	"past midnight":                lines("<T> data: <E>", "23:59:59.990", "00:00:00.010", "00:00:00.040"),
+	"ISO with a zone":              lines("2026-01-05T<T>+01:00 data:<E>", clock...),
+	"logger":                       lines("2026-01-05 09:15:02,<T> \x1b[36mDEBUG\x1b[0m [pid 12] relay.py:88: got <E>", "400", "420", "450"),
+	"time on the line above":       lines("2026-01-05 <T> DEBUG got\n<E>", clock...),
+	"indented JSON":                strings.NewReplacer(`{"choices":`, "{\n  \"choices\":\n    ", "]}\n", "]\n}\n").Replace(lines("<T> got <E>", clock...)),
+	"bytes, a line each":           strings.ReplaceAll(lines("<T> b'data: <E>'\n<T> b''", clock...), "é", `\xc3\xa9`),
+	"bytes, a read each":           strings.ReplaceAll(lines(`<T> b'data: <E>\n\n'`, clock...), "é", `\xc3\xa9`),
+	"browser rows":                 "Id\tType\tData\tTime\n" + lines("\tmessage\t<E>\t<T>", clock...),
+	"browser rows, tabs lost":      lines("1  message  <E>  <T>", clock...),
+	"CRLF, BOM":                    "\ufeff" + strings.ReplaceAll(epoch, "\n", "\r\n"),
+	"UTF-16":                       utf16(strings.ReplaceAll(epoch, "\n", "\r\n")),
+	"gzipped":                      gzipOf(epoch),
+	"pcap, gzipped":                gzipOf(packetCapture(false)),
+	"prose and fences":             "Here is the data: at 10:30:00 it took 3 s.\n$ curl -d '{\"stream\":true}' | ts\n```text\n" + epoch + "```\nThanks!\n",
+	"text after the event":         lines("<T> data: <E> (req=abc)", clock...),
+	"a JSON logger":                strings.NewReplacer("<", `{"ts":"2026-01-05T`, "|", `Z","msg":"`, ">", `"}`, `"`, `\"`).Replace(lines("<<T>|data: <E>>", clock...)),
+	"quoted":                       lines("> <T> data: <E>", clock...),
+	"curl trace":                   curlTrace(false),
+	"pcap":                         packetCapture(false),
+	"pcapng":                       packetCapture(true),
 }
 
 const (
@@ -184,17 +190,19 @@ func TestTimedCaptures(t *testing.T) {
 func TestWhatASourceCannotTell(t *testing.T) {
 	ollama := func(at, rest string) string { return `{"created_at":"2026-01-05T09:15:02.` + at + `Z",` + rest + "}\n" }
 	for name, c := range map[string]struct{ content, want, remark string }{
-		"a bare body":        {bareBody, "none Tide café 1.5 []", "no times"},
-		"no blank lines":     {lines("data: <E>", "", "", ""), "none Tide café 1.5 []", "no times"},
-		"several data lines": {strings.ReplaceAll(bareBody, `"delta"`, "\ndata: \"delta\""), "none Tide café 1.5 []", "no times"},
-		"curl -i":            {"HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200\r\ndate: Mon, 05 Jan 2026 09:15:02 GMT\r\n\r\n" + bareBody, "none Tide café 1.5 []", "no times"},
-		"line numbers":       {lines("<T>  data: <E>", "1", "2", "3"), "none Tide café 1.5 []", "count up by one"},
-		"whole seconds":      {lines("Jan 05 <T> data: <E>", "09:15:02", "09:15:02", "09:15:03"), "none Tide café 1.5 []", "whole seconds"},
-		"a clipped line":     {strings.Replace(epoch, ` café"}}]}`, " ca…", 1), "line Tide 1.5 [50]", "1 event clipped or not valid JSON, the first at line 2"},
-		"an ASCII trace":     {curlTrace(true), "read Tide caf.. 1.5 [20 30]", "non-ASCII text as dots"},
-		"a trace, trimmed":   {strings.ReplaceAll(curlTrace(true), " \n", "\r\n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
-		"a trace, padded":    {strings.ReplaceAll(curlTrace(true), "\n", "   \n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
-		"Ollama's clock":     {ollama("41", `"response":"a","done":false`) + ollama("447113", `"response":"b","done":true`), "server ab [37.113]", "server's own clock"},
+		"a bare body":         {bareBody, "none Tide café 1.5 []", "no times"},
+		"no blank lines":      {lines("data: <E>", "", "", ""), "none Tide café 1.5 []", "no times"},
+		"several data lines":  {strings.ReplaceAll(bareBody, `"delta"`, "\ndata: \"delta\""), "none Tide café 1.5 []", "no times"},
+		"curl -i":             {"HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200\r\ndate: Mon, 05 Jan 2026 09:15:02 GMT\r\n\r\n" + bareBody, "none Tide café 1.5 []", "no times"},
+		"line numbers":        {lines("<T>  data: <E>", "1", "2", "3"), "none Tide café 1.5 []", "count up by one"},
+		"whole seconds":       {lines("Jan 05 <T> data: <E>", "09:15:02", "09:15:02", "09:15:03"), "none Tide café 1.5 []", "whole seconds"},
+		"a clipped line":      {strings.Replace(epoch, ` café"}}]}`, " ca…", 1), "line Tide 1.5 [50]", "1 event clipped or not valid JSON, the first at line 2"},
+		"a line with no time": {strings.Replace(epoch, "1767000000.420", "", 1), "line Tide café 1.5 [0 50]", "1 event with no time, the first at line 2"},
+		"curl's meter":        {strings.ReplaceAll(bareBody, "data:", "\r100   944    0   868  100    76   1709    149 --:--:--  0:00:01 --:--:--  1858data:"), "none Tide café 1.5 []", "no times"},
+		"an ASCII trace":      {curlTrace(true), "read Tide caf.. 1.5 [20 30]", "non-ASCII text as dots"},
+		"a trace, trimmed":    {strings.ReplaceAll(curlTrace(true), " \n", "\r\n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
+		"a trace, padded":     {strings.ReplaceAll(curlTrace(true), "\n", "   \n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
+		"Ollama's clock":      {ollama("41", `"response":"a","done":false`) + ollama("447113", `"response":"b","done":true`), "server ab [37.113]", "server's own clock"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := imported(t, c.content, Options{})
@@ -242,6 +250,20 @@ func TestAnErrorPageFromCurl(t *testing.T) {
 	}
 }
 
+func TestErrorsInALog(t *testing.T) {
+	const key = "sk-0123456789"
+	for content, want := range map[string]string{
+		lines("data: <E>", "") + `error: {"code":500,"message":"full"}` + "\ndata: [DONE]\n":                             "full",
+		lines("<T> got data: <E>", clock[0]) + clock[1] + ` failed: {"error":"full"}`:                                    "full",
+		"> POST / HTTP/1.1\n> Authorization: Bearer " + key + "\n>\n< HTTP/1.1 401\n<\n" + `{"error":"bad ` + key + `"}`: "HTTP 401 Unauthorized: bad *************",
+		"$ curl -i 'h/v1?key=" + key + "'\nHTTP/1.1 401\n\n" + `{"error":"bad ` + key + `"}`:                             "HTTP 401 Unauthorized: bad *************",
+	} {
+		if r := imported(t, content, Options{}); r.Ending.Detail != want || strings.Contains(encoded(r.Trace), key) {
+			t.Errorf("%q: %+v", content, r.Ending)
+		}
+	}
+}
+
 func TestOnlyTheLastResponseBeforeTheEventsCounts(t *testing.T) {
 	const stream = "0.134 HTTP/1.1 200 OK\n0.135 \n"
 	for name, earlier := range map[string]string{
@@ -265,10 +287,11 @@ func TestSeveralStreamsInOneFile(t *testing.T) {
 	}
 	a, b := named("a"), named("b")
 	for name, content := range map[string]string{
-		"one after another": bareBody + "data: [DONE]\n\n" + bareBody,
-		"interleaved":       a[0] + b[0] + b[1] + a[1] + a[2] + b[2],
-		"curl -i twice":     strings.Repeat("HTTP/1.1 200 OK\n\n"+bareBody, 2),
-		"two transfers":     curlTrace(false) + curlTrace(false),
+		"one after another":    bareBody + "data: [DONE]\n\n" + bareBody,
+		"interleaved":          a[0] + b[0] + b[1] + a[1] + a[2] + b[2],
+		"cut, and tried again": opener + delta + opener + delta + closer,
+		"curl -i twice":        strings.Repeat("HTTP/1.1 200 OK\n\n"+bareBody, 2),
+		"two transfers":        curlTrace(false) + curlTrace(false),
 	} {
 		traces, err := Read(strings.NewReader(content), "f", Options{})
 		if len(traces) != 2 {
@@ -282,6 +305,12 @@ func TestSeveralStreamsInOneFile(t *testing.T) {
 	}
 }
 
+const (
+	opener = `data: {"type":"message_start","message":{}}` + "\n"
+	delta  = `data: {"type":"content_block_delta","delta":{"type":"text_delta","text":"Tide café 1.5"}}` + "\n"
+	closer = `data: {"type":"message_stop"}` + "\n"
+)
+
 func TestWhatCannotBeReadNamesTheCause(t *testing.T) {
 	for content, want := range map[string]string{
 		"Dear team,\nthe data: it is late.\n":                                                    "no stream found",
@@ -293,6 +322,7 @@ func TestWhatCannotBeReadNamesTheCause(t *testing.T) {
 		lines("<T> data: <E>", clock[0], "09:14:00.0", clock[2]):                                 "f:2: the time goes back",
 		strings.Replace(curlTrace(false), "0010: ", "0011: ", 1):                                 "f:1: curl announces",
 		strings.Replace(packetCapture(false), "\xc0\x47\x52\x69\xd0", "\xc0\x47\x52\x79\xd0", 1): "over the limit of 30 days", // the last packet, 8 years on
+		opener + opener + delta + delta + closer + closer:                                        "f:2: a second reply starts inside the first",
 		gzipOf(epoch)[:60]:                                                                       "f: its gzip data is cut or damaged",
 		gzipOf(epoch)[:5]:                                                                        "f: its gzip data is cut or damaged",
 		packetCapture(false)[:24]:                                                                "no streamed reply in plain HTTP/1.1",

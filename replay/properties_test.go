@@ -62,6 +62,7 @@ var (
 		"<html>moved</html>", ": ping", "event: delta", "id: 7", "data: " + events[0], "data: " + events[2], events[1], "data: [DONE]", `data: {"choi`,
 		`data: {"id":"a","choices":[{"delta":{"content":"a"}}]}`, `data: {"id":"b","choices":[{"delta":{"content":"b"}}]}`, `{"error":{"message":"no"}}`,
 		`{"created_at":"2026-01-05T09:15:02.4Z","response":"a"}`, `{"created_at":"2026-01-05T09:15:02.5Z","done":true}`, `b'data: {}\n\n'`, "{", "}", "```",
+		strings.TrimSpace(opener), strings.TrimSpace(closer), `error: {"message":"no"}`, `WARN {"error":"other"}`, "> api-key: sk-0123456789",
 	}
 	recordingLines = []string{
 		`"status":200`, `"status":429,"data":"{}"`, `"status":0.5`, `"status":1e30`, `"data":"data: [DONE]\n\n"`, `"data":"{\"response\":\"a\"}\n"`,
@@ -117,6 +118,7 @@ func FuzzImport(f *testing.F) {
 		f.Add(timedLogs[name])
 	}
 	f.Add(curlTrace(true))
+	f.Add("> api-key: sk-0123456789\n< HTTP/1.1 200\n<\n" + opener + delta + `error: {"message":"sk-0123456789"}` + "\n" + opener + closer)
 	f.Add("HTTP/1.1 200 OK\nserver: x\n\n: hi\n\nevent: e\n" + bareBody + "data: [DONE]\n" + bareBody)
 	f.Fuzz(func(t *testing.T, content string) { checkFile(t, content) })
 }

@@ -249,6 +249,29 @@ func TestChooseModel(t *testing.T) {
 	}
 }
 
+func TestPipeMendsWhatTheShellDid(t *testing.T) {
+	const meter = "\r100   944    0   868  100    76   1709    149 --:--:--  0:00:01 --:--:--  1858"
+	line := strings.TrimSuffix(word, "\n")
+	for name, c := range map[string]struct {
+		reads []string
+		want  string
+	}{
+		"grep took the blank lines": {[]string{line, line, "data: [DONE]\n"}, " word word: "},
+		"curl's meter":              {[]string{"  % Total    % Received % Xferd\n", meter, word, meter + word + done, meter + "\n"}, " word word: "},
+		"a key, repeated":           {[]string{"> Authorization: Bearer sk-secret\r\n", `{"error":"bad sk-secret"}` + "\n"}, ": bad *********"},
+	} {
+		var readers []io.Reader
+		for _, read := range c.reads {
+			readers = append(readers, strings.NewReader(read))
+		}
+		var stream probe.Stream
+		Pipe(t.Context(), io.MultiReader(readers...), probe.Header{Started: time.Now()}, &stream, nil)
+		if r := stream.Report(); r.Answer+": "+r.Ending.Detail != c.want || r.Counts.Events > 3 || r.Counts.Events == 3 && r.Event(1).IsSameRead {
+			t.Errorf("%s: %q, %+v, %+v", name, r.Answer, r.Ending, r.Counts)
+		}
+	}
+}
+
 func TestPipe(t *testing.T) {
 	const head = "HTTP/2 200 \r\ntransfer-encoding: chunked\r\nset-cookie: secret\r\n\r\n"
 	for name, before := range map[string]string{

@@ -18,51 +18,53 @@ func Pipe(ctx context.Context, input io.Reader, header probe.Header, stream *pro
 	go transport.Stamp(input, header.Started, queue)
 	defer context.AfterFunc(ctx, func() { queue.Close(context.Canceled) })()
 
-	sink := probe.WithoutCredentials(probe.Tee(record, stream))
-	header.Origin = probe.OriginProcess
-	sink.Begin(header)
-
-	reader := body.NewHTTP1(withoutChatter(queue.Pop))
+	var chatter strings.Builder
+	reader := body.NewHTTP1(withoutChatter(queue.Pop, &chatter))
 	var response probe.Response
 	var err error
 	for err == nil && reader.AtHead() { // a proxy's answer and each redirect come before the one that counts
 		response, _, err = reader.Head()
 	}
+	if keys := KeysIn(chatter.String()); keys != nil { // curl -v has shown its request by now
+		header.Request.Headers = keys
+	}
+	header.Origin = probe.OriginProcess
+	sink := probe.WithoutCredentials(probe.Tee(record, stream))
+	sink.Begin(header)
 	if reader.Unframed(); response.Status != 0 {
 		sink.Respond(response)
 	}
 	if err == nil {
-		err = transport.Feed("", reader.Next, sink, stream, nil)
+		err = transport.Feed("", withBlankLines(reader.Next), sink, stream, nil)
 	}
 	sink.End(transport.EndOf(err, header.Started, stream))
 	queue.Close(io.ErrClosedPipe)
 }
 
-var chatterLine = regexp.MustCompile(`(?m)^([*<>]( .*)?\r?|[{}] \[\d+ bytes data\]|.*\r[*<>] .*)\n`)
+var (
+	afterDataLine = regexp.MustCompile(`(?m)^data: ?\{.*\}\r?\n((?s:.?))`)
+	endOfData     = regexp.MustCompile(`[}\]](\r?\n)`)
+)
 
-// withoutChatter drops what curl -v says among the body when 2>&1 joins them. It has the credentials in it.
-func withoutChatter(source body.Source) body.Source {
-	var begun, verbose bool
-	var open strings.Builder // a line that has not ended
+// withBlankLines puts back the line that ends each event, if a filter such as grep has taken it.
+func withBlankLines(source body.Source) body.Source {
+	var decided, missing bool
 	return func() (probe.Read, error) {
 		read, err := source()
-		if !begun && err == nil { // it opens with a remark, the request, a note or its progress meter
-			begun, verbose = true, read.Data[0] == '*' || read.Data[0] == '>' || strings.HasPrefix(read.Data, "Note: ") || strings.HasPrefix(read.Data, "  %")
+		if err == nil && !decided {
+			if match := afterDataLine.FindStringSubmatch(read.Data); match != nil {
+				next := match[1]
+				if next == "" { // only the next read can tell, and this one keeps its time
+					if ahead, err := source(); err == nil { // a source that has ended repeats its error
+						next, source = ahead.Data, prepend([]probe.Read{ahead}, source)
+					}
+				}
+				decided, missing = true, strings.HasPrefix(next, "d") || strings.HasPrefix(next, "e")
+			}
 		}
-		if !verbose || err != nil {
-			return read, err
+		if missing {
+			read.Data = endOfData.ReplaceAllString(read.Data, "$0$1")
 		}
-		end := strings.LastIndexByte(read.Data, '\n') + 1
-		lines, rest := "", read.Data[end:]
-		if end > 0 || open.Len() > longestLine {
-			lines = open.String() + read.Data[:end]
-			open.Reset()
-		}
-		open.WriteString(rest)
-		read.Data = chatterLine.ReplaceAllString(lines, "")
-		return read, nil
+		return read, err
 	}
 }
-
-// longestLine is far beyond any of curl's own. A longer one is passed on, and meets the stream's limits.
-const longestLine = 1 << 20

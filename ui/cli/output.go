@@ -14,6 +14,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
@@ -191,7 +192,7 @@ func (s *session) runLive(app *screen.App, f outputFlags) error {
 		return err
 	}
 	if last.Counts.OutputEvents > 0 {
-		err = cmp.Or(err, s.print(report.Summary(last)))
+		err = cmp.Or(err, s.print("\r"+ansi.EraseLineRight+report.Summary(last))) // curl's meter leaves a line open
 	}
 	if last.Ending.Kind != probe.WasCancelled { // q and x are no interrupt, and no failure
 		err = cmp.Or(err, failure(last))

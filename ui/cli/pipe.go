@@ -42,7 +42,7 @@ TTFT counts from tokbeat's own start, and is marked as an estimate.`,
 			}
 			if s.wantsScreen(output) {
 				app := s.newApp(defaultOptions(), &recordFile{}, screen.Config{Speed: 1})
-				app.Inspect([]screen.Source{{Name: "pipe", Feed: feed}}, 0)
+				app.Inspect([]screen.Source{{Name: "pipe", Feed: feed, SharesTerminal: true}}, 0)
 				return s.runLive(app, output)
 			}
 			var stream probe.Stream

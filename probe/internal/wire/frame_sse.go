@@ -64,11 +64,13 @@ func (s *sseSplitter) takeLine(line string, start, end int, emit func(Frame)) {
 		s.name = value
 	case "id", "retry":
 	default:
-		shape := Stray
+		frame := Frame{Shape: Stray, Data: line, Start: start, End: end}
 		if line[0] == '{' { // some relays send an error as bare JSON
-			shape = Data
+			frame.Shape = Data
+		} else if field == "error" && strings.HasPrefix(value, "{") { // and some llama.cpp builds in a field of their own
+			frame.Shape, frame.Name, frame.Data = Data, field, value
 		}
-		emit(Frame{Shape: shape, Data: line, Start: start, End: end})
+		emit(frame)
 		return
 	}
 	if s.start < 0 {

@@ -45,6 +45,7 @@ var framingCases = map[string]struct {
 	"names have a case":    {"Data: a\n\n", []string{"s |Data: a"}},
 	"unclosed last event":  {"data: a\n\ndata: b", []string{"d |a", "d |b"}},
 	"bare JSON among SSE":  {"data: a\n\n{\"error\":1}\n", []string{"d |a", `d |{"error":1}`}},
+	"an error field":       {"data: a\n\nerror: {\"code\":500}\n\nerror: no\n", []string{"d |a", `d error|{"code":500}`, "s |error: no"}},
 	"JSON lines":           {"{\"a\":\"}\\\"\"}\r\n{\"b\":{}}", []string{`d |{"a":"}\""}`, `d |{"b":{}}`}},
 	"clipped JSON lines":   {"{\"a\":\"x\n{\"b\":{\n{\"c\":1}\noops\n", []string{`d |{"a":"x`, `d |{"b":{`, `d |{"c":1}`, "s |oops"}},
 	"JSON array":           {"[{\n \"a\": [1]\n}\n,\r\n{}]", []string{"d |{\n \"a\": [1]\n}", "d |{}"}},

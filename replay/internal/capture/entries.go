@@ -7,15 +7,18 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"tokbeat/probe/client"
 )
 
 // An entry is one line of a log, or the several that one indented object takes.
 type entry struct {
-	line  int
-	stamp stamp
-	kind  entryKind
-	name  string // an SSE event's, or a header's
-	text  string
+	line   int
+	stamp  stamp
+	kind   entryKind
+	name   string // an SSE event's, or a header's
+	text   string
+	prefix string // what stands before an event on its line
 }
 
 type entryKind uint8
@@ -39,7 +42,7 @@ const longestPrefix = 300
 
 var (
 	colourCodes  = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	payloadStart = regexp.MustCompile(`(?:^|[\s\]):=|>])(b['"]|'(?:data|event):|data:|event:|id: ?\S*$|retry:|HTTP/[\d.]+ [1-9]\d\d\b|\{\s*$|\{\s*"|\[DONE\]|: |:$)`)
+	payloadStart = regexp.MustCompile(`(?:^|[\s\]):=|>])(b['"]|'(?:data|event):|data:|event:|error: \{|id: ?\S*$|retry:|HTTP/[\d.]+ [1-9]\d\d\b|\{\s*$|\{\s*"|\[DONE\]|: |:$)`)
 	timeAtEnd    = regexp.MustCompile(`[\t ]+(\d{1,2}:\d\d:\d\d(?:[.,]\d+)?(?:\s?[AP]M)?)\s*$`)
 	headerField  = regexp.MustCompile(`(?:^|\s)([A-Za-z][\w-]*):(?: (.*))?$`)
 	onlyStamp    = regexp.MustCompile(`^(?:[\d\s.,:+\-/\[\]()<>|=TZ]|[mnuµ]?s\b|[A-Z][a-z]{2} +\d|[AP]M|t=)*$`)
@@ -50,7 +53,7 @@ func scanEntries(content string) []entry {
 	if strings.Contains(content, "\x1b[") {
 		content = colourCodes.ReplaceAllString(content, "")
 	}
-	lines := splitLines(content)
+	lines := splitLines(client.WithoutMeter(content))
 	entries := make([]entry, 0, len(lines))
 	inHeaders := false
 	for i := 0; i < len(lines); i++ {
@@ -137,7 +140,7 @@ func leadingObject(text string) string {
 }
 
 func scanPayload(prefix, payload string) (e entry, ok bool) {
-	e.stamp, _ = findStamp(prefix)
+	e.stamp, e.prefix = findFinestStamp(prefix), prefix
 	if tail := max(0, len(payload)-40); !strings.HasSuffix(payload, "}") { // a row from a browser: id, type, data, time
 		if at := timeAtEnd.FindStringSubmatchIndex(payload[tail:]); at != nil && (payload[0] == '{' || payload[0] == '[') {
 			e.stamp, _ = findStamp(payload[tail+at[2]:])
@@ -163,6 +166,8 @@ func scanPayload(prefix, payload string) (e entry, ok bool) {
 		e.kind, e.text = statusLine, payload
 	case field == "data" && (alone || strings.HasPrefix(value, "{")):
 		e.kind, e.text = sseData, leadingObject(value)
+	case field == "error" && alone:
+		e.kind, e.name, e.text = sseData, field, leadingObject(value)
 	case field == "event" && !strings.Contains(value, " ") && value != "":
 		e.kind, e.text = eventName, value
 	case field == "" && alone && (prefix == "" || strings.HasSuffix(prefix, " ")) && !strings.HasPrefix(value, "data:") && !strings.HasPrefix(value, "{"):

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
 	"tokbeat/probe"
+	"tokbeat/probe/client"
 	"tokbeat/probe/units"
 )
 
@@ -37,20 +39,35 @@ func readLines(content string, options Options) ([]probe.Trace, error) {
 		return nil, err
 	}
 	logs := splitStreams(entries)
+	if err := checkApart(logs); err != nil {
+		return nil, err
+	}
 	timing, err := readTimes(logs, options)
 	if err != nil {
 		return nil, err
 	}
 	var traces []probe.Trace
+	keys := keysIn(entries)
 	for _, log := range logs {
 		trace := log.trace(timing)
-		trace.Header.Remarks = slices.Concat(timing.remarks, remarks)
+		trace.Header.Remarks, trace.Header.Request.Headers = slices.Concat(timing.remarks, log.unstamped(), remarks), keys
 		traces = append(traces, trace)
 	}
 	if len(traces) == 1 && !isStream(logs[0], traces[0]) {
 		return nil, nil
 	}
 	return traces, nil
+}
+
+// keysIn looks for credentials in what is no event, since an error may repeat them.
+func keysIn(entries []entry) map[string]string {
+	var text strings.Builder
+	for _, e := range entries {
+		if e.kind == prose {
+			text.WriteString(e.text + "\n")
+		}
+	}
+	return client.KeysIn(text.String())
 }
 
 // settle decides what only the whole file shows: what literals hold, and which JSON is no event.
@@ -63,17 +80,50 @@ func settle(entries []entry) []entry {
 		}
 	}
 	entries = joinDataLines(entries)
+	liftWrappedTimes(entries)
 	hasSSE := slices.ContainsFunc(entries, func(e entry) bool { return e.kind == rawBytes || e.kind == sseData && strings.HasPrefix(e.text, "{") })
-	for i, e := range entries {
+	var next entry // the stream's next event
+	for i, e := range slices.Backward(entries) {
+		if e.kind == sseData {
+			next = e
+		}
 		if e.kind != bareJSON {
 			continue
 		}
 		isRequest := gjson.Get(e.text, "messages").IsArray() || gjson.Get(e.text, "stream").IsBool()
-		if isRequest || hasSSE && !gjson.Get(e.text, "error").Exists() {
+		if isRequest || hasSSE && (!gjson.Get(e.text, "error").Exists() || isAside(e, next)) {
 			entries[i].kind = prose
 		}
 	}
 	return entries
+}
+
+// isAside knows an error that is not the stream's: other words lead up to it, and the stream goes on.
+func isAside(e, next entry) bool {
+	words := func(e entry) []string {
+		return strings.FieldsFunc(e.prefix, func(r rune) bool { return !unicode.IsLetter(r) })
+	}
+	return isData(next) && next.text != "[DONE]" && !onlyStamp.MatchString(e.prefix) && !slices.Equal(words(e), words(next))
+}
+
+// liftWrappedTimes gives each event the time on the line below, if that is where every one of them has it.
+func liftWrappedTimes(entries []entry) {
+	isTime := func(i int) bool {
+		return i >= 0 && i < len(entries) && entries[i].kind == blank && entries[i].stamp.shape != noStamp
+	}
+	if isTime(slices.IndexFunc(entries, isData) - 1) {
+		return
+	}
+	for i, e := range entries {
+		if isData(e) && (e.stamp.shape > number || e.stamp.fraction || !isTime(i+1)) { // a whole number is the row's id
+			return
+		}
+	}
+	for i, e := range entries {
+		if isData(e) {
+			entries[i].stamp, entries[i+1].stamp = entries[i+1].stamp, stamp{}
+		}
+	}
 }
 
 // joinDataLines joins the data lines of one event, and leaves apart events whose blank line was lost.

@@ -33,7 +33,8 @@ var (
 	datePattern   = regexp.MustCompile(`((?:19|20|21)\d\d)[-/](\d\d)[-/](\d\d)[T _]+`) // the years that a Duration holds
 	zonePattern   = regexp.MustCompile(`^ ?(Z\b|UTC\b|([+-])(\d\d):?(\d\d))`)
 	clockPattern  = regexp.MustCompile(`(?:(\d{1,2}):)?(\d\d):(\d\d)(?:[.,:](\d{1,9}))?(?:\s?([AaPp])[Mm]\b)?`)
-	numberPattern = regexp.MustCompile(`(?:^|[^\w.,])(\d+(?:[.,]\d+)*(?:e-0?\d)?)\s?(ms|msec|[uµμ]s|ns|seconds|secs?|s)?(?:\b|$)`)
+	numberPattern = regexp.MustCompile(`(?:^|[^\w.,])(\d+(?:[.,]\d+)*(?:e-0?\d)?)(?:\s?(ms|msec|[uµμ]s|ns|seconds|secs?|s))?(?:\b|$)`)
+	goMinutes     = regexp.MustCompile(`\b(\d{1,2})m(\d\d?)(\.\d+)?s\b`) // as Go prints a minute or more
 	stampFirst    = regexp.MustCompile(`^[\s>\[(<+]*(?:t=)?(?:[A-Z][a-z]{2} +\d+ )?\d`)
 
 	writtenUnits = map[string]time.Duration{
@@ -48,6 +49,24 @@ func findStamp(prefix string) (stamp, bool) {
 		if at[2] >= 0 || at[8] >= 0 { // "12:34" alone could be a port or a line number
 			return readClock(prefix, at), true
 		}
+	}
+	return findNumber(prefix)
+}
+
+// findFinestStamp is findStamp, but passes over a logger's whole seconds if a time with a unit follows them.
+func findFinestStamp(prefix string) stamp {
+	found, _ := findStamp(prefix)
+	if found.shape > number && found.tick == time.Second {
+		if finer, _ := findNumber(prefix[clockPattern.FindStringIndex(prefix)[1]:]); finer.unit != 0 && (finer.fraction || finer.unit < time.Second) {
+			return finer
+		}
+	}
+	return found
+}
+
+func findNumber(prefix string) (stamp, bool) {
+	if match := goMinutes.FindStringSubmatch(prefix); match != nil {
+		return stamp{shape: number, text: strconv.Itoa(60*atoi(match[1])+atoi(match[2])) + match[3], unit: time.Second, fraction: match[3] != ""}, true
 	}
 	var best stamp
 	bestRank := 0

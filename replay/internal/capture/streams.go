@@ -2,11 +2,15 @@ package capture
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"tokbeat/probe/units"
 )
 
 // A streamLog is the entries of one stream, from its first line to its last event.
@@ -15,9 +19,11 @@ type streamLog struct {
 	events  int
 	ended   bool
 	named   bool // an event has given its id
+	opened  bool // by an event that only ever comes first
 
-	times   []time.Duration // of each entry; nil if there are none
-	started time.Time
+	times     []time.Duration // of each entry; nil if there are none
+	started   time.Time
+	borrowing []int // the lines of the events that have no time of their own
 }
 
 // splitStreams parts a log at each terminator or status line, or by id where several replies have one.
@@ -57,7 +63,7 @@ func splitStreams(entries []entry) []*streamLog {
 		current.entries, lead = append(append(current.entries, lead...), e), lead[:0]
 		if isData(e) {
 			current.events++
-			current.ended = current.ended || isTerminator(e)
+			current.ended, current.opened = current.ended || isTerminator(e), current.opened || isOpener(e)
 		}
 	}
 	for _, log := range logs {
@@ -72,7 +78,34 @@ func (l *streamLog) startsAnother(e entry, hasNewID bool) bool {
 	if e.kind == statusLine {
 		return l.events > 0 // otherwise it follows a 100 Continue, a proxy's answer or a redirect
 	}
-	return isData(e) && e.text != "[DONE]" && (l.ended || hasNewID && l.named)
+	return isData(e) && e.text != "[DONE]" && (l.ended || hasNewID && l.named || l.opened && isOpener(e))
+}
+
+func isOpener(e entry) bool {
+	return e.kind != rawBytes && slices.Contains([]string{"message_start", "message-start", "response.created"}, gjson.Get(e.text, "type").Str)
+}
+
+// checkApart fails if a reply broke off where another opened, and then events came that nothing had opened.
+func checkApart(logs []*streamLog) error {
+	broken := 0
+	for i, log := range logs {
+		if broken > 0 && !log.opened {
+			return LineError{broken, errors.New("a second reply starts inside the first, and their events carry no id to part them by; keep the lines of one request, as with grep")}
+		}
+		if broken == 0 && log.opened && !log.ended && i+1 < len(logs) && logs[i+1].opened {
+			broken = logs[i+1].entries[0].line
+		}
+	}
+	return nil
+}
+
+// unstamped is a remark on the events whose times are borrowed, if there are any.
+func (l *streamLog) unstamped() []string {
+	if len(l.borrowing) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s with no time, the first at line %d: each takes that of the line before, which may bend the gaps",
+		units.Count(len(l.borrowing), "event"), l.borrowing[0])}
 }
 
 func isTerminator(e entry) bool {

@@ -189,6 +189,7 @@ func (s *series) assign(kind string) error {
 	}
 	log.times = make([]time.Duration, len(log.entries))
 	var at time.Duration
+	fresh := false // a line has had a time since the last event
 	for i, next := 0, 0; i < len(log.entries); i++ {
 		if next < len(s.at) && (s.at[next] == i || i == 0) {
 			value := s.values[next] - zero
@@ -202,8 +203,14 @@ func (s *series) assign(kind string) error {
 			}
 			at = max(at, value)
 			if s.at[next] == i {
-				next++
+				next, fresh = next+1, true
 			}
+		}
+		if e := log.entries[i]; isData(e) {
+			if !fresh && e.text != "[DONE]" {
+				log.borrowing = append(log.borrowing, e.line)
+			}
+			fresh = false
 		}
 		log.times[i] = at
 	}

@@ -116,10 +116,10 @@ func (in *inspector) openLoad(r *run) {
 func (in *inspector) moving() bool { return in.run().moving() }
 
 func (in *inspector) advance(now time.Time) tea.Cmd {
-	r := in.run()
+	r, ended := in.run(), false
 	select {
 	case err := <-r.outcome:
-		r.outcome = nil
+		r.outcome, ended = nil, true
 		if r.stream.Trace().End == nil {
 			in.abandon(r, err)
 			return nil
@@ -127,7 +127,7 @@ func (in *inspector) advance(now time.Time) tea.Cmd {
 		in.app.warn(err)
 	default:
 	}
-	return r.advance(now)
+	return tea.Batch(r.advance(now), r.repaint(now, ended))
 }
 
 // abandon deals with a run that never began.

@@ -30,6 +30,9 @@ type Source struct {
 	// Feed obtains a stream, and says what its times count from as soon as it knows.
 	Feed func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error
 
+	// SharesTerminal says that another program may write over the screen meanwhile, as curl does without -s.
+	SharesTerminal bool
+
 	// Load is a run of many streams.
 	Load func() (load.Record, error)
 
@@ -52,6 +55,7 @@ type run struct {
 	figuresAt time.Duration
 	horizon   time.Duration // up to when a live stream is known to have had no more events
 	work      pacer
+	repainted time.Time
 
 	selected, finding, zoom int
 }
@@ -131,6 +135,16 @@ func (r *run) advance(now time.Time) tea.Cmd {
 		}
 		return func() { r.digest, r.figures, r.figuresAt = digest, figures, at }
 	})
+}
+
+// repaint has every line drawn again, now and then and at the end, since only those that change otherwise are.
+func (r *run) repaint(now time.Time, ended bool) tea.Cmd {
+	const period = 250 * time.Millisecond
+	if !r.SharesTerminal || !ended && (r.outcome == nil || now.Sub(r.repainted) < period) {
+		return nil
+	}
+	r.repainted = now
+	return tea.WindowSize()
 }
 
 func (r *run) open() (apply func()) {
