@@ -190,19 +190,20 @@ func TestTimedCaptures(t *testing.T) {
 func TestWhatASourceCannotTell(t *testing.T) {
 	ollama := func(at, rest string) string { return `{"created_at":"2026-01-05T09:15:02.` + at + `Z",` + rest + "}\n" }
 	for name, c := range map[string]struct{ content, want, remark string }{
-		"a bare body":         {bareBody, "none Tide café 1.5 []", "no times"},
-		"no blank lines":      {lines("data: <E>", "", "", ""), "none Tide café 1.5 []", "no times"},
-		"several data lines":  {strings.ReplaceAll(bareBody, `"delta"`, "\ndata: \"delta\""), "none Tide café 1.5 []", "no times"},
-		"curl -i":             {"HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200\r\ndate: Mon, 05 Jan 2026 09:15:02 GMT\r\n\r\n" + bareBody, "none Tide café 1.5 []", "no times"},
-		"line numbers":        {lines("<T>  data: <E>", "1", "2", "3"), "none Tide café 1.5 []", "count up by one"},
-		"whole seconds":       {lines("Jan 05 <T> data: <E>", "09:15:02", "09:15:02", "09:15:03"), "none Tide café 1.5 []", "whole seconds"},
-		"a clipped line":      {strings.Replace(epoch, ` café"}}]}`, " ca…", 1), "line Tide 1.5 [50]", "1 event clipped or not valid JSON, the first at line 2"},
-		"a line with no time": {strings.Replace(epoch, "1767000000.420", "", 1), "line Tide café 1.5 [0 50]", "1 event with no time, the first at line 2"},
-		"curl's meter":        {strings.ReplaceAll(bareBody, "data:", "\r100   944    0   868  100    76   1709    149 --:--:--  0:00:01 --:--:--  1858data:"), "none Tide café 1.5 []", "no times"},
-		"an ASCII trace":      {curlTrace(true), "read Tide caf.. 1.5 [20 30]", "non-ASCII text as dots"},
-		"a trace, trimmed":    {strings.ReplaceAll(curlTrace(true), " \n", "\r\n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
-		"a trace, padded":     {strings.ReplaceAll(curlTrace(true), "\n", "   \n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
-		"Ollama's clock":      {ollama("41", `"response":"a","done":false`) + ollama("447113", `"response":"b","done":true`), "server ab [37.113]", "server's own clock"},
+		"a bare body":          {bareBody, "none Tide café 1.5 []", "no times"},
+		"no blank lines":       {lines("data: <E>", "", "", ""), "none Tide café 1.5 []", "no times"},
+		"several data lines":   {strings.ReplaceAll(bareBody, `"delta"`, "\ndata: \"delta\""), "none Tide café 1.5 []", "no times"},
+		"curl -i":              {"HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200\r\ndate: Mon, 05 Jan 2026 09:15:02 GMT\r\n\r\n" + bareBody, "none Tide café 1.5 []", "no times"},
+		"line numbers":         {lines("<T>  data: <E>", "1", "2", "3"), "none Tide café 1.5 []", "count up by one"},
+		"whole seconds":        {lines("Jan 05 <T> data: <E>", "09:15:02", "09:15:02", "09:15:03"), "none Tide café 1.5 []", "whole seconds"},
+		"a clipped line":       {strings.Replace(epoch, ` café"}}]}`, " ca…", 1), "line Tide 1.5 [50]", "1 event clipped or not valid JSON, the first at line 2"},
+		"a line with no time":  {strings.Replace(epoch, "1767000000.420", "", 1), "line Tide café 1.5 [0 50]", "1 event with no time, the first at line 2"},
+		"curl's meter":         {strings.ReplaceAll(bareBody, "data:", "\r100   944    0   868  100    76   1709    149 --:--:--  0:00:01 --:--:--  1858data:"), "none Tide café 1.5 []", "no times"},
+		"its heading, with CR": {strings.ReplaceAll("  % Total    % Received % Xferd\n  Dload  Upload   Total\n"+bareBody, "\n", "\r"), "none Tide café 1.5 []", "no times"},
+		"an ASCII trace":       {curlTrace(true), "read Tide caf.. 1.5 [20 30]", "non-ASCII text as dots"},
+		"a trace, trimmed":     {strings.ReplaceAll(curlTrace(true), " \n", "\r\n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
+		"a trace, padded":      {strings.ReplaceAll(curlTrace(true), "\n", "   \n"), "read Tide caf.. 1.5 [20 30]", "curl trace"},
+		"Ollama's clock":       {ollama("41", `"response":"a","done":false`) + ollama("447113", `"response":"b","done":true`), "server ab [37.113]", "server's own clock"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := imported(t, c.content, Options{})

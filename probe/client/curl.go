@@ -11,7 +11,7 @@ import (
 
 var (
 	meter = regexp.MustCompile(`(?m)(?:\r|^)[ \d.kMGT]{30,50}? (?:[ \d-]{2}:[\d-]{2}:[\d-]{2} ){3}[ \d.kMGT]{5}` +
-		`|^ +% Total +% Received .*|^ +Dload +Upload .*`)
+		`|^ +% Total +% Received [^\r\n]*|^ +Dload +Upload [^\r\n]*`)
 	chatterLine = regexp.MustCompile(`(?m)^([*<>]( .*)?\r?|[{}] \[\d+ bytes data\]|.*\r[*<>] .*)\n`)
 	keyHeader   = regexp.MustCompile(`(?i)\b([\w-]*(?:authorization|api[-_]?key|(?:auth|access|api)[-_]token))["']?: *["']?((?:bearer |basic )?[\w.~+/=-]{8,})|[?&]([\w-]*key)=([\w.~%-]{8,})`)
 )
