@@ -21,7 +21,7 @@ const (
 // A stamp is a time as one line has it. A number's meaning is only clear from the whole file.
 type stamp struct {
 	shape    shape
-	text     string        // of a number, with its separators
+	text     string        // of a number, with its separators; of a clock, the digits after the seconds
 	unit     time.Duration // of a number, if it is written
 	time     time.Duration // since midnight, or for a date since 1970
 	zoned    bool          // a date names its zone
@@ -32,7 +32,7 @@ type stamp struct {
 var (
 	datePattern   = regexp.MustCompile(`((?:19|20|21)\d\d)[-/](\d\d)[-/](\d\d)[T _]+`) // the years that a Duration holds
 	zonePattern   = regexp.MustCompile(`^ ?(Z\b|UTC\b|([+-])(\d\d):?(\d\d))`)
-	clockPattern  = regexp.MustCompile(`(?:(\d{1,2}):)?(\d\d):(\d\d)(?:[.,:](\d{1,9}))?(?:\s?([AaPp])[Mm]\b)?`)
+	clockPattern  = regexp.MustCompile(`(?:(\d{1,2}):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,9}))?(?:\s?([AaPp])[Mm]\b)?`)
 	numberPattern = regexp.MustCompile(`(?:^|[^\w.,])(\d+(?:[.,]\d+)*(?:e-0?\d)?)(?:\s?(ms|msec|[uµμ]s|ns|seconds|secs?|s))?(?:\b|$)`)
 	goMinutes     = regexp.MustCompile(`\b(\d{1,2})m(\d\d?)(\.\d+)?s\b`) // as Go prints a minute or more
 	stampFirst    = regexp.MustCompile(`^[\s>\[(<+]*(?:t=)?(?:[A-Z][a-z]{2} +\d+ )?\d`)
@@ -46,7 +46,8 @@ var (
 // findStamp picks the time out of whatever stands in front of an event.
 func findStamp(prefix string) (stamp, bool) {
 	for _, at := range clockPattern.FindAllStringSubmatchIndex(prefix, 4) {
-		if at[2] >= 0 || at[8] >= 0 { // "12:34" alone could be a port or a line number
+		hour, fraction, padded := at[2] >= 0, at[8] >= 0, at[7]-at[4] == len("00:00")
+		if hour && fraction || padded && (hour || fraction) { // "12:34" alone could be a port or a line number
 			return readClock(prefix, at), true
 		}
 	}
@@ -106,7 +107,7 @@ func readClock(prefix string, at []int) stamp {
 	if half := strings.ToLower(group(5)); half != "" {
 		hour = hour%12 + map[string]int{"a": 0, "p": 12}[half]
 	}
-	s := stamp{shape: clockTime, tick: time.Second / time.Duration(math.Pow10(len(group(4))))}
+	s := stamp{shape: clockTime, text: group(4), tick: time.Second / time.Duration(math.Pow10(len(group(4))))}
 	s.time = time.Duration(hour*3600+atoi(group(2))*60+atoi(group(3)))*time.Second + time.Duration(atoi((group(4) + "000000000")[:9]))
 	if date := datePattern.FindStringSubmatch(prefix[:at[0]]); date != nil {
 		s.shape = dateTime

@@ -73,6 +73,8 @@ func readTimes(logs []*streamLog, options Options) (timing, error) {
 			return timing{}, err
 		}
 		described = unit
+	} else if padMilliseconds(all) {
+		described += ", with milliseconds that lack their leading zeros"
 	}
 	kind := cmp.Or(options.TimeKind, guessKind(all))
 	tick := finestTick(all)
