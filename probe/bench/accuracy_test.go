@@ -73,7 +73,12 @@ func BenchmarkGapError(b *testing.B) {
 		onScreen(b, "■", "ask", "Hi", "--url", url, "--model", "m", "--body", pacing(pacedEvents, pacedGap), "--record", recording, "--force")
 		reportGapError(b, delays(openOne(b, recording)))
 	})
-	b.Run("tcpdump-same-stream", func(b *testing.B) { reportGapError(b, delays(openOne(b, capture))) })
+	b.Run("tcpdump-same-stream", func(b *testing.B) {
+		if _, err := os.Stat(capture); err != nil {
+			b.Skip("this reads the capture that tokbeat-drawing makes")
+		}
+		reportGapError(b, delays(openOne(b, capture)))
+	})
 	for _, busy := range []bool{false, true} {
 		suffix := map[bool]string{false: "-idle", true: "-busy"}[busy]
 		b.Run("tokbeat"+suffix, func(b *testing.B) {
