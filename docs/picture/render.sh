@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Turns screens from `tmux capture-pane -e -p` into one PNG, the screens one below the other.
 # Usage: render.sh dark|light COLUMNS ROWS OUT.png SCREEN...
-# Needs aha, chromium and the DejaVu fonts.
+# Needs aha, chromium, ImageMagick and the DejaVu fonts.
 set -euo pipefail
 export LC_ALL=C.UTF-8
 look=$1 columns=$2 rows=$3 out=$4
