@@ -38,18 +38,23 @@ func (a *analysis) ending() Ending {
 	return ending
 }
 
+func describeStatus(status int) string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
+}
+
 func (a *analysis) outcome(status int) (kind, detail string) {
 	end := a.log.End
 	switch {
 	case end == nil:
 		return Streaming, ""
-	case end.Cause == Limit && !a.log.refused():
-		return Failed, cmp.Or(end.Detail, "a limit was passed")
+	case end.Cause == Limit:
+		if a.log.refused() {
+			detail = describeStatus(status) + ", and "
+		}
+		return Failed, detail + cmp.Or(end.Detail, "a limit was passed")
 	case a.log.refused():
-		detail = strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
-		if location := a.log.Response.Headers["location"]; end.Cause == Limit {
-			detail += ", and " + cmp.Or(end.Detail, "a limit was passed")
-		} else if location != "" {
+		detail = describeStatus(status)
+		if location := a.log.Response.Headers["location"]; location != "" {
 			detail += ", to " + location
 		} else if a.facts.Error != "" && !a.isHTML() {
 			detail += ": " + a.facts.Error

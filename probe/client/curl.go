@@ -35,9 +35,11 @@ func KeysIn(text string) map[string]string {
 		if seen[value] || len(seen) == mostKeys {
 			continue
 		}
-		if seen[value] = true; headers == nil {
+		seen[value] = true
+		if headers == nil {
 			headers = map[string]string{}
-		} else if headers[name] != "" {
+		}
+		if headers[name] != "" {
 			name = fmt.Sprintf("%s-%d", name, len(seen))
 		}
 		headers[name] = value

@@ -91,7 +91,8 @@ func (s *session) newRunner(f loadFlags) (runner *load.Runner, plan load.Plan, e
 		return nil, plan, err
 	}
 	request := runner.Client.Describe(client.Call{})
-	if plan.URL, plan.Model = request.URL, request.Model; bodyReplacesPrompt(runner.Client) {
+	plan.URL, plan.Model = request.URL, request.Model
+	if bodyReplacesPrompt(runner.Client) {
 		plan.Prompts = "the one in --body, the same every time, so a prefix cache may help"
 	}
 	runner.Monitor, err = load.NewMonitor(plan)

@@ -53,7 +53,8 @@ func (s *session) ttft(request requestFlags, plan study.WaitPlan, output outputF
 		return err
 	}
 	defer c.Close()
-	if plan.System = options.System; bodyReplacesPrompt(c) {
+	plan.System = options.System
+	if bodyReplacesPrompt(c) {
 		return errors.New("--body replaces the prompt, which ttft must vary; leave the messages out of it")
 	}
 	total := len(plan.Trials())

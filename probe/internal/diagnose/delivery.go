@@ -149,17 +149,10 @@ func (s *subject) describeStalls(pauses []pause) Finding {
 	return finding
 }
 
-const slowdownAdvice = "Longer context, rising load, or a hop that handles the whole text again for each token. Repeat on an idle server, then at each hop."
-
 func slowdown(s *subject) []Finding {
-	describe := func(early, late []step, before, after string) []Finding {
-		from, to := timePerToken(early), timePerToken(late)
-		return one(fmt.Sprintf("Slowdown: from %s to %s a token.", units.Time(from), units.Time(to)),
-			fmt.Sprintf("A token took %s %s and %s %s, %.1f times as long.", units.Time(from), before, units.Time(to), after, to/from),
-			slowdownAdvice, s.Arrivals[late[0].arrival].At)
-	}
 	if s.slow != nil {
-		return describe(s.steps, s.slow, "until "+units.Time(s.Arrivals[s.slow[0].arrival-1].At), "from then on")
+		turn := s.slow[0].arrival
+		return describeSlowdown(timePerToken(s.steps), timePerToken(s.slow), "until "+units.Time(s.Arrivals[turn-1].At), "from then on", s.Arrivals[turn].At)
 	}
 	if len(s.steps) < slowdownGaps {
 		return nil
@@ -175,7 +168,13 @@ func slowdown(s *subject) []Finding {
 	if lateMean-earlyMean < slowdownErrors*math.Hypot(earlyError, lateError) {
 		return nil
 	}
-	return describe(first, last, "in the first quarter of the reply", "in the last")
+	return describeSlowdown(early, late, "in the first quarter of the reply", "in the last", s.Arrivals[last[0].arrival].At)
+}
+
+func describeSlowdown(early, late float64, whenEarly, whenLate string, at float64) []Finding {
+	return one(fmt.Sprintf("Slowdown: from %s to %s a token.", units.Time(early), units.Time(late)),
+		fmt.Sprintf("A token took %s %s and %s %s, %.1f times as long.", units.Time(early), whenEarly, units.Time(late), whenLate, late/early),
+		"Longer context, rising load, or a hop that handles the whole text again for each token. Repeat on an idle server, then at each hop.", at)
 }
 
 // logPace returns the mean logarithm of the time per token, and its standard error.

@@ -95,13 +95,17 @@ func cliff(sorted []float64) float64 {
 // findSlowTail takes pauses that go on to the end for what they are: the old pace never resumed.
 func (r *rhythm) findSlowTail(steps []step) {
 	for i, p := range r.pauses {
-		tail := steps[sort.Search(len(steps), func(n int) bool { return steps[n].arrival >= p.arrival }):]
+		tail := steps[stepsBefore(steps, p.arrival):]
 		if paused := len(r.pauses) - i; !p.catchUp && paused >= spreadGaps && float64(paused) >= slowTailShare*float64(len(tail)) {
-			r.steps = r.steps[:sort.Search(len(r.steps), func(n int) bool { return r.steps[n].arrival >= p.arrival })]
+			r.steps = r.steps[:stepsBefore(r.steps, p.arrival)]
 			r.slow, r.pauses = tail, slices.DeleteFunc(r.pauses, func(later pause) bool { return later.arrival >= p.arrival })
 			return
 		}
 	}
+}
+
+func stepsBefore(steps []step, arrival int) int {
+	return sort.Search(len(steps), func(n int) bool { return steps[n].arrival >= arrival })
 }
 
 // findHeldOpening finds a backlog that comes with the first token, after a wait long enough to have made it.

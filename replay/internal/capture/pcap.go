@@ -111,8 +111,8 @@ func assemble(content string) (flows *directions, err error) {
 		if err != nil { // a capture that was cut still has what came before
 			break
 		}
-		if year := info.Timestamp.UTC().Year(); year < 1 || year > lastYear {
-			return nil, fmt.Errorf("the packet capture is damaged: a packet is dated in the year %d", year)
+		if !hasISOYear(info.Timestamp) {
+			return nil, fmt.Errorf("the packet capture is damaged: a packet is dated in the year %d", info.Timestamp.UTC().Year())
 		}
 		flows.epoch = cmp.Or(flows.epoch, info.Timestamp)
 		packet := gopacket.NewPacket(data, packets.LinkType(), gopacket.DecodeOptions{Lazy: true, NoCopy: true})

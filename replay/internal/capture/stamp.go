@@ -120,13 +120,16 @@ func readClock(prefix string, at []int) stamp {
 	return s
 }
 
-// lastYear is the last that an ISO date can have.
-const lastYear = 9999
+// hasISOYear reports whether a recording can hold the date, which takes a year of four digits.
+func hasISOYear(date time.Time) bool {
+	year := date.UTC().Year()
+	return year >= 1 && year <= 9999
+}
 
 // ParseDate reads an ISO date and time however loosely it is written, as UTC if it has no zone.
 // It returns the zero time for anything else.
 func ParseDate(text string) time.Time {
-	if exact, err := time.Parse(time.RFC3339Nano, text); err == nil && exact.UTC().Year() >= 1 && exact.UTC().Year() <= lastYear {
+	if exact, err := time.Parse(time.RFC3339Nano, text); err == nil && hasISOYear(exact) {
 		return exact.UTC()
 	}
 	if s, _ := findStamp(text); s.shape == dateTime {

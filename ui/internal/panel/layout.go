@@ -135,14 +135,15 @@ func cardRow(width int, weights []int, cards ...card) (lines []string) {
 	for _, weight := range weights[:len(cards)] {
 		total += weight
 	}
-	widths := make([]int, len(cards))
-	for i := range cards {
+	widths, needs := make([]int, len(cards)), make([]int, len(cards))
+	for i, c := range cards {
+		needs[i] = c.needs()
 		widths[i] = width*(passed+weights[i])/total - width*passed/total
 		passed += weights[i]
 	}
-	for i, c := range cards {
-		for lender := len(cards) - 1; lender >= 0 && widths[i] < c.needs(); lender-- {
-			loan := max(0, min(c.needs()-widths[i], widths[lender]-cards[lender].needs()))
+	for i := range cards {
+		for lender := len(cards) - 1; lender >= 0 && widths[i] < needs[i]; lender-- {
+			loan := max(0, min(needs[i]-widths[i], widths[lender]-needs[lender]))
 			widths[i], widths[lender] = widths[i]+loan, widths[lender]-loan
 		}
 	}

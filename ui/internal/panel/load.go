@@ -71,7 +71,8 @@ func Lanes(flights []load.Flight, now, span time.Duration, selected, width, heig
 	var failed []load.Flight
 	for _, f := range flights {
 		if f.Lane >= first && f.Lane < first+rows && (!f.Ended || f.End >= a.from) {
-			if drawFlight(strips[f.Lane-first], a, f, now); f.Failed && f.End <= now {
+			drawFlight(strips[f.Lane-first], a, f, now)
+			if f.Failed && f.End <= now {
 				failed = append(failed, f)
 			}
 		}

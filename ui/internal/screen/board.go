@@ -297,7 +297,8 @@ func (b *board) footer(width int) string {
 	if b.turn != nil {
 		bindings = append(bindings, saying(keys.run, "n", "next"))
 	}
-	if bindings = append(bindings, keys.pause); b.playback != nil {
+	bindings = append(bindings, keys.pause)
+	if b.playback != nil {
 		bindings = append(bindings, keys.seek, keys.restart)
 	}
 	return footer(width, append(bindings, keys.zoom)...)
