@@ -20,10 +20,8 @@ func chunkList(s Scene, width, height int) []string {
 	row := func(pointer, seq, at, gap, rest string) string {
 		return pointer + right(seq, digits) + right(at, 9) + right(gap, 9) + "  " + rest
 	}
-	lines := []string{
-		Rule("Chunks", theme.Faint.Paint(units.Count(shown, "event")), width),
-		theme.Faint.Paint(row(" ", "#", "at", "gap", "")),
-	}
+	heading := func(legend string) string { return theme.Faint.Paint(row(" ", "#", "at", "gap", legend)) }
+	lines := []string{Rule("Chunks", theme.Faint.Paint(units.Count(shown, "event")), width), heading("")}
 	rows := height - len(lines)
 	for i := window(shown, s.Focus(), rows); i < shown && len(lines) < height; i++ {
 		event := s.Report.Event(i)
@@ -31,7 +29,11 @@ func chunkList(s Scene, width, height int) []string {
 		if event.HasGap {
 			gap = [...]theme.Ink{theme.Plain, theme.Warn, theme.Bad}[s.gapLevel(units.Ms(event.Gap))].Paint(units.Duration(event.Gap))
 		}
-		lines = append(lines, row(pointer, theme.Faint.Paint(strconv.Itoa(event.Seq)), at, gap, describe(event, s.Report.Timed(), width)))
+		text := describe(event, width)
+		if event.IsSameRead && s.Report.Timed() { // in front, where a long text cannot push it out
+			lines[1], text = heading("↳ same read"), theme.Faint.Paint("↳ ")+text
+		}
+		lines = append(lines, row(pointer, theme.Faint.Paint(strconv.Itoa(event.Seq)), at, gap, text))
 	}
 	return lines
 }
@@ -63,7 +65,7 @@ func Shorten(text string, size int) string {
 	return strings.ToValidUTF8(text[:size], "") + "…"
 }
 
-func describe(e probe.Event, timed bool, width int) string {
+func describe(e probe.Event, width int) string {
 	text := theme.Safe(strings.ReplaceAll(clip(e.Text, width), "\t", "⇥"))
 	var line string
 	switch {
@@ -82,9 +84,6 @@ func describe(e probe.Event, timed bool, width int) string {
 	}
 	if e.IsMultiToken() {
 		line = theme.Multi.Paint(fmt.Sprintf("×%s%d ", tilde(e.Estimated), e.Tokens)) + line
-	}
-	if e.IsSameRead && timed {
-		line += theme.Faint.Paint(" (same read)")
 	}
 	return line
 }

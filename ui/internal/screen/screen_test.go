@@ -304,6 +304,14 @@ func TestALargeCountIsShownWhole(t *testing.T) {
 	})
 }
 
+func TestSameReadIsLabelledWholeAt80Columns(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		d := drive(t.Context(), Config{Speed: 1}, demos("bursty")).wait(time.Minute)
+		d.send(tea.WindowSizeMsg{Width: 80, Height: 24})
+		d.shows(t, "gap  ↳ same read", "↳ finish stop ", "↳ done [DONE] ")
+	})
+}
+
 func longStream(events int) probe.Trace {
 	demo, _ := fixtures.Demo{Name: "two-rates"}.Trace()
 	tokens, trace, at := demo.Reads[4:len(demo.Reads)-3], demo, time.Second
