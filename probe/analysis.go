@@ -2,9 +2,11 @@ package probe
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"tokbeat/probe/internal/diagnose"
+	"tokbeat/probe/internal/tokens"
 	"tokbeat/probe/internal/wire"
 	"tokbeat/probe/units"
 )
@@ -17,11 +19,13 @@ type analysis struct {
 	estimates [channels]int
 
 	// Runs of events, found in one pass.
-	all, output, visible, answer, text, choices, json, emptyReasoning, unread span
-	jsonWithoutUsage                                                          int
-	hasReasoningEvents, allNative                                             bool
-	nativeTokens                                                              int
-	terminator                                                                *Event
+	all, output, visible, answer, text, choices, json, emptyReasoning span
+	unread                                                            unreadOutput
+	understood, foreign                                               int // the events that a dialect read, and those that none could
+	jsonWithoutUsage                                                  int
+	hasReasoningEvents, allNative                                     bool
+	nativeTokens                                                      int
+	terminator                                                        *Event
 
 	arrivals []diagnose.Arrival // of the decode window
 }
@@ -71,7 +75,8 @@ func (a *analysis) survey() {
 		a.json.addIf(e.isJSON, e)
 		a.choices.addIf(!e.noChoices, e)
 		a.emptyReasoning.addIf(e.IsEmptyReasoning, e)
-		a.unread.addIf(e.hasUnreadOutput || e.Kind == string(wire.Unknown), e)
+		a.unread.add(e)
+		a.noteWhetherUnderstood(e)
 		if e.isJSON && e.Kind != string(wire.Usage) {
 			a.jsonWithoutUsage++
 		}
@@ -93,18 +98,38 @@ func (a *analysis) survey() {
 	a.Counts.Reads, a.Counts.Events, a.Counts.ToolCalls = len(a.log.Reads), len(a.events), a.facts.ToolCalls
 	a.Counts.OutputEvents, a.Counts.EmptyReasoningEvents = a.output.count, a.emptyReasoning.count
 
+	if _, err := tokens.Named(cmp.Or(a.log.Header.Tokenizer, tokens.Default)); err != nil {
+		const longestName = 40
+		a.Remarks = append(a.Remarks, fmt.Sprintf("the source names the tokenizer %q, which this tokbeat lacks: estimates use %s",
+			shorten(a.log.Header.Tokenizer, longestName), tokens.Default))
+	}
 	if a.Counts.MalformedEvents > 0 {
 		a.Remarks = append(a.Remarks, units.Count(a.Counts.MalformedEvents, "event")+" could not be parsed, so text may be missing")
 	}
 	if a.unrecognised() {
+		a.Dialect = cmp.Or(a.log.Header.Dialect, a.log.Header.Request.Dialect, "unknown")
 		a.Remarks = append(a.Remarks, "the events are in no dialect that tokbeat knows: they are shown as they came, and none counts as output")
 	}
 }
 
-// unrecognised reports whether events came and none of them meant anything.
-func (a *analysis) unrecognised() bool {
-	return a.all.count > 0 && a.facts.Dialect == "" && a.facts.Error == ""
+func (a *analysis) noteWhetherUnderstood(e *Event) {
+	switch wire.Kind(e.Kind) {
+	case wire.Ping, wire.Remark, wire.Error: // every format has these
+	case wire.Done:
+		if e.isJSON {
+			a.understood++
+		}
+	case wire.Unknown, wire.Malformed:
+		if isCut := e.Seq > a.log.closed && e.Kind == KindMalformed && e.isJSON; !isCut {
+			a.foreign++
+		}
+	default:
+		a.understood++
+	}
 }
+
+// unrecognised reports whether the events are in a format that no dialect reads, even if a few look like one's.
+func (a *analysis) unrecognised() bool { return a.output.count == 0 && a.foreign > a.understood }
 
 // walkWindow gathers the gaps of the whole output, and the arrivals of the decode window.
 func (a *analysis) walkWindow() {
@@ -114,8 +139,8 @@ func (a *analysis) walkWindow() {
 	counted := 0 // reads whose bytes belong to an arrival already
 	for i := range a.events {
 		e := &a.events[i]
-		tokens, estimated := a.tokensOf(e)
-		if tokens > 1 {
+		count, estimated := a.tokensOf(e)
+		if count > 1 {
 			a.Counts.MultiTokenEvents++
 		}
 		if e.HasGap {
@@ -129,13 +154,13 @@ func (a *analysis) walkWindow() {
 		}
 		arrival := &a.arrivals[len(a.arrivals)-1]
 		arrival.Events++
-		arrival.Tokens += tokens
+		arrival.Tokens += count
 		arrival.WholeCalls = arrival.WholeCalls && e.Kind == KindTool && wholeCalls[e.Seq]
 		for ; counted < e.Read; counted++ {
 			arrival.Bytes += a.log.Reads[counted].Size()
 			arrival.Lag = max(arrival.Lag, units.Ms(a.log.Reads[counted].Lag))
 		}
-		a.ITL.Estimated = a.ITL.Estimated || estimated && tokens > 1
+		a.ITL.Estimated = a.ITL.Estimated || estimated && count > 1
 	}
 	a.Gaps = Summarise(gaps)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"tokbeat/probe/internal/wire"
 )
 
 // The kinds of ending.
@@ -15,6 +17,7 @@ const (
 	Truncated     = "truncated"
 	TimedOut      = "timeout"
 	WasCancelled  = "cancelled"
+	UnknownEnding = "unknown" // it closed cleanly, in a format whose ending cannot be read
 	longestDetail = 400
 )
 
@@ -49,7 +52,7 @@ func describeStatus(status int) string {
 }
 
 func (a *analysis) outcome(status int) (kind, detail string) {
-	end := a.log.End
+	end, saidItEnded := a.log.End, a.facts.Finish != "" || a.facts.Terminated || a.facts.Whole
 	switch {
 	case end == nil:
 		return Streaming, ""
@@ -68,20 +71,21 @@ func (a *analysis) outcome(status int) (kind, detail string) {
 		return Failed, detail
 	case a.facts.Error != "":
 		return Failed, a.facts.Error
-	case strings.EqualFold(a.facts.Finish, "error"):
-		return Failed, "the server gave an error as its finish reason"
+	case wire.GaveUp(a.facts.Finish):
+		detail = "the server gave up, with the finish reason " + a.facts.Finish
+		return Failed, strings.TrimSuffix(detail+": "+a.facts.FinishDetail, ": ")
 	case a.isHTML():
 		return Failed, "the server sent an HTML page and not a stream"
-	case a.facts.Finish != "" || a.facts.Terminated || a.facts.Whole:
-		return Complete, ""
+	case a.unrecognised() && (saidItEnded || end.Cause == EOF && end.Detail != CutRecording):
+		return UnknownEnding, "the body has nothing in a known dialect; check the URL and --dialect"
+	case saidItEnded:
+		return Complete, a.facts.FinishDetail
 	case end.Cause == Cancelled:
 		return WasCancelled, end.Detail
 	case end.Cause == Timeout:
-		return TimedOut, end.Detail
+		return TimedOut, cmp.Or(end.Detail, "a time limit was passed")
 	case a.log.Response == nil && len(a.log.Reads) == 0:
 		return Failed, cmp.Or(end.Detail, "no response came")
-	case end.Cause == EOF && a.unrecognised():
-		return Truncated, "the body ended with nothing in a known dialect; check the URL and --dialect"
 	case end.Cause == Reset:
 		return Truncated, cmp.Or(end.Detail, "the connection was reset")
 	}

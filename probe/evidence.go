@@ -23,15 +23,16 @@ func (a *analysis) evidence() diagnose.Evidence {
 		},
 		Counts: diagnose.Counts{
 			OutputEvents: a.output.count, MultiTokenEvents: a.Counts.MultiTokenEvents, ToolCalls: a.facts.ToolCalls,
-			Output: int(a.Tokens.Output.Value), WindowTokens: int(w.Tokens.Value), WindowEstimate: w.estimate, WindowEvents: w.events,
-			HasHiddenReasoning: w.Hidden, HasUncheckedServerCount: w.Tokens.Source == SourceServer && !a.oneToOne, IsEstimate: w.Tokens.Estimated,
+			Output: int(a.Tokens.Output.Value), Unstreamed: a.facts.Unstreamed.Value,
+			WindowTokens: int(w.Tokens.Value), WindowEstimate: w.estimate, WindowEvents: w.events,
+			HasHiddenReasoning: w.Hidden, HasUncheckedServerCount: a.hasUncheckedCount(), IsEstimate: w.Tokens.Estimated,
 		},
 		Server: diagnose.Server{
 			Load: a.Server.Load.Value, Queue: a.Server.Queue.Value, Prefill: a.Server.Prefill.Value,
 			Decode: a.Server.TPOT.Value * max(0, w.Tokens.Value-1), StampedSpan: a.stampedSpan(),
 		},
 		Ending: diagnose.Ending{
-			Truncated: a.Ending.Kind == Truncated && !a.unrecognised(), Failed: a.Ending.Kind == Failed,
+			Truncated: a.Ending.Kind == Truncated, Failed: a.Ending.Kind == Failed,
 			RecordingCut: a.Ending.Detail == CutRecording, Status: a.Ending.Status, Detail: a.Ending.Detail, Idle: -1,
 		},
 		Path: a.path(), Wait: a.wait(),
@@ -110,9 +111,9 @@ func (a *analysis) stampedSpan() float64 {
 	return units.Ms(time.Duration(last - first))
 }
 
-// activities lists the server's tool runs and hidden reasoning, in the order of their ends.
+// activities lists the server's tool runs, hidden reasoning and unread output, in the order of their ends.
 func (a *analysis) activities() []diagnose.Activity {
-	activities := append(a.toolRuns(), a.hiddenReasoningRuns()...)
+	activities := slices.Concat(a.toolRuns(), a.hiddenReasoningRuns(), a.unreadRuns())
 	slices.SortStableFunc(activities, func(a, b diagnose.Activity) int { return cmp.Compare(a.To, b.To) })
 	return activities
 }

@@ -43,8 +43,9 @@ func (a *analysis) reply() textcheck.Reply {
 		Complete:  a.Ending.Kind == Complete,
 		Damaged:   a.Counts.MalformedEvents > 0,
 
-		HasUnreadOutput: a.facts.Dialect == "" || a.facts.SeveralChoices || a.unread.count > 0,
-		MayBeExcerpt:    !a.isOffTheWire() && (a.events[0].IsOutput() || a.output.count == 0 && len(a.log.recaps) > 0 && a.log.recaps[0].seq == 1),
+		HasUnreadOutput: a.facts.Dialect == "" || a.facts.SeveralChoices || a.foreign > 0 ||
+			a.unread.possible.count > 0 || a.facts.Unstreamed.Value > 0 || len(a.log.serverTools) > 0,
+		MayBeExcerpt: !a.isOffTheWire() && (a.events[0].IsOutput() || a.output.count == 0 && len(a.log.recaps) > 0 && a.log.recaps[0].seq == 1),
 	}
 	if i := slices.IndexFunc(a.log.facts, func(f atEvent[wire.Facts]) bool { return f.value.Finish != "" }); i >= 0 {
 		reply.Finish.Event = a.log.facts[i].seq

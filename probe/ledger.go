@@ -35,6 +35,8 @@ type Ledger struct {
 	Output    Figure `json:"output"` // N, from the best source there is
 	Reasoning Figure `json:"reasoning"`
 	Estimate  Figure `json:"estimate"`
+	// Unstreamed is the part of Output that never came as text: images, audio and rejected predictions.
+	Unstreamed Figure `json:"unstreamed"`
 
 	// Explanation accounts for a difference between these, the events and the reads.
 	Explanation string `json:"explanation"`
@@ -75,7 +77,7 @@ func (a *analysis) totalEstimate() int {
 func (a *analysis) countTokens() {
 	t, f := &a.Tokens, a.facts
 	t.Input, t.Cached, t.Reasoning = reported(f.Input), reported(f.Cached), reported(f.ReasoningTokens)
-	t.Estimate = Known(float64(a.totalEstimate()))
+	t.Estimate, t.Unstreamed = Known(float64(a.totalEstimate())), reported(f.Unstreamed)
 	switch {
 	case f.Output.Known && !f.StaleUsage:
 		t.Output = countFrom(SourceServer, f.Output.Value)
@@ -87,7 +89,7 @@ func (a *analysis) countTokens() {
 		t.Output = countFrom(sourceEstimate, a.totalEstimate())
 	}
 	if a.unrecognised() {
-		t.Estimate = t.Output
+		t.Estimate = Unknown(a.whyNoOutput())
 	}
 	t.Estimate.Tokenizer = tokenizerFor(a.log.Header.Tokenizer).Name()
 	a.chooseWindow()
@@ -97,6 +99,8 @@ func (a *analysis) whyNoOutput() string {
 	switch {
 	case a.unrecognised():
 		return "the events are in no known dialect"
+	case a.unread.likely.count > 0:
+		return "there is only " + a.describeUnread()
 	case a.Ending.Kind == Streaming:
 		return "no token yet"
 	}
@@ -111,13 +115,13 @@ func (a *analysis) chooseWindow() {
 	if n.Source != SourceServer {
 		return
 	}
-	count, reasoning := int(n.Value), a.facts.ReasoningTokens.Value
+	count, reasoning := int(n.Value)-a.facts.Unstreamed.Value, a.facts.ReasoningTokens.Value
 	unseen := false
 	if reasoning > 0 {
 		w.Hidden = a.facts.Summarised || float64(a.estimates[reasoningChannel]) < summaryShare*float64(reasoning)
 	} else {
 		unseen = a.hasReasoningEvents && a.facts.ToolCalls == 0 && !a.facts.SeveralChoices &&
-			n.Value > unseenFactor*float64(w.estimate) && !matchesEvents(count, w.events)
+			a.unread.likely.count == 0 && float64(count) > unseenFactor*float64(w.estimate) && !matchesEvents(count, w.events)
 		w.Hidden = unseen
 	}
 	if w.Hidden {
@@ -138,10 +142,17 @@ func matchesEvents(count, events int) bool {
 	return events >= oneToOneEvents && math.Abs(float64(count-events)) <= max(oneToOneSlack, oneToOneShare*float64(events))
 }
 
+// hasUncheckedCount reports whether the window's count is the server's, and nothing else confirms or explains it.
+func (a *analysis) hasUncheckedCount() bool {
+	w := a.Window
+	isSumOfEvents := a.allNative && math.Abs(w.Tokens.Value-float64(a.nativeTokens)) <= oneToOneSlack
+	return w.Tokens.Source == SourceServer && !a.oneToOne && !isSumOfEvents && a.unreadInWindow().count == 0
+}
+
 // miscounted reports whether the server's count for the window is far from all other evidence.
 func (a *analysis) miscounted() bool {
 	w := a.Window
-	if w.Tokens.Source != SourceServer || a.facts.ToolCalls > 0 {
+	if !a.hasUncheckedCount() || a.facts.ToolCalls > 0 {
 		return false
 	}
 	high := float64(miscountFactor)
@@ -164,12 +175,17 @@ func (a *analysis) explainLedger() string {
 		}[n.Source]
 	case a.facts.SeveralChoices:
 		line = "Usage covers several choices; the rates use the estimate for the first."
+	case a.facts.Unstreamed.Value > 0:
+		line = fmt.Sprintf("Of %.0f output tokens, %d are images, audio or rejected predictions, which never come as text; "+
+			"the decode rate counts %.0f.", n.Value, a.facts.Unstreamed.Value, w.Tokens.Value)
 	case w.Hidden:
 		line = fmt.Sprintf("Of %.0f output tokens, %.0f came as answer or tool text; the rest is reasoning that was not streamed in full.", n.Value, w.Tokens.Value)
 	case difference == 0:
 		line = "The server's count and the estimate agree."
 	case a.oneToOne:
 		line = "The server sends one token an event, in another vocabulary than the estimate's."
+	case a.unreadInWindow().count > 0:
+		line = "The server may also count " + a.describeUnread() + "."
 	case a.facts.ToolCalls > 0 && difference > 0:
 		line = "The server also counts a tool call's name and syntax, which the estimate cannot see."
 	case a.miscounted():

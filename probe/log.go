@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tokbeat/probe/internal/textcheck"
+	"tokbeat/probe/internal/tokens"
 	"tokbeat/probe/internal/wire"
 )
 
@@ -17,9 +18,13 @@ type log struct {
 	texts  [channels]string
 	limit  error
 
+	// prefixes remembers the work of counting the texts. It is the only part that copies share and change.
+	prefixes *[channels]tokens.Prefixes
+
 	facts       []atEvent[wire.Facts] // each holds until the next
 	recaps      []atEvent[wire.Recap]
 	serverTools []atEvent[wire.ServerTool]
+	unreadKinds []atEvent[string] // each differs from the one before
 	callParts   []textcheck.CallPart
 
 	// firstUnframed is the first event with no blank line after it, and when the next line showed that.
@@ -43,6 +48,9 @@ func (l *log) add(event Event, m *wire.Message, facts wire.Facts) {
 	}
 	if m.ServerTool != (wire.ServerTool{}) {
 		l.serverTools = append(l.serverTools, atEvent[wire.ServerTool]{event.Seq, m.ServerTool})
+	}
+	if n := len(l.unreadKinds); m.Unread != "" && (n == 0 || l.unreadKinds[n-1].value != m.Unread) {
+		l.unreadKinds = append(l.unreadKinds, atEvent[string]{event.Seq, m.Unread})
 	}
 	for _, part := range m.CallParts {
 		l.callParts = append(l.callParts, textcheck.CallPart{Event: event.Seq, CallPart: part})
@@ -81,6 +89,7 @@ func (l *log) cutAt(at time.Duration) {
 	}
 	l.events, l.closed = l.events[:kept], kept
 	l.facts, l.recaps, l.serverTools = upTo(kept, l.facts), upTo(kept, l.recaps), upTo(kept, l.serverTools)
+	l.unreadKinds = upTo(kept, l.unreadKinds)
 	l.callParts = l.callParts[:sort.Search(len(l.callParts), func(i int) bool { return l.callParts[i].Event > kept })]
 }
 

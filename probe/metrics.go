@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tokbeat/probe/internal/diagnose"
+	"tokbeat/probe/internal/textcheck"
 	"tokbeat/probe/units"
 )
 
@@ -29,13 +30,14 @@ func (a *analysis) measure() {
 	}
 	m.FirstEvent = a.timeOf(a.all.first, "no events")
 	m.TTFT = a.timeOf(a.output.first, a.whyNoOutput())
-	m.FirstAnswer = a.timeOf(a.answer.first, "no answer text")
+	m.FirstAnswer = a.timeOfAnswer()
 	m.E2E = a.timeOf(a.output.last, a.whyNoOutput())
 	if a.facts.Whole {
 		m.TTFT, m.FirstAnswer = Unknown(notStreamed), Unknown(notStreamed)
 	}
 	m.E2ERate = rate(a.Window.Total, m.E2E)
 	a.measureWindow()
+	a.addUnreadCaveats()
 	a.measureLag()
 	if a.Timed() && a.log.End != nil && a.Ending.Kind != Complete && a.output.last != nil {
 		a.silence = units.Ms(a.log.Duration() - a.output.last.At)
@@ -59,6 +61,23 @@ func (a *analysis) timeOf(e *Event, ifMissing string) Figure {
 		return Unknown(ifMissing)
 	}
 	return a.sinceRequest(e.At)
+}
+
+// timeOfAnswer passes over reasoning that a server left in the answer between think tags.
+func (a *analysis) timeOfAnswer() Figure {
+	skipped := textcheck.AnswerStart(a.Answer)
+	if redaction := a.log.Header.Redaction; redaction != nil {
+		skipped = redaction.AnswerStart
+	}
+	if skipped <= 0 || a.Answer == "" {
+		return a.timeOf(a.answer.first, "no answer text")
+	}
+	for i := range a.events {
+		if skipped -= int(a.events[i].sizes[answerChannel]); skipped < 0 {
+			return a.sinceRequest(a.events[i].At)
+		}
+	}
+	return Unknown("no answer text followed the reasoning in think tags")
 }
 
 // rate is tokens a second over a time in milliseconds.
@@ -186,7 +205,7 @@ func (a *analysis) explain() {
 		return
 	}
 	wait := fmt.Sprintf("the %s (%.0f%%) spent waiting", units.Time(w.Start), 100*w.Start/m.E2E.Value)
-	if w.Hidden {
+	if w.Hidden || a.facts.Unstreamed.Value > 0 {
 		a.Why = fmt.Sprintf("End-to-end also counts %.0f hidden tokens, and %s.", max(0, w.Total.Value-w.Tokens.Value), wait)
 	} else {
 		a.Why = "End-to-end also counts the first token, and " + wait + "."

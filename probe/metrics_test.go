@@ -30,6 +30,7 @@ func TestOtherToolsOnTheWorkedExample(t *testing.T) {
 		"aiperf": {800, 25, none, 40}, "genai-perf": {800, 25, none, 40}, "vllm": {200, 31.45, 32.75, none},
 		"sglang": {800, 25, 25.375, none}, "guidellm": {800, 25, 34.57, 28.62}, "llmperf": {800, 33.33, none, 28.62},
 		"inference-perf": {800, 25, 25, none}, "ollama": {none, none, none, 40.5},
+		"vllm-2026": {200, 31.45, 32.625, none},
 	}
 	rows := workedExample().Tools
 	if len(rows) != len(want) {

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"tokbeat/probe/internal/hops"
+	"tokbeat/probe/internal/textcheck"
 	"tokbeat/probe/internal/wire"
 )
 
@@ -20,6 +21,17 @@ type Redaction struct {
 	Sizes     [channels]int `json:"sizes"`
 	// Findings are those that need the original's text or framing.
 	Findings []RedactedFinding `json:"findings,omitempty"`
+	// Unread has the Seq of each event with output of a kind that is not read, in order.
+	Unread []int `json:"unread,omitempty"`
+	// AnswerStart is the number of bytes of reasoning between think tags that the answer opens with.
+	AnswerStart int `json:"answer_start,omitempty"`
+}
+
+func (r *Redaction) hadUnreadOutput(seq int) (found bool) {
+	if r != nil {
+		_, found = slices.BinarySearch(r.Unread, seq)
+	}
+	return found
 }
 
 // A RedactedFinding is all that a redacted stream keeps of a finding about its text.
@@ -75,22 +87,51 @@ func (s *Stream) Redacted() Trace {
 		trace.Response = &response
 	}
 	if header.Redaction == nil {
-		header.Redaction = &Redaction{Tokens: make([]int, len(l.events)), Estimates: s.estimate(&l)}
-		for i := range l.events {
-			if header.Redaction.Tokens[i] = l.events[i].Tokens; l.events[i].Estimated {
-				header.Redaction.Tokens[i] *= -1
-			}
-		}
-		for channel, text := range l.texts {
-			header.Redaction.Sizes[channel] = len(text)
-		}
-		for _, finding := range analyse(l, header.Redaction.Estimates).Findings {
-			if finding.Event > 0 {
-				header.Redaction.Findings = append(header.Redaction.Findings, RedactedFinding{finding.ID, finding.Event})
-			}
-		}
+		header.Redaction = l.redaction()
+	}
+	if trace.End != nil {
+		trace.End = redactEnd(*trace.End, l.limit)
 	}
 	return trace
+}
+
+// redaction works out all that needs the text.
+func (l *log) redaction() *Redaction {
+	r := &Redaction{
+		Tokens: make([]int, len(l.events)), Estimates: l.estimate(), AnswerStart: textcheck.AnswerStart(l.texts[answerChannel]),
+	}
+	for i, e := range l.events {
+		if r.Tokens[i] = e.Tokens; e.Estimated {
+			r.Tokens[i] *= -1
+		}
+		if e.hasUnreadOutput {
+			r.Unread = append(r.Unread, e.Seq)
+		}
+	}
+	for channel, text := range l.texts {
+		r.Sizes[channel] = len(text)
+	}
+	for _, finding := range analyse(*l, r.Estimates).Findings {
+		if finding.Event > 0 {
+			r.Findings = append(r.Findings, RedactedFinding{finding.ID, finding.Event})
+		}
+	}
+	return r
+}
+
+// redactEnd keeps only a cause and a detail that are tokbeat's own fixed words. Others may quote a server or name a host.
+func redactEnd(end End, limit error) *End {
+	redacted := End{At: end.At, Cause: end.Cause}
+	if !slices.Contains([]Cause{EOF, Reset, Timeout, Cancelled, Limit}, end.Cause) {
+		redacted.Cause = EOF // which is what any other cause is taken for
+	}
+	switch {
+	case limit != nil:
+		redacted.Detail = limit.Error()
+	case end.Detail == CutRecording:
+		redacted.Detail = CutRecording
+	}
+	return &redacted
 }
 
 func keepHeaders(headers map[string]string) map[string]string {

@@ -64,8 +64,9 @@ func (s SLO) String() string {
 }
 
 // Check returns a line for each limit that was missed, and for each that had nothing to apply to.
-// A limit on a figure that should exist and is unknown counts as missed.
+// A limit on a figure that should exist and is unknown counts as missed, and a request that failed meets none.
 func (s SLO) Check(r *Report) (missed, moot []string) {
+	cameAtOnce := r.Timed() && r.Counts.OutputEvents > 0 && (r.Ending.Kind == Complete || r.Ending.Kind == Streaming)
 	for _, limit := range s {
 		spec := sloFigures[limit.name]
 		figure := spec.of(r)
@@ -74,11 +75,14 @@ func (s SLO) Check(r *Report) (missed, moot []string) {
 		case figure.Known && figure.Value > units.Ms(limit.most)+1e-9:
 			missed = append(missed, fmt.Sprintf("%s was %s, over its limit of %s", limit.name, units.Time(figure.Value), limit.most))
 		case figure.Known:
-		case spec.betweenTokens && r.Timed():
+		case spec.betweenTokens && cameAtOnce:
 			moot = append(moot, unknown+" was not checked")
 		default:
 			missed = append(missed, unknown+" is not met")
 		}
+	}
+	if len(s) > 0 && missed == nil && r.Ending.Kind == Failed {
+		missed = []string{"the request failed, so it meets no limit: " + r.Ending.Detail}
 	}
 	return missed, moot
 }

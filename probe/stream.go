@@ -28,8 +28,6 @@ type Stream struct {
 	// mu guards only the hand-over of the log, so that a report never waits for the parser.
 	mu        sync.Mutex
 	published log
-
-	prefixes [channels]tokens.Prefixes
 }
 
 // Inspect reads a whole trace.
@@ -46,10 +44,42 @@ func (s *Stream) Begin(h Header) {
 	h.Clock, h.Origin = cmp.Or(h.Clock, ClockRead), cmp.Or(h.Origin, OriginRequest)
 	s.tokenizer = tokenizerFor(h.Tokenizer)
 	dialect, _ := wire.Named(h.Dialect) // a name that this version lacks is left to detection
-	s.decoder = wire.NewDecoder(dialect)
 	s.draft.Header = h
-	s.draft.facts = []atEvent[wire.Facts]{{0, s.decoder.Facts}}
+	s.startWith(wire.NewDecoder(dialect))
 	s.publish()
+}
+
+func (s *Stream) startWith(decoder *wire.Decoder) {
+	s.decoder, s.draft.prefixes = decoder, new([channels]tokens.Prefixes)
+	s.draft.facts = []atEvent[wire.Facts]{{0, decoder.Facts}}
+}
+
+// rereadIfNeeded decodes all the reads again when an event has shown that those before it were misread, which happens
+// only when a reply turns out to have several choices. Earlier reports keep the log that they were made from.
+func (s *Stream) rereadIfNeeded() (reread bool) {
+	decoder := s.decoder.Restart()
+	if decoder == nil {
+		return false
+	}
+	reads := s.draft.Reads
+	s.draft = log{Trace: Trace{Header: s.draft.Header, Response: s.draft.Response}}
+	s.framer, s.texts, s.bodyBytes, s.lastOutput = wire.Framer{}, [channels]strings.Builder{}, 0, 0
+	s.startWith(decoder)
+	for _, read := range reads {
+		s.takeRead(read)
+	}
+	return true
+}
+
+func (s *Stream) takeRead(r Read) {
+	s.draft.Reads = append(s.draft.Reads, r)
+	s.bodyBytes += len(r.Data)
+	if !s.draft.refused() {
+		err := s.framer.Feed(r.Data, s.takeFrame)
+		s.draft.limit = cmp.Or(s.draft.limit, err)
+	}
+	s.draft.closed = len(s.draft.events)
+	s.rereadIfNeeded()
 }
 
 // Respond implements Sink.
@@ -64,13 +94,7 @@ func (s *Stream) Read(r Read) {
 		return
 	}
 	if s.draft.limit = s.checkLimits(r); s.draft.limit == nil {
-		s.draft.Reads = append(s.draft.Reads, r)
-		s.bodyBytes += len(r.Data)
-		if !s.draft.refused() {
-			err := s.framer.Feed(r.Data, s.takeFrame)
-			s.draft.limit = cmp.Or(s.draft.limit, err)
-		}
-		s.draft.closed = len(s.draft.events)
+		s.takeRead(r)
 	}
 	if s.draft.limit != nil {
 		s.End(End{At: r.At, Cause: Limit, Detail: s.draft.limit.Error()})
@@ -101,7 +125,9 @@ func (s *Stream) End(e End) {
 	if s.draft.refused() && s.bodyBytes > 0 {
 		s.takeFrame(wire.Frame{Name: "error", Data: joinReads(s.draft.Reads), End: s.bodyBytes})
 	} else if e.Cause != Limit {
-		s.framer.Close(s.takeFrame)
+		for again := true; again; again = s.rereadIfNeeded() {
+			s.framer.Close(s.takeFrame)
+		}
 	}
 	s.draft.End = &e
 	s.publish()
@@ -121,8 +147,9 @@ func (s *Stream) takeFrame(frame wire.Frame) {
 	event := Event{
 		Seq: len(d.events) + 1, Read: len(d.Reads), Kind: string(m.Kind), Text: m.Detail,
 		IsEmptyReasoning: m.MarksReasoning && !m.HasText(),
-		noChoices:        m.NoChoices, isJSON: strings.HasPrefix(frame.Data, "{"), hasUnreadOutput: m.HasUnreadOutput,
-		rawSize: int32(frame.End - frame.Start), rawTail: int32(s.bodyBytes - frame.End),
+		noChoices:        m.NoChoices, isJSON: strings.HasPrefix(frame.Data, "{"),
+		hasUnreadOutput: m.Unread != "" || d.Header.Redaction.hadUnreadOutput(len(d.events)+1),
+		rawSize:         int32(frame.End - frame.Start), rawTail: int32(s.bodyBytes - frame.End),
 	}
 	if frame.Unframed && d.firstUnframed.seq == 0 {
 		d.firstUnframed = atEvent[time.Duration]{event.Seq, d.Reads[event.Read-1].At}
@@ -196,20 +223,21 @@ func (s *Stream) Events() []Event { return s.snapshot().events }
 // Report analyses everything fed so far.
 func (s *Stream) Report() *Report { return s.ReportAt(math.MaxInt64) }
 
-// ReportAt analyses what had arrived by a moment. It equals the Report of a Stream fed only that much.
+// ReportAt analyses what had arrived by a moment. It equals the Report of a Stream fed only that much,
+// but that it knows from the start which of several choices is inspected.
 func (s *Stream) ReportAt(at time.Duration) *Report {
 	l := s.snapshot()
 	l.cutAt(at)
-	return analyse(l, s.estimate(&l))
+	return analyse(l, l.estimate())
 }
 
 // estimate counts each channel's whole text, so that it does not depend on where events were cut.
-func (s *Stream) estimate(l *log) (counts [channels]int) {
+func (l *log) estimate() (counts [channels]int) {
 	for channel, text := range l.texts {
 		if redaction := l.Header.Redaction; redaction != nil {
 			counts[channel] = redaction.estimateOf(channel, len(text))
-		} else {
-			counts[channel] = s.prefixes[channel].Count(tokenizerFor(l.Header.Tokenizer), text)
+		} else if text != "" {
+			counts[channel] = l.prefixes[channel].Count(tokenizerFor(l.Header.Tokenizer), text)
 		}
 	}
 	return counts

@@ -112,6 +112,12 @@ var tools = []struct {
 		rate:    quotient{firstOutput, lastOutput, usageTokens, false},
 		formula: "tok/s = N/eval_duration", differs: "divides N, not N−1",
 	},
+	{
+		id: "vllm-2026", version: "PR 55508", ttft: firstChoice,
+		itl:     quotient{firstChoice, lastChoice, choiceEvents, true},
+		tpot:    quotient{firstChoice, lastChoice, usageTokens, true},
+		formula: "TPOT = (E2E−TTFT)/(N−1); ITL = event gaps", differs: "ends before the usage",
+	},
 }
 
 const notPrinted = "the tool does not print it"

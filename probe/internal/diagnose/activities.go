@@ -94,7 +94,7 @@ func hiddenReasoning(in *input) []Finding {
 		return nil
 	}
 	f := Finding{
-		Summary:  fmt.Sprintf("%d tokens of reasoning were generated but not streamed.", max(0, c.Output-c.WindowTokens)),
+		Summary:  fmt.Sprintf("%d tokens of reasoning were generated but not streamed.", max(0, c.Output-c.Unstreamed-c.WindowTokens)),
 		Evidence: fmt.Sprintf("The server counts %d output tokens, and %d came as answer or tool text.", c.Output, c.WindowTokens),
 		Advice: "The decode rate counts only those that came; dividing them all by the visible window would inflate it. " +
 			"To shorten the wait, lower the reasoning effort.",

@@ -36,7 +36,7 @@ type Arrival struct {
 
 // An Activity is work that the events say the server was doing while it sent no output.
 type Activity struct {
-	Tool     string // "" for reasoning that is not streamed
+	Tool     string // "" for reasoning that is not streamed, and for output that is not read
 	From, To float64
 }
 
@@ -62,8 +62,9 @@ type Path struct {
 type Counts struct {
 	OutputEvents, MultiTokenEvents, ToolCalls          int
 	Output, WindowTokens, WindowEstimate, WindowEvents int
+	Unstreamed                                         int // the part of Output that is images, audio or rejected predictions
 	HasHiddenReasoning                                 bool
-	HasUncheckedServerCount                            bool // WindowTokens is the server's count, and the number of events does not confirm it
+	HasUncheckedServerCount                            bool // WindowTokens is the server's count, and nothing confirms or explains it
 	IsEstimate                                         bool
 }
 

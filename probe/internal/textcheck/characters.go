@@ -35,33 +35,3 @@ func isQuoted(before, after string) bool {
 	}
 	return false
 }
-
-// markupTags are those of the chat templates in common use, which a server's parser should have taken out.
-var markupTags = []string{
-	"<think>", "</think>", "<thinking>", "</thinking>", "[THINK]", "[/THINK]", "<seed:think>", "</seed:think>", "<|channel|>",
-	"<tool_call>", "</tool_call>", "<tool_calls>", "<function=", "<function_calls>", "<invoke name=", "<minimax:tool_call>",
-	"[TOOL_CALLS]", "<|python_tag|>", "<|tool_call", "<｜tool▁call", "<｜DSML｜",
-}
-
-// leakedMarkup passes over code in backticks, where a reply may well speak of these tags.
-func leakedMarkup(r Reply) *Fault {
-	text := r.Answer.Text
-	inBlock, inSpan := false, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\n':
-			inSpan = false
-		case c == '`' && strings.HasPrefix(text[i:], "```"):
-			inBlock, i = !inBlock, i+2
-		case c == '`':
-			inSpan = !inSpan
-		case (c == '<' || c == '[') && !inBlock && !inSpan:
-			for _, tag := range markupTags {
-				if strings.HasPrefix(text[i:], tag) {
-					return &Fault{LeakedMarkup, r.Answer.eventAt(i), "The answer holds the markup " + quote(tag) + "."}
-				}
-			}
-		}
-	}
-	return nil
-}

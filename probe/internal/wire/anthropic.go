@@ -23,10 +23,13 @@ var anthropic = Dialect{
 	},
 	recognises: func(_ string, event gjson.Result) bool {
 		kind := event.Get("type").Str
-		return kind == "message" || strings.HasPrefix(kind, "message_") || strings.HasPrefix(kind, "content_block_")
+		return anthropicEvents[kind] || kind == "message" && event.Get("content").IsArray()
 	},
 	decode: decodeAnthropic,
 }
+
+var anthropicEvents = set(`message_start message_delta message_stop
+	content_block_start content_block_delta content_block_stop`)
 
 // thinkingBudget is the least that Anthropic's models accept.
 const thinkingBudget = 1024
@@ -93,12 +96,13 @@ func (d *Decoder) decodeAnthropicBlock(block gjson.Result, key callKey, m *Messa
 			d.addArguments(m, key, input)
 		}
 	case "compaction", "compaction_delta":
-		m.ServerTool, m.HasUnreadOutput = ServerTool{Name: "compaction", Ends: kind != "compaction"}, true
+		m.ServerTool = ServerTool{Name: "compaction", Ends: kind != "compaction"}
 	case "citations_delta":
 	default:
-		m.HasUnreadOutput = true
 		if strings.HasSuffix(kind, "_tool_result") {
 			m.ServerTool = ServerTool{ID: block.Get("tool_use_id").Str, Ends: true}
+		} else {
+			m.noteUnread(kind)
 		}
 	}
 }

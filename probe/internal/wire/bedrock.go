@@ -12,20 +12,29 @@ var bedrock = Dialect{
 	LimitField:   "inferenceConfig.maxTokens",
 	PromptFields: []string{"messages.@reverse.0.content.0.text"},
 	Body: func(p Prompt) string {
-		// Converse has no switch for reasoning: each model family has a field of its own.
-		reasoning := `{"thinking":` + claudeThinking(p.Model) + `}`
-		if strings.Contains(p.Model, "amazon.nova") {
-			reasoning = `{"reasoningConfig":{"type":"enabled","maxReasoningEffort":"medium"}}`
-		}
 		return string(document(`{"messages":[{"role":"user"}]}`).text("messages.0.content.0.text", p.Text).
 			text("system.0.text", p.System).
-			rawIf(p.Reasoning, "additionalModelRequestFields", reasoning))
+			rawIf(p.Reasoning, "additionalModelRequestFields", bedrockReasoning(p.Model)))
 	},
 	recognises: func(name string, event gjson.Result) bool {
 		return name == "messageStart" || name == "messageStop" || strings.HasPrefix(name, "contentBlock") ||
 			event.Get("output.message").IsObject()
 	},
 	decode: decodeBedrock,
+}
+
+// bedrockReasoning asks for reasoning in the form that the model's family has for it.
+// The name of an application's inference profile does not tell the family, and Claude is the likeliest.
+func bedrockReasoning(model string) string {
+	switch {
+	case strings.Contains(model, "anthropic"), strings.Contains(model, "claude"), !strings.Contains(model, "."):
+		return `{"thinking":` + claudeThinking(model) + `}`
+	case strings.Contains(model, "openai.gpt-oss"):
+		return `{"reasoning_effort":"medium"}`
+	case strings.Contains(model, "openai."):
+		return `{"reasoning":{"effort":"medium"}}`
+	}
+	return `{"reasoningConfig":{"type":"enabled","maxReasoningEffort":"medium"}}`
 }
 
 func decodeBedrock(d *Decoder, name string, event gjson.Result, m *Message) {
@@ -71,8 +80,9 @@ func (d *Decoder) decodeBedrockBlock(block gjson.Result, key callKey, m *Message
 			d.addArguments(m, key, arguments(value.Get("input")))
 		case "toolResult":
 			m.ServerTool = ServerTool{Ends: true}
+		case "citation", "citationsContent":
 		default:
-			m.HasUnreadOutput = true
+			m.noteUnread(name)
 		}
 	})
 }

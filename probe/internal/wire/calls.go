@@ -51,6 +51,7 @@ func (d *Decoder) startCall(m *Message, key callKey, call Call) {
 	number := d.Facts.ToolCalls
 	d.callNumbers[callKey{index: key.index}], d.callNumbers[callKey{id: key.id}] = number, number
 	d.Facts.ToolCalls++
+	d.hasArguments = append(d.hasArguments, false)
 	m.MarksTool, m.Detail = true, call.Name
 	m.CallParts = append(m.CallParts, CallPart{Number: number, Start: &call})
 }
@@ -64,8 +65,15 @@ func (d *Decoder) addArguments(m *Message, key callKey, arguments string) {
 		number = d.Facts.ToolCalls - 1
 	}
 	if number >= 0 && arguments != "" {
+		d.hasArguments[number] = true
 		m.CallParts = append(m.CallParts, CallPart{Number: number, Arguments: arguments})
 	}
+}
+
+// awaitsArguments reports whether key names a call for which no arguments have come.
+func (d *Decoder) awaitsArguments(key callKey) bool {
+	number, known := d.callNumber(key)
+	return known && !d.hasArguments[number]
 }
 
 // endCall does nothing if key names a block that is no call.

@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"strings"
-
 	"github.com/tidwall/gjson"
 )
 
@@ -16,16 +14,14 @@ var cohere = Dialect{
 		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text).rawIf(p.Reasoning, "thinking", `{"type":"enabled"}`))
 	},
 	recognises: func(_ string, event gjson.Result) bool {
-		return isCohereEvent(event.Get("type").Str) || event.Get("finish_reason").Exists() && event.Get("message.content").IsArray()
+		return cohereEvents[event.Get("type").Str] ||
+			event.Get("finish_reason").Exists() && event.Get("message.content").IsArray()
 	},
 	decode: decodeCohere,
 }
 
-func isCohereEvent(kind string) bool {
-	subject, _, dashed := strings.Cut(kind, "-")
-	return dashed && (subject == "message" || subject == "content" || subject == "citation" ||
-		strings.HasPrefix(kind, "tool-plan") || strings.HasPrefix(kind, "tool-call"))
-}
+var cohereEvents = set(`message-start message-end content-start content-delta content-end citation-start citation-end
+	tool-plan-delta tool-call-start tool-call-delta tool-call-end`)
 
 func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Message) {
 	kind := event.Get("type").Str
@@ -36,7 +32,7 @@ func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Message) {
 	case kind == "message-end":
 		m.Kind = Meta
 		d.endCohere(event.Get("delta"), m)
-	case isCohereEvent(kind):
+	case cohereEvents[kind]:
 		m.Kind = Meta
 		d.decodeCohereMessage(event.Get("delta.message"), m)
 		m.Tokens = int(event.Get("logprobs.token_ids.#").Int())
@@ -69,7 +65,7 @@ func (d *Decoder) endCohere(end gjson.Result, m *Message) {
 	f.Cached.take(usage.Get("cached_tokens"), 1)
 	f.ReasoningTokens.take(usage.Get("tokens.reasoning_tokens"), 1)
 	d.takeOutput(m, usage.Get("tokens.output_tokens"))
-	if f.Finish == "ERROR" {
-		d.fail(m, end.Get("error").Str)
+	if f.FinishDetail = end.Get("error").Str; f.Finish == "ERROR" {
+		d.fail(m, f.FinishDetail)
 	}
 }

@@ -13,25 +13,30 @@ const maxJSONDepth = 200
 
 var errDepth = fmt.Errorf("an event's JSON is nested deeper than the limit of %d levels", maxJSONDepth)
 
+var pingTypes = set(`ping keepalive keep-alive keep_alive heartbeat`)
+
 // A Decoder turns one stream's frames into messages, and gathers its Facts.
 type Decoder struct {
 	Facts Facts
 
+	named   *Dialect // nil if it is to be detected
 	dialect *Dialect
+	choices choices
 	mould   mould
 	settled bool // the dialect was named, or has produced text
 
-	spoke       bool            // an event has had text
-	running     Reported[int]   // visible tokens up to the last output event, if the stream counts as it goes
-	namedCalls  map[string]bool // by index, id and name, since some servers repeat the name in every event
-	callNumbers map[callKey]int
-	freshInput  Reported[int] // Anthropic's three input counts arrive apart
-	cacheWrite  Reported[int]
+	spoke        bool            // an event has had text
+	running      Reported[int]   // visible tokens up to the last output event, if the stream counts as it goes
+	namedCalls   map[string]bool // by index, id and name, since some servers repeat the name in every event
+	callNumbers  map[callKey]int
+	hasArguments []bool        // by the call's number
+	freshInput   Reported[int] // Anthropic's three input counts arrive apart
+	cacheWrite   Reported[int]
 }
 
 // NewDecoder reads the given dialect or, for nil, the one that the events show.
 func NewDecoder(dialect *Dialect) *Decoder {
-	d := &Decoder{dialect: dialect, settled: dialect != nil, running: Reported[int]{Known: true}}
+	d := &Decoder{named: dialect, dialect: dialect, settled: dialect != nil, running: Reported[int]{Known: true}}
 	if dialect != nil {
 		d.Facts.Dialect = dialect.Name
 	}
@@ -83,6 +88,7 @@ func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m
 	if d.dialect != nil && event.IsObject() {
 		m.NoChoices = false
 		d.dialect.decode(d, name, event, m)
+		d.choices.endEvent(m.HasText())
 	}
 	switch {
 	case m.HasText():
@@ -94,6 +100,8 @@ func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m
 		m.Kind = Tool
 	case m.Kind == Unknown && isError(event):
 		d.fail(m, errorText(event.Raw))
+	case m.Kind == Unknown && pingTypes[event.Get("type").Str]:
+		m.Kind, m.NoChoices = Ping, true
 	case m.Kind == Unknown:
 		m.Detail = event.Raw
 	}
@@ -111,7 +119,6 @@ func (d *Decoder) noteOutput(m *Message, framing Framing) {
 	default:
 		m.Kind = Reasoning
 	}
-	m.HasUnreadOutput = false
 	// A step in running usage is this event's count only if the last one had usage too.
 	if m.Tokens == 0 && m.running.Known && d.running.Known {
 		m.Tokens = m.running.Value - d.running.Value
@@ -126,13 +133,6 @@ func (d *Decoder) noteOutput(m *Message, framing Framing) {
 	d.Facts.StaleUsage = d.Facts.Output.Known
 }
 
-// finish notes a finish reason, if there is one.
-func (d *Decoder) finish(m *Message, reason string) {
-	if reason != "" {
-		m.Kind, m.Detail, d.Facts.Finish = Finish, reason, reason
-	}
-}
-
 // takeOutput notes the server's count of output tokens, and reports whether field had one.
 func (d *Decoder) takeOutput(m *Message, field gjson.Result) bool {
 	if !d.Facts.Output.take(field, 1) {
@@ -143,6 +143,23 @@ func (d *Decoder) takeOutput(m *Message, field gjson.Result) bool {
 		m.Kind = Usage
 	}
 	return true
+}
+
+// takeUnstreamed reads OpenAI's details of the output count. It must follow takeOutput.
+func (d *Decoder) takeUnstreamed(m *Message, details gjson.Result) {
+	var unstreamed Reported[int]
+	for _, name := range []string{"rejected_prediction_tokens", "audio_tokens", "image_tokens", "video_tokens"} {
+		unstreamed.add(details.Get(name))
+	}
+	d.setUnstreamed(m, unstreamed)
+}
+
+// setUnstreamed also keeps those tokens out of the running count, from which an event's own is worked out.
+func (d *Decoder) setUnstreamed(m *Message, unstreamed Reported[int]) {
+	if unstreamed.Known {
+		d.Facts.Unstreamed = unstreamed
+	}
+	m.running.Value -= d.Facts.Unstreamed.Value
 }
 
 func (d *Decoder) noteModel(name string) {
@@ -161,10 +178,14 @@ func isError(event gjson.Result) bool {
 	return field.IsObject() || field.Str != "" || event.Get("type").Str == "error" || event.Get("object").Str == "error"
 }
 
+var errorFields = []string{
+	"error.message", "0.error.message", "error", "errorText", "message", "Message", "detail.0.msg", "detail",
+}
+
 // errorText picks the message out of an error body, whichever vendor shaped it.
 func errorText(body string) string {
 	if !TooDeep(body) && gjson.Valid(body) {
-		for _, path := range []string{"error.message", "0.error.message", "error", "message", "Message", "detail.0.msg", "detail"} {
+		for _, path := range errorFields {
 			if text := gjson.Get(body, path).Str; text != "" {
 				return text
 			}

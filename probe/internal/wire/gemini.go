@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -27,22 +28,26 @@ var gemini = Dialect{
 // geminiFinishes names the enum values that Vertex can be asked to send as numbers.
 var geminiFinishes = map[string]string{"1": "STOP", "2": "MAX_TOKENS", "3": "SAFETY", "4": "RECITATION", "5": "OTHER"}
 
+var geminiMedia = set(`IMAGE AUDIO VIDEO`)
+
 func decodeGemini(d *Decoder, _ string, event gjson.Result, m *Message) {
 	d.noteModel(event.Get("modelVersion").Str)
 	each(event.Get("candidates"), func(candidate gjson.Result) {
 		if m.Kind == Unknown {
 			m.Kind = Meta
 		}
-		if candidate.Get("index").Int() != 0 {
-			d.Facts.SeveralChoices = true
-			return
-		}
-		each(candidate.Get("content.parts"), func(part gjson.Result) { d.decodeGeminiPart(part, m) })
 		finish := candidate.Get("finishReason").String()
 		if name, ok := geminiFinishes[finish]; ok {
 			finish = name
 		}
-		d.finish(m, finish)
+		decodeParts := func(d *Decoder, m *Message) {
+			each(candidate.Get("content.parts"), func(part gjson.Result) { d.decodeGeminiPart(part, m) })
+		}
+		if d.admit(int(candidate.Get("index").Int()), finish != "", func() bool { return carriesText(decodeParts) }) {
+			decodeParts(d, m)
+			d.finish(m, finish)
+			d.Facts.FinishDetail = cmp.Or(candidate.Get("finishMessage").Str, d.Facts.FinishDetail)
+		}
 	})
 	d.takeGeminiUsage(event.Get("usageMetadata"), m)
 	if reason := event.Get("promptFeedback.blockReason").String(); reason != "" {
@@ -54,13 +59,19 @@ func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Message) {
 	text := part.Get("text").Str
 	switch call := part.Get("functionCall"); {
 	case call.IsObject():
-		if name := call.Get("name").Str; name != "" {
-			d.startCall(m, callKey{}, Call{Name: name})
+		if name := call.Get("name").Str; name != "" { // partial arguments are bare values, which make no JSON
+			isPartial := call.Get("willContinue").Bool() || call.Get("partialArgs").Exists()
+			d.startCall(m, callKey{}, Call{Name: name, Freeform: isPartial})
 		}
-		d.addArguments(m, callKey{}, arguments(call.Get("args")))
+		if args := arguments(call.Get("args")); args != "{}" || !call.Get("willContinue").Bool() {
+			d.addArguments(m, callKey{}, args)
+		}
+		each(call.Get("partialArgs"), func(partial gjson.Result) { d.addArguments(m, callKey{}, partialValue(partial)) })
 	case part.Get("executableCode").Exists():
-		m.ServerTool, m.HasUnreadOutput = ServerTool{Name: "code_execution"}, true
-	case part.Get("codeExecutionResult").Exists():
+		d.startGeminiTool(m, "code_execution", part.Get("executableCode.code").Str)
+	case part.Get("toolCall").Exists():
+		d.startGeminiTool(m, part.Get("toolCall.toolType").Str, arguments(part.Get("toolCall.args")))
+	case part.Get("codeExecutionResult").Exists(), part.Get("toolResponse").Exists():
 		m.ServerTool = ServerTool{Ends: true}
 	case part.Get("thought").Bool():
 		d.Facts.Summarised = true
@@ -69,19 +80,45 @@ func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Message) {
 		m.Answer += text
 		m.MarksReasoning = m.MarksReasoning || part.Get("thoughtSignature").Str != ""
 		fields(part, func(name string, _ gjson.Result) {
-			m.HasUnreadOutput = m.HasUnreadOutput || name != "text" && !strings.HasPrefix(name, "thought")
+			if name != "text" && !strings.HasPrefix(name, "thought") {
+				m.noteUnread(name)
+			}
 		})
 	}
 }
 
+// startGeminiTool reads a call that the model wrote and Google runs.
+func (d *Decoder) startGeminiTool(m *Message, name, input string) {
+	m.ServerTool = ServerTool{Name: cmp.Or(name, "a tool")}
+	d.startCall(m, callKey{}, Call{Name: name, Freeform: true})
+	d.addArguments(m, callKey{}, input)
+}
+
+// partialValue is the text of one piece of a call's arguments, as Vertex streams them.
+func partialValue(partial gjson.Result) string {
+	if partial.Get("nullValue").Exists() {
+		return "null"
+	}
+	return partial.Get("stringValue").Str + partial.Get("numberValue").Raw + partial.Get("boolValue").Raw
+}
+
 func (d *Decoder) takeGeminiUsage(usage gjson.Result, m *Message) {
 	f := &d.Facts
-	f.Input.take(usage.Get("promptTokenCount"), 1)
+	if f.Input.take(usage.Get("promptTokenCount"), 1) {
+		f.Input.add(usage.Get("toolUsePromptTokenCount"))
+	}
 	f.Cached.take(usage.Get("cachedContentTokenCount"), 1)
 	thoughts := usage.Get("thoughtsTokenCount")
 	switch thought := f.ReasoningTokens.take(thoughts, 1); {
 	case d.takeOutput(m, usage.Get("candidatesTokenCount")):
 		f.Output.Value += f.ReasoningTokens.Value // the candidates' count leaves reasoning out
+		var media Reported[int]
+		each(usage.Get("candidatesTokensDetails"), func(detail gjson.Result) {
+			if geminiMedia[detail.Get("modality").Str] {
+				media.add(detail.Get("tokenCount"))
+			}
+		})
+		d.setUnstreamed(m, media)
 	case thought && d.takeOutput(m, thoughts):
 		m.running.Value = 0
 	case !d.spoke || d.running == (Reported[int]{0, true}):

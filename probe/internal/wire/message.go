@@ -36,8 +36,9 @@ type Message struct {
 	MarksReasoning bool // it is of a reasoning kind, or has a reasoning field
 	MarksTool      bool // it starts or continues a tool call
 	NoChoices      bool // it speaks of the reply as a whole, like OpenAI's usage event
-	// HasUnreadOutput says that it has no text, but something that may be output of another kind, such as an image.
-	HasUnreadOutput bool
+
+	// Unread is the field or type of something in the event that may be output and is not read, such as an image.
+	Unread string
 
 	CallParts  []CallPart
 	ServerTool ServerTool
@@ -56,6 +57,17 @@ func (m *Message) HasText() bool { return m.Answer != "" || m.Reasoning != "" ||
 func (m *Message) addReasoning(text string) {
 	m.MarksReasoning = true
 	m.Reasoning += text
+}
+
+// noteUnread keeps the first name, and only if it is a word of a protocol, because reports repeat it.
+func (m *Message) noteUnread(name string) {
+	switch {
+	case m.Unread != "":
+	case name != "" && protocolWord.MatchString(name):
+		m.Unread = name
+	default:
+		m.Unread = "unnamed"
+	}
 }
 
 // Reported is a number that a server may leave out.
@@ -87,11 +99,15 @@ func (r *Reported[T]) add(field gjson.Result) {
 type Facts struct {
 	Dialect string
 	Model   string
-	Finish  string
 	Error   string
+
+	Finish       string
+	FinishDetail string // what the server adds to its finish reason
 
 	// Input includes cached tokens, and Output includes reasoning tokens.
 	Input, Cached, Output, ReasoningTokens Reported[int]
+	// Unstreamed is the part of Output that is neither text nor reasoning: images, audio and rejected predictions.
+	Unstreamed Reported[int]
 
 	LoadMs, QueueMs, PrefillMs, TPOTMs Reported[float64]
 	DecodeMs                           Reported[float64] // the server's time for all of Output

@@ -14,6 +14,7 @@ type mould struct {
 	around    []string // the bytes around the holes; nil if there is no mould
 	reasoning bool     // the text is reasoning
 	marks     bool     // Message.MarksReasoning
+	unread    string   // Message.Unread
 	misses    int
 }
 
@@ -29,7 +30,7 @@ func (o *mould) cast(event string, m *Message) {
 	if m.Tokens > 0 || m.running.Known {
 		return
 	}
-	o.reasoning, o.marks = m.Reasoning != "", m.MarksReasoning
+	o.reasoning, o.marks, o.unread = m.Reasoning != "", m.MarksReasoning, m.Unread
 	field := "content"
 	if o.reasoning {
 		field = "reasoning_content"
@@ -66,9 +67,9 @@ func (o *mould) agreesWithParser(before, after string) bool {
 // message is what an event says that fits the mould with this text.
 func (o *mould) message(text string) Message {
 	if o.reasoning {
-		return Message{Reasoning: text, MarksReasoning: o.marks}
+		return Message{Reasoning: text, MarksReasoning: o.marks, Unread: o.unread}
 	}
-	return Message{Answer: text, MarksReasoning: o.marks}
+	return Message{Answer: text, MarksReasoning: o.marks, Unread: o.unread}
 }
 
 // fit fills in m, and reports true, if the event is the mould with other strings in its holes.

@@ -21,8 +21,11 @@ var ollama = Dialect{
 		}
 		return string(body.rawIf(p.Reasoning, "think", "true"))
 	},
-	recognises: func(_ string, event gjson.Result) bool { return event.Get("done").IsBool() },
-	decode:     decodeOllama,
+	recognises: func(_ string, event gjson.Result) bool { // many apps' own formats have a done field too
+		return event.Get("done").IsBool() &&
+			(event.Get("message").IsObject() || event.Get("response").Exists() || event.Get("created_at").Exists())
+	},
+	decode: decodeOllama,
 }
 
 func decodeOllama(d *Decoder, _ string, event gjson.Result, m *Message) {
@@ -48,7 +51,9 @@ func decodeOllama(d *Decoder, _ string, event gjson.Result, m *Message) {
 				d.addArguments(m, callKey{}, arguments(call.Get("function.arguments")))
 			})
 		case "image", "images":
-			m.HasUnreadOutput = !isEmpty(value)
+			if !isEmpty(value) {
+				m.noteUnread(name)
+			}
 		}
 	})
 	m.Tokens = int(event.Get("logprobs.#").Int())

@@ -52,10 +52,8 @@ func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Message) {
 			timings = value.Raw
 		case "time_info":
 			d.takeStageTimes(value)
-		case "metrics": // vLLM; its first-token time starts after the queue
-			d.Facts.QueueMs.take(value.Get("queue_time_ms"), 1)
-			d.Facts.PrefillMs.take(value.Get("time_to_first_token_ms"), 1)
-			d.Facts.TPOTMs.take(value.Get("mean_itl_ms"), 1)
+		case "metrics":
+			d.takeVLLMMetrics(value)
 		case "latency_checkpoint": // Azure
 			d.Facts.TPOTMs.take(value.Get("engine_tbt_ms"), 1)
 		case "error":
@@ -78,11 +76,11 @@ func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Message) {
 func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 	m.NoChoices = false
 	var delta, whole, text, finish string
-	index, tokens := 0.0, 0
+	index, tokens, logprobs := 0, 0, 0
 	fields(choice, func(name string, value gjson.Result) {
 		switch name {
 		case "index":
-			index = value.Num
+			index = int(value.Num)
 		case "delta":
 			delta = value.Raw
 		case "message":
@@ -91,14 +89,17 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 			text = value.Str
 		case "finish_reason":
 			finish = value.Str
-		case "logprobs":
-			tokens = max(tokens, int(value.Get("content.#").Int()+value.Get("refusal.#").Int()), int(value.Get("tokens.#").Int()))
-		case "token_ids":
+		case "logprobs", "reasoning_logprobs": // Cerebras keeps the reasoning's apart
+			chat := value.Get("content.#").Int() + value.Get("refusal.#").Int()
+			logprobs += int(max(chat, value.Get("tokens.#").Int()))
+		case "token_ids", "tokens":
 			tokens = max(tokens, int(value.Get("#").Int()))
 		}
 	})
-	if index != 0 {
-		d.Facts.SeveralChoices = true
+	hasText := func() bool {
+		return text != "" || carriesText(func(d *Decoder, m *Message) { d.decodeDelta(gjson.Parse(delta), m) })
+	}
+	if !d.admit(index, finish != "", hasText) {
 		return
 	}
 	switch {
@@ -113,7 +114,7 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 	if finish != "" && whole != "" && !d.Facts.Whole {
 		m.Recap.Answer = gjson.Get(whole, "content").Str
 	}
-	m.Tokens += tokens
+	m.Tokens = max(m.Tokens, tokens, logprobs) // each is a way to count the same text
 	d.finish(m, finish)
 }
 
@@ -140,22 +141,46 @@ func (d *Decoder) decodeDelta(delta gjson.Result, m *Message) {
 			each(value, func(call gjson.Result) { d.decodeToolCall(call, call.Get("function"), m) })
 		case "function_call":
 			d.decodeToolCall(value, value, m)
-		case "executed_tools": // Groq sends each twice, the second time with its output
-			each(value, func(tool gjson.Result) {
-				m.ServerTool = ServerTool{Name: tool.Get("type").Str, ID: tool.Get("index").Raw, Ends: tool.Get("output").Type == gjson.String}
-			})
+		case "executed_tools":
+			each(value, func(tool gjson.Result) { d.decodeExecutedTool(tool, m) })
+		case "audio":
+			m.Answer += value.Get("transcript").Str
+			if value.Get("data").Str != "" {
+				m.noteUnread(name)
+			}
+		case "tokens":
+			m.Tokens += int(value.Get("#").Int())
 		default:
-			m.HasUnreadOutput = m.HasUnreadOutput || !isEmpty(value)
+			if !deltaBookkeeping[name] && !isEmpty(value) {
+				m.noteUnread(name)
+			}
 		}
 	})
 	m.Reasoning += cmp.Or(reasoning, details)
+}
+
+// deltaBookkeeping lists the fields of a delta that describe or repeat the output, and hold none of their own.
+var deltaBookkeeping = set(`annotations channel citations context extra_content name provider_specific_fields
+	thinking_blocks`)
+
+// decodeExecutedTool reads a tool that Groq runs. It sends each twice, the second time with its output.
+func (d *Decoder) decodeExecutedTool(tool gjson.Result, m *Message) {
+	name, id := tool.Get("type").Str, tool.Get("index").Raw
+	m.ServerTool = ServerTool{Name: name, ID: id, Ends: tool.Get("output").Type == gjson.String}
+	key := callKey{id: "executed " + id}
+	if _, started := d.callNumber(key); !started {
+		d.startCall(m, key, Call{Name: name, Freeform: true})
+		d.addArguments(m, key, arguments(tool.Get("arguments")))
+	}
 }
 
 // decodeContentPart reads Mistral's content arrays.
 func decodeContentPart(part gjson.Result, m *Message) {
 	if part.Get("type").Str != "thinking" {
 		m.Answer += part.Get("text").Str
-		m.HasUnreadOutput = m.HasUnreadOutput || !part.Get("text").Exists()
+		if kind := part.Get("type").Str; !part.Get("text").Exists() && kind != "reference" {
+			m.noteUnread(kind)
+		}
 		return
 	}
 	thinking := part.Get("thinking")
@@ -165,16 +190,22 @@ func decodeContentPart(part gjson.Result, m *Message) {
 
 func (d *Decoder) decodeToolCall(call, function gjson.Result, m *Message) {
 	key := keyOf(call.Get("index"), call.Get("id").Str)
+	input, isCustom := function.Get("arguments"), call.Get("custom").IsObject()
+	if isCustom {
+		function, input = call.Get("custom"), call.Get("custom.input")
+	}
 	// A call begins with its name. Servers that send calls whole may give each the same index, but not the same id.
 	if name := function.Get("name").Str; name != "" && !d.namedCalls[key.index+"/"+key.id+"/"+name] {
 		if d.namedCalls == nil {
 			d.namedCalls = map[string]bool{}
 		}
 		d.namedCalls[key.index+"/"+key.id+"/"+name], d.namedCalls[key.index+"//"+name] = true, true
-		d.startCall(m, key, Call{Name: name})
+		d.startCall(m, key, Call{Name: name, Freeform: isCustom})
 	}
-	m.HasUnreadOutput = m.HasUnreadOutput || !function.Exists()
-	d.addArguments(m, key, arguments(function.Get("arguments")))
+	if kind := call.Get("type").Str; !function.Exists() && kind != "" && kind != "function" {
+		m.noteUnread(kind)
+	}
+	d.addArguments(m, key, arguments(input))
 }
 
 func (d *Decoder) takeOpenAIUsage(usage gjson.Result, m *Message) {
@@ -189,9 +220,17 @@ func (d *Decoder) takeOpenAIUsage(usage gjson.Result, m *Message) {
 		if reasoning := f.ReasoningTokens.Value; int(usage.Get("total_tokens").Int()) == f.Input.Value+f.Output.Value+reasoning {
 			f.Output.Value += reasoning
 		}
+		d.takeUnstreamed(m, usage.Get("completion_tokens_details"))
 	}
 	d.takeStageTimes(usage)
 	f.TPOTMs.take(usage.Get("time_per_output_token_ms"), 1) // GPUStack
+}
+
+// takeVLLMMetrics reads vLLM's times for one request. Its time to the first token starts after the queue.
+func (d *Decoder) takeVLLMMetrics(metrics gjson.Result) {
+	d.Facts.QueueMs.take(metrics.Get("queue_time_ms"), 1)
+	d.Facts.PrefillMs.take(metrics.Get("time_to_first_token_ms"), 1)
+	d.Facts.TPOTMs.take(metrics.Get("mean_itl_ms"), 1)
 }
 
 // takeStageTimes reads the durations that Groq and Cerebras report.

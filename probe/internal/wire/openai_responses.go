@@ -42,9 +42,8 @@ func decodeResponses(d *Decoder, _ string, event gjson.Result, m *Message) {
 		m.addReasoning(event.Get("delta").Str)
 	case "reasoning_text.delta", "reasoning.delta":
 		m.addReasoning(event.Get("delta").Str)
-	case "function_call_arguments.delta", "mcp_call_arguments.delta",
-		"code_interpreter_call_code.delta", "custom_tool_call_input.delta":
-		d.addArguments(m, keyOf(event.Get("output_index"), event.Get("item_id").Str), event.Get("delta").Str)
+	case "audio.transcript.delta", "audio_transcript.delta", "output_audio_transcript.delta":
+		m.Answer = event.Get("delta").Str
 	case "output_item.added":
 		d.startResponseItem(event.Get("item"), event.Get("output_index"), m)
 	case "output_item.done":
@@ -59,15 +58,28 @@ func decodeResponses(d *Decoder, _ string, event gjson.Result, m *Message) {
 		m.Recap.Tool = event.Get("arguments").Str
 	case "created":
 		d.noteModel(event.Get("response.model").Str)
-	case "completed", "incomplete", "failed":
+	case "completed", "incomplete", "failed", "cancelled", "done":
 		d.takeLlamaTimings(event.Get("timings"), m)
 		d.endResponse(event.Get("response"), kind, m)
 		m.Recap = recapOf(event.Get("response.output").Array()...)
 	default:
-		m.MarksReasoning, m.HasUnreadOutput = strings.HasPrefix(kind, "reasoning"), strings.HasSuffix(kind, "delta")
-		if strings.HasSuffix(kind, ".completed") || strings.HasSuffix(kind, ".failed") {
-			m.ServerTool = ServerTool{ID: event.Get("item_id").Str, Ends: true}
-		}
+		d.decodeOtherResponseEvent(kind, event, m)
+	}
+}
+
+// decodeOtherResponseEvent goes by the API's naming rules, because each new tool brings new kinds of event.
+func (d *Decoder) decodeOtherResponseEvent(kind string, event gjson.Result, m *Message) {
+	m.MarksReasoning = strings.HasPrefix(kind, "reasoning")
+	id, delta := event.Get("item_id").Str, event.Get("delta")
+	_, partOfCall, isOfCall := strings.Cut(kind, "_call_")
+	switch isDelta := strings.HasSuffix(kind, "delta"); {
+	case strings.HasSuffix(kind, ".completed") || strings.HasSuffix(kind, ".failed"):
+		m.ServerTool = ServerTool{ID: id, Ends: true}
+	case !isDelta, strings.HasPrefix(partOfCall, "output"): // what a tool prints is not the model's output
+	case isOfCall && delta.Type == gjson.String:
+		d.addArguments(m, keyOf(event.Get("output_index"), id), delta.Str)
+	default:
+		m.noteUnread(kind)
 	}
 }
 
@@ -75,14 +87,14 @@ func decodeResponses(d *Decoder, _ string, event gjson.Result, m *Message) {
 var modelItems = set(`message reasoning function_call custom_tool_call computer_call local_shell_call shell_call
 	apply_patch_call mcp_approval_request`)
 
+func takesJSON(kind string) bool { return kind == "function_call" || kind == "mcp_call" }
+
 func (d *Decoder) startResponseItem(item, index gjson.Result, m *Message) {
 	kind, id := item.Get("type").Str, item.Get("id").Str
 	name := cmp.Or(item.Get("name").Str, kind)
 	m.MarksReasoning = kind == "reasoning"
-	if strings.HasSuffix(kind, "_call") {
-		d.startCall(m, keyOf(index, id), Call{Name: name, Freeform: kind != "function_call" && kind != "mcp_call"})
-	} else {
-		m.HasUnreadOutput = kind != "message" && kind != "reasoning"
+	if strings.HasSuffix(kind, "_call") || kind == "mcp_approval_request" {
+		d.startCall(m, keyOf(index, id), Call{Name: name, Freeform: !takesJSON(kind)})
 	}
 	if !modelItems[kind] {
 		m.ServerTool = ServerTool{Name: strings.TrimSuffix(name, "_call"), ID: id}
@@ -92,11 +104,23 @@ func (d *Decoder) startResponseItem(item, index gjson.Result, m *Message) {
 func (d *Decoder) endResponseItem(item, index gjson.Result, m *Message) {
 	kind, id := item.Get("type").Str, item.Get("id").Str
 	m.MarksReasoning, m.Recap = kind == "reasoning", recapOf(item)
-	m.HasUnreadOutput = kind != "message" && kind != "reasoning" && kind != "function_call"
-	d.endCall(m, keyOf(index, id))
+	// These calls may come whole. A function's arguments should not: a client that reads the deltas would lose them.
+	key := keyOf(index, id)
+	if modelItems[kind] && kind != "function_call" && d.awaitsArguments(key) {
+		d.addArguments(m, key, inputOfItem(item))
+	}
+	d.endCall(m, key)
 	if !modelItems[kind] {
 		m.ServerTool = ServerTool{ID: id, Ends: true}
 	}
+}
+
+// inputOfItem is what the model wrote for a call, under whichever name its kind of tool has for that.
+func inputOfItem(item gjson.Result) (input string) {
+	for _, name := range []string{"arguments", "input", "action", "operation", "code"} {
+		input = cmp.Or(input, arguments(item.Get(name)))
+	}
+	return input
 }
 
 // recapOf gathers the text of finished output items.
@@ -129,7 +153,11 @@ func (d *Decoder) endResponse(response gjson.Result, status string, m *Message) 
 	f.Input.take(usage.Get("input_tokens"), 1)
 	f.Cached.take(usage.Get("input_tokens_details.cached_tokens"), 1)
 	f.ReasoningTokens.take(usage.Get("output_tokens_details.reasoning_tokens"), 1)
-	d.takeOutput(m, usage.Get("output_tokens"))
+	if d.takeOutput(m, usage.Get("output_tokens")) {
+		d.takeUnstreamed(m, usage.Get("output_token*_details")) // the Realtime API's name lacks the plural
+	}
+	d.takeVLLMMetrics(response.Get("metrics"))
+	f.FinishDetail = response.Get("incomplete_details.reason").Str
 	if f.Finish == "failed" {
 		d.fail(m, response.Get("error.message").Str)
 	}
@@ -142,8 +170,8 @@ func (d *Decoder) decodeWholeResponse(response gjson.Result, m *Message) {
 		case kind == "reasoning":
 			each(item.Get("[summary,content]|@flatten"), func(part gjson.Result) { m.addReasoning(part.Get("text").Str) })
 		case strings.HasSuffix(kind, "_call"):
-			d.startCall(m, callKey{}, Call{Name: cmp.Or(item.Get("name").Str, kind)})
-			d.addArguments(m, callKey{}, arguments(item.Get("arguments")))
+			d.startCall(m, callKey{}, Call{Name: cmp.Or(item.Get("name").Str, kind), Freeform: !takesJSON(kind)})
+			d.addArguments(m, callKey{}, inputOfItem(item))
 		default:
 			m.Answer += textOfParts(item.Get("content"))
 		}

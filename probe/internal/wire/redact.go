@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,20 +13,20 @@ import (
 var (
 	// wordFields hold protocol words and ids, never the conversation.
 	wordFields = set(`type object role id item_id tool_use_id request_id responseId model modelVersion status created_at
-		finish_reason finishReason stop_reason stopReason done_reason blockReason`)
+		finish_reason finishReason stop_reason stopReason done_reason blockReason reason toolType`)
 
 	// textFields keep their length, so that an event with text still has some.
 	textFields = set(`content text refusal reasoning reasoning_content summary thinking delta response tool_plan
-		arguments args input partial_json name thoughtSignature error message output`)
+		arguments args input partial_json name thoughtSignature error message output transcript code action operation`)
 
 	// nestingFields lead to other fields.
 	nestingFields = set(`choices delta message content thinking reasoning_details tool_calls function function_call
 		response item part output summary error content_block candidates parts functionCall promptFeedback start
 		toolUse reasoningContent reasoningText x_groq executed_tools executableCode codeExecutionResult toolResult
-		audio inlineData`)
+		audio inlineData incomplete_details custom partialArgs toolCall toolResponse`)
 
 	// numberFields hold counts and durations, alone or in objects.
-	numberFields = set(`index created done thought usage usageMetadata timings time_info metrics latency_checkpoint
+	numberFields = set(`index created done thought willContinue usage usageMetadata timings time_info metrics latency_checkpoint
 		prompt_eval_count eval_count total_duration load_duration prompt_eval_duration eval_duration`)
 
 	protocolWord = regexp.MustCompile(`^[\w.:/@+-]{0,128}$`)
@@ -79,6 +80,9 @@ func Redact(frame Frame, framing Framing, first bool) string {
 
 // redactObject needs the name of the field that holds the object, because two names mean two things.
 func redactObject(parent string, object gjson.Result) string {
+	if parent == "partialArgs" { // a number or a truth value is text too
+		return `{"stringValue":"` + strings.Repeat("x", len(partialValue(object))) + `"}`
+	}
 	return rebuild(object, func(name string, value gjson.Result) string {
 		switch {
 		case name == "code" && parent == "error": // elsewhere it is a program that the model wrote
@@ -141,6 +145,16 @@ func keepNumbers(value gjson.Result) string {
 			}
 			return keepNumbers(member)
 		})
+	case value.IsArray(): // Gemini's counts by modality
+		var counts []string
+		each(value, func(count gjson.Result) {
+			if modality := count.Get("modality"); geminiMedia[modality.Str] {
+				counts = append(counts, fmt.Sprintf(`{"modality":%q,"tokenCount":%d}`, modality.Str, count.Get("tokenCount").Int()))
+			}
+		})
+		if counts != nil {
+			return "[" + strings.Join(counts, ",") + "]"
+		}
 	case value.Type == gjson.Number || value.IsBool():
 		return value.Raw
 	}

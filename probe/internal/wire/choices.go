@@ -1,0 +1,77 @@
+package wire
+
+// choices tells the numbering of one reply's chunks from that of several choices. A reply's only choice may have any
+// index, a new one in each chunk, or one for each block of content. So every index is read as the same choice until the
+// stream shows that it has several.
+type choices struct {
+	several bool
+	read    int // the index that is read once there are several
+
+	inEvent, finished Reported[int] // the index of this event's first choice, and of the first to finish
+	first, latest     Reported[int] // those of the first and the latest text
+	lowest            Reported[int]
+	mustReread        bool // text or a finish was taken from another choice than the one that is read
+}
+
+// admit reports whether the choice with an index belongs to the reply that is inspected.
+// hasText says whether it carries output, and is asked only when the answer matters.
+func (d *Decoder) admit(index int, finishes bool, hasText func() bool) bool {
+	c := &d.choices
+	if !c.lowest.Known || index < c.lowest.Value {
+		c.lowest = Reported[int]{index, true}
+	}
+	if !c.several && c.showsSeveral(index, finishes, hasText) {
+		c.several, c.read, d.Facts.SeveralChoices, d.mould.around = true, c.lowest.Value, true, nil
+		c.mustReread = true
+	}
+	if c.several {
+		if index == 0 && c.read != 0 { // the first choice was the last to begin
+			c.read, c.mustReread = 0, true
+		}
+		return index == c.read
+	}
+	c.inEvent = Reported[int]{index, true}
+	if finishes && !c.finished.Known {
+		c.finished, d.mould.around = c.inEvent, nil
+	}
+	return true
+}
+
+func (c *choices) showsSeveral(index int, finishes bool, hasText func() bool) bool {
+	afterFinishOfAnother := c.finished.Known && index != c.finished.Value
+	switch {
+	case c.inEvent.Known && index != c.inEvent.Value:
+		return true
+	case afterFinishOfAnother && finishes && c.first.Known && c.first.Value <= index && index <= c.latest.Value:
+		return true
+	}
+	return (afterFinishOfAnother || c.latest.Known && index < c.latest.Value) && hasText()
+}
+
+// endEvent notes whose text an event had, if any.
+func (c *choices) endEvent(hadText bool) {
+	if hadText && c.inEvent.Known {
+		if c.latest = c.inEvent; !c.first.Known {
+			c.first = c.inEvent
+		}
+	}
+	c.inEvent = Reported[int]{}
+}
+
+// Restart returns a decoder with which to read the stream again from its start, or nil if there is no need.
+// The need arises at most twice: when a stream turns out to have several choices, and when its first begins late.
+func (d *Decoder) Restart() *Decoder {
+	if !d.choices.mustReread {
+		return nil
+	}
+	again := NewDecoder(d.named)
+	again.choices = choices{several: true, read: d.choices.read}
+	return again
+}
+
+// carriesText reports whether decoding would give output, without changing what the stream's own decoder knows.
+func carriesText(decode func(*Decoder, *Message)) bool {
+	var m Message
+	decode(&Decoder{}, &m)
+	return m.HasText()
+}
