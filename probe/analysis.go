@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"tokbeat/probe/internal/diagnose"
-	"tokbeat/probe/internal/tokens"
 	"tokbeat/probe/internal/wire"
 	"tokbeat/probe/units"
 )
@@ -55,6 +54,7 @@ func analyse(l log, estimates [channels]int) *Report {
 		Trace: l.Trace, events: slices.Clip(l.events),
 	}}
 	a.survey()
+	a.addRemarks()
 	a.Ending = a.ending()
 	a.countTokens()
 	a.walkWindow()
@@ -97,19 +97,26 @@ func (a *analysis) survey() {
 	a.hasReasoningEvents = a.emptyReasoning.count > 0 || a.Reasoning != ""
 	a.Counts.Reads, a.Counts.Events, a.Counts.ToolCalls = len(a.log.Reads), len(a.events), a.facts.ToolCalls
 	a.Counts.OutputEvents, a.Counts.EmptyReasoningEvents = a.output.count, a.emptyReasoning.count
-
-	if _, err := tokens.Named(cmp.Or(a.log.Header.Tokenizer, tokens.Default)); err != nil {
-		const longestName = 40
-		a.Remarks = append(a.Remarks, fmt.Sprintf("the source names the tokenizer %q, which this tokbeat lacks: estimates use %s",
-			shorten(a.log.Header.Tokenizer, longestName), tokens.Default))
-	}
-	if a.Counts.MalformedEvents > 0 {
-		a.Remarks = append(a.Remarks, units.Count(a.Counts.MalformedEvents, "event")+" could not be parsed, so text may be missing")
-	}
 	if a.unrecognised() {
 		a.Dialect = cmp.Or(a.log.Header.Dialect, a.log.Header.Request.Dialect, "unknown")
-		a.Remarks = append(a.Remarks, "the events are in no dialect that tokbeat knows: they are shown as they came, and none counts as output")
 	}
+}
+
+// addRemarks says what could not be read as it was meant.
+func (a *analysis) addRemarks() {
+	const longestName = 40
+	add := func(applies bool, remark string) {
+		if applies {
+			a.Remarks = append(a.Remarks, remark)
+		}
+	}
+	if name := a.log.Header.Tokenizer; name != "" && name != tokenizerFor(name).Name() {
+		add(true, fmt.Sprintf("the source names the tokenizer %q, which this tokbeat lacks: estimates use %s",
+			shorten(name, longestName), tokenizerFor(name).Name()))
+	}
+	add(a.log.End != nil && a.log.End.Masking != nil, maskingRemark)
+	add(a.Counts.MalformedEvents > 0, units.Count(a.Counts.MalformedEvents, "event")+" could not be parsed, so text may be missing")
+	add(a.unrecognised(), "the events are in no dialect that tokbeat knows: they are shown as they came, and none counts as output")
 }
 
 func (a *analysis) noteWhetherUnderstood(e *Event) {
@@ -120,7 +127,7 @@ func (a *analysis) noteWhetherUnderstood(e *Event) {
 			a.understood++
 		}
 	case wire.Unknown, wire.Malformed:
-		if isCut := e.Seq > a.log.closed && e.Kind == KindMalformed && e.isJSON; !isCut {
+		if isCut := e.Seq == len(a.events) && e.Kind == KindMalformed && e.isJSON; !isCut {
 			a.foreign++
 		}
 	default:

@@ -21,7 +21,7 @@ func (a *analysis) faults() (faults []textcheck.Fault) {
 	if len(a.events) == 0 {
 		return nil
 	}
-	faults = textcheck.Check(a.reply())
+	faults = slices.DeleteFunc(textcheck.Check(a.reply()), a.log.isFalseFault)
 	if seq := a.log.firstUnframed.seq; seq > 0 && a.isOffTheWire() {
 		faults = append(faults, textcheck.Fault{ID: diagnose.Unframed, Event: seq, Detail: "The next event follows it with no blank line."})
 	}

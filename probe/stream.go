@@ -130,6 +130,7 @@ func (s *Stream) End(e End) {
 		}
 	}
 	s.draft.End = &e
+	s.draft.restoreCounts()
 	s.publish()
 }
 
@@ -237,7 +238,8 @@ func (l *log) estimate() (counts [channels]int) {
 		if redaction := l.Header.Redaction; redaction != nil {
 			counts[channel] = redaction.estimateOf(channel, len(text))
 		} else if text != "" {
-			counts[channel] = l.prefixes[channel].Count(tokenizerFor(l.Header.Tokenizer), text)
+			count := l.prefixes[channel].Count(tokenizerFor(l.Header.Tokenizer), text)
+			counts[channel] = count + min(max(l.masking().Lost[channel], -count), len(text))
 		}
 	}
 	return counts

@@ -112,6 +112,9 @@ type End struct {
 	At     time.Duration
 	Cause  Cause
 	Detail string
+
+	// Masking is nil unless a credential was overwritten in the body.
+	Masking *Masking
 }
 
 // A Trace is a whole stream as it was fed, with nothing derived. It is a Sink's input at rest.

@@ -47,8 +47,9 @@ type laterLine struct {
 	WireBytes int     `json:"wire_bytes,omitempty"`
 	Lag       float64 `json:"lag_ms,omitempty"`
 
-	End    probe.Cause `json:"end,omitempty"`
-	Detail string      `json:"detail,omitempty"`
+	End    probe.Cause    `json:"end,omitempty"`
+	Detail string         `json:"detail,omitempty"`
+	Masked *probe.Masking `json:"masked,omitempty"`
 }
 
 type connectionField struct {

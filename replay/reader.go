@@ -133,7 +133,7 @@ func (r *recordingReader) take(text []byte) error {
 		r.trace.Reads = append(r.trace.Reads, probe.Read{At: r.last, Data: data, WireBytes: max(0, line.WireBytes), Lag: span(line.Lag)})
 	}
 	if line.End != "" {
-		r.trace.End = &probe.End{At: r.last, Cause: line.End, Detail: line.Detail}
+		r.trace.End = &probe.End{At: r.last, Cause: line.End, Detail: line.Detail, Masking: line.Masked}
 	}
 	return nil
 }

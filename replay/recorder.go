@@ -83,7 +83,7 @@ func (r *Recorder) Read(read probe.Read) {
 
 // End implements probe.Sink.
 func (r *Recorder) End(end probe.End) {
-	r.write(laterLine{At: r.stamp(end.At), End: end.Cause, Detail: end.Detail})
+	r.write(laterLine{At: r.stamp(end.At), End: end.Cause, Detail: end.Detail, Masked: end.Masking})
 }
 
 func (r *Recorder) stamp(at time.Duration) *float64 {

@@ -91,7 +91,7 @@ func (s *session) newRunner(f loadFlags) (runner *load.Runner, plan load.Plan, e
 		return nil, plan, err
 	}
 	request := runner.Client.Describe(client.Call{})
-	plan.URL, plan.Model = request.URL, request.Model
+	plan.URL, plan.Model, plan.Note = request.URL, request.Model, runner.Client.Note()
 	if bodyReplacesPrompt(runner.Client) {
 		plan.Prompts = "the one in --body, the same every time, so a prefix cache may help"
 	}

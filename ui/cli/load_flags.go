@@ -75,7 +75,7 @@ func given(flags ...bool) int {
 func (f loadFlags) plan() (load.Plan, error) {
 	plan := load.Plan{
 		Requests: f.requests, Seconds: f.duration.Seconds(), Warmup: f.warmup, Constant: f.arrivals == "constant", Seed: uint64(f.seed),
-		SLO: f.output.slo.String(), MaxTokens: f.request.MaxTokens, Note: f.request.Note,
+		SLO: f.output.slo.String(), MaxTokens: f.request.MaxTokens,
 	}
 	if given(f.concurrency > 0, f.rate > 0, f.sweep != nil, f.sweepRate != nil) > 1 {
 		return plan, errors.New("choose one of --concurrency, --rate, --sweep and --sweep-rate")

@@ -1,0 +1,235 @@
+package secrets
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"tokbeat/probe/internal/wire"
+)
+
+const (
+	// Text that ends in fewer of a secret's first bytes is not held back: an "s" would delay one event in ten.
+	shortestHeldStart = shortestInError
+	// A secret's start is forgotten when this many events have come without any more of it.
+	mostEventsBetween = 64
+)
+
+// A Masker overwrites the secrets in a body as it streams. The body keeps its length and its events their meaning.
+// All offsets count from the body's start.
+type Masker struct {
+	finder *Finder
+
+	window   []byte // the bytes that may yet change, and those that are needed to judge them
+	base     int    // the offset of window
+	taken    int    // bytes before this have been handed on
+	searched int    // no occurrence that is not yet found starts before this
+	found    []occurrence
+
+	framer   wire.Framer
+	decoder  *wire.Decoder
+	framed   int  // the end of the last whole event
+	unframed bool // the body has passed a limit, so no more events will be seen
+	recitals [3]recital
+}
+
+// A recital is the end of one channel's text, as far as that may be a secret which the model spells out in pieces.
+type recital struct {
+	pieces []piece
+	idle   int // events since the last piece
+}
+
+// A piece is some of one event's text, from an offset in that text to its end.
+type piece struct {
+	frame wire.Frame
+	text  string
+	from  int
+}
+
+func (r recital) text() string {
+	var joined strings.Builder
+	for _, p := range r.pieces {
+		joined.WriteString(p.text[p.from:])
+	}
+	return joined.String()
+}
+
+// NewMasker masks what a Finder finds.
+func NewMasker(finder *Finder) *Masker { return &Masker{finder: finder, decoder: wire.NewDecoder(nil)} }
+
+// Feed takes the body's next bytes.
+func (m *Masker) Feed(data string) {
+	m.forgetSettled()
+	text := string(m.window[m.searched-m.base:]) + data
+	m.window = append(m.window, data...)
+	found, open := m.finder.find(text)
+	for _, o := range found {
+		m.found = append(m.found, occurrence{m.searched + o.start, m.searched + o.end, o.anywhere})
+	}
+	m.searched += open
+	if m.unframed = m.unframed || m.framer.Feed(data, m.takeFrame) != nil; m.unframed {
+		m.giveUpOnFrames()
+	}
+}
+
+// Close settles all that is left.
+func (m *Masker) Close() {
+	if !m.unframed {
+		m.framer.Close(m.takeFrame)
+	}
+	m.giveUpOnFrames()
+	m.searched = m.end()
+}
+
+// Take returns the body's next size bytes, masked, unless they may yet turn out to hold a secret.
+// The result is valid until the next Feed.
+func (m *Masker) Take(size int) (masked []byte, isSettled bool) {
+	settled := m.searched
+	if len(m.found) > 0 {
+		settled = min(settled, m.found[0].start)
+	}
+	for _, r := range m.recitals {
+		if len(r.text()) >= shortestHeldStart {
+			settled = min(settled, r.pieces[0].frame.Start)
+		}
+	}
+	if size > 0 && (m.taken+size > settled || m.mayStartRecital(m.taken+size)) {
+		return nil, false
+	}
+	m.taken += size
+	return m.bytes(m.taken-size, m.taken), true
+}
+
+// mayStartRecital reports whether a secret's first bytes are in an event that is not yet whole, and so not yet read.
+func (m *Masker) mayStartRecital(before int) bool {
+	from, to := max(m.taken, m.framed), min(before+shortestHeldStart-1, m.end())
+	return from < before && slices.ContainsFunc(m.finder.secrets, func(c secret) bool {
+		return bytes.Contains(m.bytes(from, to), []byte(c.value[:shortestHeldStart]))
+	})
+}
+
+func (m *Masker) end() int { return m.base + len(m.window) }
+
+func (m *Masker) bytes(start, end int) []byte { return m.window[start-m.base : end-m.base] }
+
+func (m *Masker) forgetSettled() {
+	keep := min(m.taken, m.framed, m.searched)
+	for _, r := range m.recitals {
+		if len(r.pieces) > 0 {
+			keep = min(keep, r.pieces[0].frame.Start)
+		}
+	}
+	if keep > m.base {
+		m.window, m.base = append(m.window[:0], m.window[keep-m.base:]...), keep
+	}
+}
+
+func (m *Masker) giveUpOnFrames() {
+	m.framed, m.recitals = m.end(), [3]recital{}
+	m.maskFound(wire.Frame{Shape: wire.Corrupt, End: m.end()})
+}
+
+func (m *Masker) takeFrame(frame wire.Frame) {
+	m.maskFound(frame)
+	m.framed = frame.End
+	var message wire.Message
+	if m.decoder.Decode(frame, m.framer.Framing(), &message) != nil {
+		return
+	}
+	for channel, text := range [...]string{message.Reasoning, message.Answer, message.Tool} {
+		m.follow(&m.recitals[channel], piece{frame: frame, text: text})
+	}
+	if facts := m.decoder.Facts; facts.Terminated || facts.Error != "" {
+		m.recitals = [3]recital{}
+	}
+}
+
+// maskFound masks the occurrences up to a frame's end, now that the bytes around them are known.
+func (m *Masker) maskFound(frame wire.Frame) {
+	changed := false
+	for ; len(m.found) > 0 && m.found[0].start < frame.End; m.found = m.found[1:] {
+		changed = m.mask(m.found[0]) || changed
+	}
+	if changed {
+		m.renewChecksum(frame)
+	}
+}
+
+func (m *Masker) mask(o occurrence) (changed bool) {
+	if o.end <= m.taken || !o.anywhere && isStructure(m.window, max(o.start-m.base, 0), o.end-m.base) {
+		return false
+	}
+	overwrite(m.bytes(max(o.start, m.taken), o.end))
+	return true
+}
+
+// renewChecksum keeps a binary frame valid.
+func (m *Masker) renewChecksum(frame wire.Frame) {
+	if m.framer.Framing() == wire.EventStream && frame.Shape != wire.Corrupt {
+		content := frame.End - crc32.Size
+		binary.BigEndian.PutUint32(m.bytes(content, frame.End), crc32.ChecksumIEEE(m.bytes(frame.Start, content)))
+	}
+}
+
+// follow adds an event's text to a recital, and masks each piece of a secret that it completes.
+func (m *Masker) follow(r *recital, next piece) {
+	if next.text == "" {
+		if r.idle++; r.idle > mostEventsBetween {
+			*r = recital{}
+		}
+		return
+	}
+	earlier := r.text()
+	found, open := m.finder.find(earlier + next.text)
+	pieces, start := append(r.pieces, next), 0
+	r.pieces, r.idle = pieces[:0], 0
+	for _, p := range pieces {
+		end := start + len(p.text) - p.from
+		if len(found) > 0 && found[0].start < min(end, len(earlier)) && found[0].end > len(earlier) {
+			m.maskPiece(p, p.from+max(found[0].start-start, 0), p.from+min(found[0].end, end)-start)
+		}
+		if open < end {
+			p.from += max(open-start, 0)
+			r.pieces = append(r.pieces, p)
+		}
+		start = end
+	}
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// maskPiece masks a range of an event's text, which reaches the text's start or its end, in the event's bytes.
+func (m *Masker) maskPiece(p piece, from, to int) {
+	offset := max(p.frame.Start, m.base) // a comment in the middle of an event lets its start be forgotten
+	offset += max(0, bytes.Index(m.bytes(offset, p.frame.End), []byte(`{"`)))
+	for _, quoted := range jsonString.FindAllIndex(m.bytes(offset, p.frame.End), -1) {
+		start, end := offset+quoted[0]+1, offset+quoted[1]-1
+		raw := string(m.bytes(start, end))
+		if gjson.Parse(`"`+raw+`"`).Str != p.text {
+			continue
+		}
+		if m.mask(occurrence{start: start + rawLength(raw, from), end: start + rawLength(raw, to)}) {
+			m.renewChecksum(p.frame)
+		}
+	}
+}
+
+// rawLength is how many bytes of a JSON string's content make up a number of decoded bytes.
+func rawLength(raw string, decoded int) (length int) {
+	for decoded > 0 && length < len(raw) {
+		unit := raw[length : length+1]
+		if unit == `\` {
+			unit = jsonEscape.FindString(raw[length:])
+			decoded -= len(gjson.Parse(`"`+unit+`"`).Str) - 1
+		}
+		length, decoded = length+len(unit), decoded-1
+	}
+	return length
+}
+
+var jsonEscape = regexp.MustCompile(`^\\(?:u[dD][89abAB]..\\u....|u....|.?)`)

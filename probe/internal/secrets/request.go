@@ -1,0 +1,221 @@
+package secrets
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"tokbeat/probe/internal/wire"
+)
+
+// Removed stands where a value was taken out of a request.
+const Removed = "REMOVED"
+
+var (
+	// keyName matches, in snake case, the names of fields and headers that hold a credential for certain.
+	keyName = regexp.MustCompile(`(^|_)(` +
+		`(api|access|account|admin|app|auth|client|license|master|private|secret|service|subscription|virtual)_?keys?|` +
+		`(access|ad|api|auth|authorization|bearer|hf|id|oauth|private|refresh|security|session)_?tokens?|` +
+		`secrets?|passwords?|passwd|passphrase|credentials?|auth|authentication|authorization|bearer|jwt|connection_?string)$`)
+	// doubtfulName matches those that may hold one, and harmlessName those of them that do not.
+	doubtfulName = regexp.MustCompile(`(key|token)s?$`)
+	harmlessName = regexp.MustCompile(`(cache|idempotency|public)_?key$`)
+	// hintingName matches any header or parameter whose name hints at a credential.
+	hintingName = regexp.MustCompile(`(?i)auth|key|secret|cookie|passw|credential|signature|jwt|token($|[^s])|^sig$|^code$`)
+	linkName    = regexp.MustCompile(`(url|uri|endpoint|base)$`)
+	wordStart   = regexp.MustCompile(`([a-z\d])([A-Z])|[-. ]`)
+
+	// Only these parameters of a URL keep their values: any other could be a key.
+	plainParams = []string{"alt", "api-version"}
+	// conversationFields hold the history, in which a "token" is as likely a coin as a key.
+	conversationFields = []string{"messages", "contents", "input"}
+)
+
+func snakeCase(name string) string {
+	return strings.ToLower(wordStart.ReplaceAllString(name, "${1}_$2"))
+}
+
+// certaintyOf goes by the name of a header, a cookie or a parameter.
+func certaintyOf(name string, otherwise certainty) certainty {
+	switch snake := snakeCase(name); {
+	case keyName.MatchString(snake), snake == "key", snake == "token":
+		return sure
+	case hintingName.MatchString(name) && !harmlessName.MatchString(snake):
+		return likely
+	}
+	return otherwise
+}
+
+// NamesCredential reports whether a response header's value is to be removed.
+func NamesCredential(name string) bool {
+	return (hintingName.MatchString(name) || strings.Contains(name, "session")) &&
+		!strings.Contains(name, "ratelimit") && name != "www-authenticate"
+}
+
+// Header remembers what may be secret in a request header.
+func (s *Set) Header(name, value string) {
+	switch {
+	case strings.EqualFold(name, "cookie"):
+		for cookie := range strings.SplitSeq(value, ";") {
+			name, value, _ := strings.Cut(strings.TrimSpace(cookie), "=")
+			s.rememberEncoded(strings.Trim(cmp.Or(value, name), `"`), certaintyOf(name, likely))
+		}
+	case isLink(value):
+		s.Link(value)
+	default:
+		s.remember(value, certaintyOf(name, possible))
+	}
+}
+
+// rememberEncoded takes a percent-encoded value, in which a server may read a plus as a space.
+func (s *Set) rememberEncoded(value string, c certainty) {
+	if decoded, err := url.PathUnescape(value); err == nil {
+		value = decoded
+	}
+	if s.remember(value, c); looksRandom(value) {
+		s.add(strings.ReplaceAll(value, "+", " "), c)
+	}
+}
+
+// URL returns an address without its user, its password and the values of its parameters, and remembers those.
+func (s *Set) URL(raw string) string {
+	address, err := url.Parse(raw)
+	if err != nil {
+		return Removed
+	}
+	if address.User != nil {
+		password, _ := address.User.Password()
+		s.remember(cmp.Or(password, address.User.Username()), sure)
+	}
+	query := address.Query()
+	for pair := range strings.SplitSeq(address.RawQuery, "&") {
+		encodedName, value, hasValue := strings.Cut(pair, "=")
+		name, _ := url.QueryUnescape(encodedName)
+		switch {
+		case slices.Contains(plainParams, name):
+		case !hasValue && looksRandom(name):
+			s.remember(name, likely)
+			query.Del(name)
+		case query.Has(name):
+			query.Set(name, Removed)
+			fallthrough
+		default:
+			s.rememberEncoded(value, certaintyOf(name, likely))
+		}
+	}
+	address.User, address.RawQuery, address.Fragment = nil, query.Encode(), ""
+	return address.String()
+}
+
+func isLink(value string) bool {
+	return (strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://")) && !strings.ContainsAny(value, " \n")
+}
+
+// Link is URL for a value that is an address with a credential in it. Any other stays as it is.
+func (s *Set) Link(value string) string {
+	if !isLink(value) {
+		return value
+	}
+	address, err := url.Parse(value)
+	if err != nil {
+		return value
+	}
+	hasCredential := address.User != nil
+	for name := range address.Query() {
+		hasCredential = hasCredential || NamesCredential(strings.ToLower(name))
+	}
+	if hasCredential {
+		return s.URL(value)
+	}
+	return value
+}
+
+// A place is where a value stands in a request's body.
+type place struct {
+	name           string // in snake case; an array's elements have the array's
+	inConversation bool
+	inCredential   bool // inside an object whose name says that it is one
+	isHeader       bool // in headers for the server to pass on, as to a tool
+	isSchema       bool // it describes a field of that name, and holds no value for it
+}
+
+func (p place) member(name string) place {
+	return place{
+		name:           snakeCase(name),
+		inConversation: p.inConversation || slices.Contains(conversationFields, p.name),
+		inCredential:   p.inCredential || !p.isSchema && keyName.MatchString(p.name),
+		isHeader:       strings.HasSuffix(p.name, "headers"),
+		isSchema:       p.name == "properties" && !p.isSchema,
+	}
+}
+
+// JSON returns a request's body, compacted and with its credentials removed, and remembers those.
+// isPlainHeader says which of the headers in it keep their values.
+func (s *Set) JSON(body string, isPlainHeader func(name string) bool) string {
+	return bodyCleaner{s, isPlainHeader}.clean(gjson.Parse(body), place{})
+}
+
+type bodyCleaner struct {
+	*Set
+	isPlainHeader func(name string) bool
+}
+
+func (c bodyCleaner) clean(value gjson.Result, at place) string {
+	switch {
+	case value.Type == gjson.String:
+		if cleaned := c.cleanString(value.Str, at); cleaned != value.Str {
+			c.removed++
+			return string(gjson.AppendJSONString(nil, cleaned))
+		}
+	case value.IsArray():
+		var elements []string
+		for _, element := range value.Array() {
+			elements = append(elements, c.clean(element, at))
+		}
+		return "[" + strings.Join(elements, ",") + "]"
+	case value.IsObject():
+		var members []string
+		for name, member := range value.ForEach {
+			members = append(members, name.Raw+":"+c.clean(member, at.member(name.Str)))
+		}
+		return "{" + strings.Join(members, ",") + "}"
+	}
+	return value.Raw
+}
+
+func (c bodyCleaner) cleanString(value string, at place) string {
+	isBareToken, isDoubtful := at.name == "token", doubtfulName.MatchString(at.name) && !harmlessName.MatchString(at.name)
+	switch header := strings.ReplaceAll(at.name, "_", "-"); {
+	case value == "", at.isHeader && c.isPlainHeader(header):
+		return value
+	case at.isHeader:
+		c.Header(header, value)
+	case keyName.MatchString(at.name), isBareToken && !at.inConversation, at.inCredential && (isDoubtful || at.name == "value"):
+		c.remember(value, sure)
+	case at.inCredential && at.name != "type", isBareToken && !isPlainWord(value), isDoubtful && looksRandom(value):
+		c.remember(value, possible)
+	case linkName.MatchString(at.name): // and not a prompt that happens to be a URL
+		return c.Link(value)
+	case at.name == "arguments":
+		return c.cleanArguments(value, at)
+	default:
+		return value
+	}
+	return Removed
+}
+
+// cleanArguments cleans a tool call's arguments that are JSON inside a string. Without a credential they stay as they are.
+func (c bodyCleaner) cleanArguments(text string, at place) string {
+	if wire.TooDeep(text) || !gjson.Valid(text) {
+		return text
+	}
+	before := c.removed
+	if cleaned := c.clean(gjson.Parse(text), at.member("")); c.removed > before {
+		return cleaned
+	}
+	return text
+}

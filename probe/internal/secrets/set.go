@@ -1,0 +1,159 @@
+// Package secrets removes credentials from a request, and overwrites them wherever the reply repeats them.
+package secrets
+
+import (
+	"cmp"
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"tokbeat/probe/internal/tokens"
+)
+
+const (
+	// A key shorter than this is a placeholder such as "EMPTY", and may well be a word of the reply.
+	shortestInReply = 8
+	// An error body has no reply to spoil.
+	shortestInError = 4
+	// mostSecrets bounds the work for each byte of a reply. Any further ones are still removed from the request.
+	mostSecrets = 256
+)
+
+// A certainty is how sure the place of a value makes it that the value is a credential.
+type certainty int
+
+const (
+	possible certainty = iota // any other header, or a field whose name has several meanings
+	likely                    // a cookie, or a parameter of the URL
+	sure                      // its name or its scheme says so
+)
+
+// A shape is how likely a value is to occur in a reply by chance.
+type shape int
+
+const (
+	word     shape = iota // "reasoning"
+	compound              // "my-secret-key", "content_block_delta", "1760000000"
+	random                // "sk-4fQz81LmXw"
+)
+
+// placeholders are what people give a local server that checks no key, apart from plain words.
+var placeholders = []string{Removed, "lm-studio", "not-needed"}
+
+type secret struct {
+	value     string
+	certainty certainty
+	shape     shape
+}
+
+// isMasked decides between leaking a key and spoiling ordinary text.
+func (s secret) isMasked(inError bool) bool {
+	switch {
+	case inError && s.certainty == sure:
+		return true
+	case len(s.value) < shortestInReply:
+		return false
+	case inError || s.certainty >= likely:
+		return s.shape >= compound
+	}
+	return s.shape == random
+}
+
+// A Set holds the credentials of one request. The zero value is empty, and ready to use.
+type Set struct {
+	secrets []secret
+	removed int // how many values have been taken out of the body
+}
+
+// InRequest finds those that are worth a change to the prompt or the URL.
+func (s *Set) InRequest() *Finder {
+	return s.finder(func(c secret) bool { return c.certainty >= likely && c.isMasked(false) })
+}
+
+// InReply finds those that are masked in a reply, or in an error's body.
+func (s *Set) InReply(isError bool) *Finder {
+	return s.finder(func(c secret) bool { return c.isMasked(isError) })
+}
+
+var (
+	schemed = regexp.MustCompile(`(?i)^(bearer|basic|token|key|api-?key)\s+(\S+)$`)
+	// A value such as `Signature=abc, Id="def"` or a JSON object holds several.
+	fieldSeparators = regexp.MustCompile(`[\s,;"]+`)
+	fieldName       = regexp.MustCompile(`^[A-Za-z_-]+=([^=])`)
+)
+
+// remember notes a value, and those of its parts that a server may repeat alone.
+func (s *Set) remember(value string, c certainty) {
+	if match := schemed.FindStringSubmatch(value); match != nil {
+		value, c = match[2], sure
+		if pair, err := base64.StdEncoding.DecodeString(value); err == nil && strings.EqualFold(match[1], "basic") {
+			user, password, _ := strings.Cut(string(pair), ":")
+			s.add(cmp.Or(password, user), sure)
+		}
+	}
+	if c == sure || !strings.Contains(value, " ") {
+		s.add(value, c)
+	}
+	if fields := fieldSeparators.Split(value, mostSecrets); len(fields) > 1 {
+		for _, field := range fields {
+			if field = fieldName.ReplaceAllString(field, "$1"); looksRandom(field) {
+				s.add(field, c)
+			}
+		}
+	}
+}
+
+func (s *Set) add(value string, c certainty) {
+	if len(value) < shortestInError || len(s.secrets) == mostSecrets || slices.Contains(placeholders, value) {
+		return
+	}
+	if i := slices.IndexFunc(s.secrets, func(known secret) bool { return known.value == value }); i >= 0 {
+		s.secrets[i].certainty = max(s.secrets[i].certainty, c)
+		return
+	}
+	s.secrets = append(s.secrets, secret{value, c, shapeOf(value, c)})
+}
+
+func shapeOf(value string, c certainty) shape {
+	switch {
+	case looksRandom(value):
+		return random
+	case isPlainWord(value) && (c == possible || tokensIn(" "+value) == 1):
+		return word
+	}
+	return compound
+}
+
+func isPlainWord(value string) bool {
+	const longestWord = 15
+	return utf8.RuneCountInString(value) <= longestWord && !strings.ContainsFunc(value, isNotLetter)
+}
+
+func isNotLetter(r rune) bool { return !unicode.IsLetter(r) }
+
+// looksRandom reports whether a value has a stretch that no language would give: letters among digits, a long number
+// beside other text, or letters that a tokenizer can only spell out.
+func looksRandom(value string) bool {
+	const shortest, shortestStretch, shortestLetters, sampled, lettersPerToken = 10, 6, 10, 64, 3
+	if len(value) < shortest || !strings.ContainsFunc(value, unicode.IsLetter) {
+		return false
+	}
+	isSeparator := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for stretch := range strings.FieldsFuncSeq(value, isSeparator) {
+		stretch = stretch[:min(len(stretch), sampled)]
+		if len(stretch) >= shortestStretch && strings.ContainsFunc(stretch, unicode.IsDigit) ||
+			len(stretch) >= shortestLetters && lettersPerToken*tokensIn(" "+stretch) > len(stretch) {
+			return true
+		}
+	}
+	return false
+}
+
+// tokensIn uses a tokenizer's vocabulary as a dictionary.
+func tokensIn(text string) int {
+	tokenizer, _ := tokens.Named(tokens.Default)
+	return tokenizer.Count(text)
+}
