@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"tokbeat/probe"
 	"tokbeat/probe/load"
@@ -61,13 +62,10 @@ func OpenRun(folder fs.FS, name string) (load.Record, error) {
 	}
 	for _, file := range files {
 		match := requestName.FindStringSubmatch(file.Name())
-		if match != nil {
-			sent, found = max(sent, requestNumber(file)), found+1
-		}
-		// A run that was killed leaves an empty file for each request that was still waiting.
-		if info, err := file.Info(); match == nil || err != nil || info.Size() == 0 {
+		if match == nil {
 			continue
 		}
+		sent, found = max(sent, requestNumber(file)), found+1
 		step, _ := strconv.Atoi(match[2])
 		run.Requests = append(run.Requests, load.Recorded{Step: max(step-1, 0), Warmup: match[3] != "", Open: func() (probe.Trace, error) {
 			return readOne(folder, file.Name(), name+"/"+file.Name())
@@ -89,10 +87,19 @@ func readOne(folder fs.FS, path, name string) (probe.Trace, error) {
 	}
 	defer file.Close()
 	traces, err := Read(file, name, Options{})
-	if err != nil {
+	if err != nil && stopsInFirstLine(folder, path) { // after a full disk, or a kill while the request was waiting
+		return probe.Trace{End: &probe.End{Cause: probe.EOF, Detail: probe.CutRecording}}, nil
+	} else if err != nil {
 		return probe.Trace{}, err
 	}
 	return traces[0], nil
+}
+
+func stopsInFirstLine(folder fs.FS, path string) bool {
+	const opening = `{"tokbeat"`
+	content, err := fs.ReadFile(folder, path)
+	text := string(content)
+	return err == nil && !strings.Contains(text, "\n") && strings.HasPrefix(opening, text[:min(len(text), len(opening))])
 }
 
 // IsRequestFile reports whether a name is one that RequestFile gives.

@@ -16,6 +16,7 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/probe/internal/transport"
+	"tokbeat/probe/units"
 )
 
 const (
@@ -34,8 +35,10 @@ var (
 	tpotCounters = []ratio{
 		histogram("vllm:request_time_per_output_token_seconds"), histogram("vllm:inter_token_latency_seconds"),
 		histogram("vllm:time_per_output_token_seconds"), histogram("sglang:inter_token_latency_seconds"),
-		histogram("tgi_request_mean_time_per_token_duration"), {"llamacpp:tokens_predicted_seconds_total", "llamacpp:tokens_predicted_total"},
 	}
+	llamaDecodeCounters = ratio{"llamacpp:tokens_predicted_seconds_total", "llamacpp:tokens_predicted_total"}
+	tgiPerTokenCounters = histogram("tgi_request_mean_time_per_token_duration")
+
 	tokenCounters = []string{
 		"vllm:generation_tokens_total", "sglang:generation_tokens_total", "tgi_request_generated_tokens_sum", "llamacpp:tokens_predicted_total",
 	}
@@ -132,29 +135,42 @@ func (r reading) growth(before reading, name string) probe.Figure {
 	}
 }
 
-func (r reading) meanMs(before reading, candidates []ratio) probe.Figure {
+// meanMs leaves uncounted out of the divisor.
+func (r reading) meanMs(before reading, uncounted int, candidates ...ratio) probe.Figure {
 	for _, candidate := range candidates {
 		switch seconds, count := r.growth(before, candidate.seconds), r.growth(before, candidate.count); {
 		case seconds.Reason == noCounter:
 		case !seconds.Known:
 			return seconds
-		case count.Value == 0:
+		case count.Value <= float64(uncounted):
 			return probe.Unknown("the server counted nothing in the window")
 		default:
-			return probe.Known(1000 * seconds.Value / count.Value)
+			return probe.Known(1000 * seconds.Value / (count.Value - float64(uncounted)))
 		}
 	}
 	return probe.Unknown(noCounter)
 }
 
-func (r reading) since(before reading, window float64) ServerFigures {
+// tpot is the server's time from one token to the next, over a number of requests.
+func (r reading) tpot(before reading, requests int) probe.Figure {
+	if tpot := r.meanMs(before, 0, tpotCounters...); tpot.Reason != noCounter {
+		return tpot
+	}
+	if perToken := r.meanMs(before, 0, tgiPerTokenCounters); perToken.Known {
+		return probe.Unknown("TGI's mean time per token, " + units.Time(perToken.Value) + ", includes prefill")
+	}
+	// llama.cpp's time runs from each request's first token, which its count includes. It has no counter of requests.
+	return r.meanMs(before, requests, llamaDecodeCounters)
+}
+
+func (r reading) since(before reading, window float64, requests int) ServerFigures {
 	for _, fault := range []string{before.fault, r.fault} {
 		if fault != "" {
 			return unknownServer(fault)
 		}
 	}
 	figures := unknownServer(noCounter)
-	figures.TTFT, figures.TPOT = r.meanMs(before, ttftCounters), r.meanMs(before, tpotCounters)
+	figures.TTFT, figures.TPOT = r.meanMs(before, 0, ttftCounters...), r.tpot(before, requests)
 	for _, name := range tokenCounters {
 		if figures.OutputTokens.Reason == noCounter {
 			figures.OutputTokens = r.growth(before, name)

@@ -39,6 +39,7 @@ type Monitor struct {
 	slo     probe.SLO
 	missing int // recordings, of a replayed run
 
+	// Each request takes mu on its way out, so nothing slow is done while it is held.
 	mu       sync.Mutex
 	tallies  []*tally
 	lanes    []*Flight // nil where a lane is free
@@ -64,9 +65,11 @@ func (m *Monitor) reach(step int) *tally {
 	return m.tallies[step]
 }
 
-func (m *Monitor) launch(step int, warmup bool, start time.Duration, stream *probe.Stream) *Flight {
+// launch asks for the request's start only once it has the lock, so that a wait for it is outside the request's clock.
+func (m *Monitor) launch(step int, warmup bool, begin func() time.Duration, stream *probe.Stream) *Flight {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	start := begin()
 	if m.reach(step); m.stepStart < 0 && !warmup {
 		m.stepStart = start
 	}
@@ -84,7 +87,8 @@ func (m *Monitor) land(f *Flight, report *probe.Report) {
 	defer m.mu.Unlock()
 	m.tallies[f.step].add(report, f.Warmup)
 	f.Ended, f.End = true, f.Start+report.Trace.Duration()
-	f.Failed = report.Ending.Kind != probe.Complete && report.Ending.Kind != probe.WasCancelled
+	f.Failed = report.Ending.Kind != probe.Complete && report.Ending.Kind != probe.WasCancelled &&
+		report.Ending.Detail != probe.CutRecording
 	f.LongestWait = max(report.Metrics.TTFT.Value, report.Gaps.Max)
 	m.lanes[f.Lane] = nil
 	m.finished.Add(*f, report.Trace)
@@ -105,11 +109,11 @@ func worseFirst(a, b Flight) int {
 	return cmp.Compare(b.LongestWait, a.LongestWait)
 }
 
-func (m *Monitor) endStep(step int, outside func(window float64) Outside) Outside {
+func (m *Monitor) endStep(step int, outside func(window float64, requests int) Outside) Outside {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	t := m.reach(step)
-	t.outside = outside(t.window())
+	t.outside = outside(t.window(), t.generating)
 	return t.outside
 }
 
@@ -177,15 +181,24 @@ func (m *Monitor) Progress(now time.Duration) (done float64, left time.Duration)
 // Result is the report so far.
 func (m *Monitor) Result() Result {
 	m.mu.Lock()
-	defer m.mu.Unlock()
 	result := Result{Schema: probe.Schema, Plan: m.plan, Runs: []Run{}, Stop: m.stop}
-	for _, t := range m.tallies {
+	tallies := make([]*tally, len(m.tallies))
+	for i, t := range m.tallies {
+		tallies[i] = t.snapshot()
+	}
+	m.mu.Unlock()
+
+	for _, t := range tallies {
 		run := t.run()
 		if !m.plan.Fills(t.step) {
 			run.Warnings = append(run.Warnings, fmt.Sprintf("only %d of the %s ran: raise --requests", m.plan.Requests, t.step))
 		}
 		if m.missing > 0 {
 			run.Warnings = append(run.Warnings, "the run's folder lacks "+units.Count(m.missing, "recording")+", so its figures are not those that were measured")
+		}
+		if t.cut > 0 {
+			run.Warnings = append(run.Warnings, units.Count(t.cut, "recording")+" cut short and left out, as when the disk "+
+				"fills up or tokbeat is killed, so the figures are not those that were measured")
 		}
 		result.Runs = append(result.Runs, run)
 	}

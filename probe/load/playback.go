@@ -60,6 +60,9 @@ func (p *Playback) Advance(to time.Duration) (over bool, err error) {
 			if err != nil {
 				return true, err
 			}
+			if trace.Header.Started.IsZero() && trace.End != nil && trace.End.Detail == probe.CutRecording {
+				trace.Header.Started = p.epoch // the file stops before it says when the request began
+			}
 			if p.next = &trace; p.epoch.IsZero() {
 				p.epoch = trace.Header.Started
 			}
@@ -70,7 +73,7 @@ func (p *Playback) Advance(to time.Duration) (over bool, err error) {
 		}
 		p.landUpTo(start)
 		p.endSteps(request.Step)
-		flight := p.Monitor.launch(request.Step, request.Warmup, start, probe.Inspect(*p.next))
+		flight := p.Monitor.launch(request.Step, request.Warmup, func() time.Duration { return start }, probe.Inspect(*p.next))
 		at, _ := slices.BinarySearchFunc(p.flying, endOf(flight), func(f *Flight, end time.Duration) int { return int(endOf(f) - end) })
 		p.flying, p.next, p.record.Requests = slices.Insert(p.flying, at, flight), nil, p.record.Requests[1:]
 	}
@@ -93,6 +96,6 @@ func (p *Playback) landUpTo(moment time.Duration) {
 
 func (p *Playback) endSteps(before int) {
 	for ; p.steps < min(before, len(p.record.Outside)); p.steps++ {
-		p.Monitor.endStep(p.steps, func(float64) Outside { return p.record.Outside[p.steps] })
+		p.Monitor.endStep(p.steps, func(float64, int) Outside { return p.record.Outside[p.steps] })
 	}
 }

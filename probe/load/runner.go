@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -53,9 +54,9 @@ func (r *Runner) Run(ctx context.Context) {
 		before := r.Counters.scrape(ctx)
 		r.phase(ctx, sending, step, plan, false)
 		after := r.Counters.scrape(context.WithoutCancel(ctx))
-		outside := r.Monitor.endStep(step, func(window float64) Outside {
+		outside := r.Monitor.endStep(step, func(window float64, requests int) Outside {
 			late := r.late.distribution()
-			return Outside{after.since(before, window), probe.Figure{Value: late.P99, Known: late.N > 0, Reason: late.Reason}}
+			return Outside{after.since(before, window, requests), probe.Figure{Value: late.P99, Known: late.N > 0, Reason: late.Reason}}
 		})
 		if r.StepEnded != nil {
 			r.StepEnded(outside)
@@ -105,14 +106,15 @@ func (r *Runner) send(ctx context.Context, step int, warmup bool, due time.Time)
 	if r.Record != nil {
 		record = r.Record(step, number, warmup)
 	}
-	if call.Due = due; due.IsZero() {
-		call.Due = r.now()
-	} else {
+	flight := r.Monitor.launch(step, warmup, func() time.Duration {
+		call.Due = cmp.Or(due, r.now())
+		return call.Due.Sub(r.Epoch)
+	}, &probe.Stream{})
+	if !due.IsZero() {
 		r.lateMu.Lock()
 		r.late.add(max(0, units.Ms(time.Since(due))))
 		r.lateMu.Unlock()
 	}
-	flight := r.Monitor.launch(step, warmup, call.Due.Sub(r.Epoch), &probe.Stream{})
 	r.Client.Send(ctx, call, flight.Stream, record)
 	report := flight.Stream.Report()
 	r.Monitor.land(flight, report)

@@ -19,6 +19,8 @@ type tally struct {
 	outside    Outside
 	start, end time.Time
 	requests   Requests
+	cut        int // requests of a replayed run whose recordings stop before they ended
+	generating int // requests that gave a first token
 
 	outputTokens, inputTokens, windowMs, windowTokens float64
 	estimated                                         bool
@@ -42,7 +44,10 @@ func (t *tally) add(r *probe.Report, warmup bool) {
 		t.requests.Warmup++
 		t.warmupTTFT.addFigure(r.Metrics.TTFT)
 		return
-	case r.Ending.Kind == probe.WasCancelled || r.Ending.Detail == probe.CutRecording:
+	case r.Ending.Detail == probe.CutRecording:
+		t.cut++
+		return
+	case r.Ending.Kind == probe.WasCancelled:
 		t.requests.Cancelled++
 		return
 	}
@@ -52,6 +57,9 @@ func (t *tally) add(r *probe.Report, warmup bool) {
 	}
 	if ended := started.Add(r.Trace.Duration()); ended.After(t.end) {
 		t.end = ended
+	}
+	if r.Tokens.Output.Value > 0 {
+		t.generating++
 	}
 	for _, finding := range r.Findings {
 		t.findings[finding.ID]++
@@ -71,6 +79,8 @@ func causeOf(e probe.Ending) string {
 	switch {
 	case e.Status >= 300:
 		return fmt.Sprintf("HTTP %d", e.Status)
+	case e.Kind == probe.UnknownEnding:
+		return "unknown format"
 	case e.Kind != probe.Failed:
 		return e.Kind
 	case e.Status != 0:
@@ -117,6 +127,22 @@ func (t *tally) perSecond(count float64, estimated bool) probe.Figure {
 	return probe.Figure{Value: count / t.window(), Known: true, Estimated: estimated}
 }
 
+// snapshot returns a copy that later requests do not change. It is quick, so that the slow summary can be made unlocked.
+func (t *tally) snapshot() *tally {
+	c := *t
+	c.sources, c.findings, c.failures = maps.Clone(t.sources), maps.Clone(t.findings), maps.Clone(t.failures)
+	for _, s := range []*sampler{
+		&c.ttft, &c.firstAnswer, &c.e2e, &c.tpot, &c.gaps, &c.itl, &c.decodeRate, &c.e2eRate,
+		&c.input, &c.cached, &c.output, &c.warmupTTFT, &c.streamTPOT, &c.lag,
+	} {
+		if s.sketch != nil { // the exact samples only grow, and so can be shared
+			s.sketch = s.sketch.Copy()
+		}
+	}
+	return &c
+}
+
+// run summarises a snapshot.
 func (t *tally) run() Run {
 	r := Run{
 		Step: t.step, Window: t.window(), Requests: t.requests, Outside: t.outside,
@@ -128,7 +154,7 @@ func (t *tally) run() Run {
 		DecodeRate: t.decodeRate.distribution(), E2ERate: t.e2eRate.distribution(),
 		Input: t.input.distribution(), Cached: t.cached.distribution(), Output: t.output.distribution(),
 		WarmupTTFT: t.warmupTTFT.distribution(), StreamTPOT: t.streamTPOT.distribution(),
-		CountSources: maps.Clone(t.sources), Findings: maps.Clone(t.findings),
+		CountSources: t.sources, Findings: t.findings,
 		Failures: slices.AppendSeq([]Failure{}, maps.Values(t.failures)),
 	}
 	slices.SortFunc(r.Failures, func(a, b Failure) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Cause, b.Cause)) })
