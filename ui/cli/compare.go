@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -100,8 +102,23 @@ func (s *session) openSides(f compareFlags, names *[2]string) (runs [2][]*probe.
 		names[side], runs[side] = in.name, []*probe.Report{stream.Report()}
 		f.input.stream, f.input.dialect = cmp.Or(f.streamB, f.input.stream), cmp.Or(f.b.Dialect, f.input.dialect)
 	}
-	return runs, nil
+	folder, err := s.openSidesFolder(f.record)
+	for side := 0; side < len(runs) && err == nil && folder.path != ""; side++ {
+		path := filepath.Join(folder.path, sideFile(side, 0))
+		if err = checkOverwrite(path, folder.force); err == nil { // it may be the file that was just read
+			err = replaceFile(path, func(to io.Writer) error { return writeRecording(to, runs[side][0].Trace) })
+		}
+	}
+	return runs, err
 }
+
+func (s *session) openSidesFolder(f recordFlags) (recordFolder, error) {
+	folder, err := f.openFolder(func(err error) { s.say("%v", err) })
+	return folder, cmp.Or(err, folder.checkUnused(sideFile(0, 0)))
+}
+
+// sideFile names a recording in the folder of --record. Both numbers count from 0.
+func sideFile(side, run int) string { return fmt.Sprintf("%c-%d.jsonl", 'a'+side, run+1) }
 
 func (s *session) askSides(f compareFlags, names *[2]string) (runs [2][]*probe.Report, err error) {
 	options, err := f.sideOptions(*names)
@@ -122,15 +139,15 @@ func (s *session) askSides(f compareFlags, names *[2]string) (runs [2][]*probe.R
 			names[side] = address.Host + address.Path
 		}
 	}
-	folder, err := f.record.openFolder(func(err error) { s.say("%v", err) })
-	if err = cmp.Or(err, folder.checkUnused("a-1.jsonl")); err != nil {
+	folder, err := s.openSidesFolder(f.record)
+	if err != nil {
 		return runs, err
 	}
 	bar := s.newProgress()
 	defer bar.close()
 	return study.Alternate(s.ctx, clients, f.prompt, f.repeat, func(side, run int) probe.Sink {
 		bar.show(fmt.Sprintf("asking %c, run %d of %d", 'A'+side, run+1, f.repeat))
-		return folder.sink(fmt.Sprintf("%c-%d.jsonl", 'a'+side, run+1))
+		return folder.sink(sideFile(side, run))
 	}), nil
 }
 

@@ -65,17 +65,25 @@ func (s *session) export(name string, f exportFlags) error {
 		case "html":
 			err = report.HTML(buffered, in.name, r)
 		default:
-			err = replay.Write(buffered, r.Trace, version())
+			err = writeRecording(buffered, r.Trace)
 		}
 		return cmp.Or(err, buffered.Flush())
 	}
 	if f.to == "-" {
 		return writeFault(write(s.stdout))
 	}
-	file, err := create(f.to, f.force)
-	if err != nil {
+	if err := checkOverwrite(f.to, f.force); err != nil {
 		return err
 	}
-	empty(file)
-	return writeFault(cmp.Or(write(file), file.Close()))
+	return replaceFile(f.to, write)
+}
+
+// writeRecording also escapes the characters that JSON allows and a terminal acts on.
+func writeRecording(to io.Writer, trace probe.Trace) error {
+	var lines strings.Builder
+	if err := replay.Write(&lines, trace, version()); err != nil {
+		return err
+	}
+	_, err := terminalEscaper().WriteString(to, lines.String())
+	return err
 }

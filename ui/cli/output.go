@@ -152,10 +152,10 @@ func limitsMissed(lines []string) error {
 	return exitError{exitLimitMissed, errors.New(strings.Join(lines, "\ntokbeat: "))}
 }
 
-// failure is the one line about a live stream that did not complete, or nil.
+// failure is the one line about a live stream that is known not to have completed, or nil.
 func failure(r *probe.Report) error {
 	switch r.Ending.Kind {
-	case probe.Complete:
+	case probe.Complete, probe.UnknownEnding:
 		return nil
 	case probe.WasCancelled:
 		return context.Canceled

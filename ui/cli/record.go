@@ -25,16 +25,12 @@ func (f *recordFlags) register(command *cobra.Command, usage string) {
 	command.Flags().BoolVar(&f.force, "force", false, "overwrite what --record names")
 }
 
-// create opens a file for writing, and leaves what it holds until empty is called.
-// The file is private to its owner, since it holds prompts.
-func create(path string, force bool) (*os.File, error) {
+func checkOverwrite(path string, force bool) error {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !force {
-		return nil, fmt.Errorf("%s exists; choose another name, or pass --force", path)
+		return fmt.Errorf("%s exists; choose another name, or pass --force", path)
 	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	return nil
 }
-
-func empty(file *os.File) { _ = file.Truncate(0) } // which fails only for a device or a pipe
 
 // A recording is a sink that closes its file at the stream's end, and tells of a fault once.
 // The measurement goes on whatever becomes of the file.
@@ -44,8 +40,12 @@ type recording struct {
 	fault func(error)
 }
 
+// newRecording leaves what the file holds until the stream begins. It is private to its owner, since it holds prompts.
 func newRecording(path string, force bool, fault func(error)) (*recording, error) {
-	file, err := create(path, force)
+	if err := checkOverwrite(path, force); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func newRecording(path string, force bool, fault func(error)) (*recording, error
 }
 
 func (r *recording) Begin(header probe.Header) {
-	empty(r.file)
+	_ = r.file.Truncate(0) // which fails only for a device or a pipe
 	r.Recorder.Begin(header)
 }
 

@@ -78,8 +78,8 @@ func (r reading) decodeCard() card {
 			separator = theme.Warn.Paint("! ")
 		}
 		c.lines[0] += separator + named("TPOT ", Time(r.TPOT))
-		c.lines[2] = fmt.Sprintf("(%s−1) / %s", Count(r.window.Tokens), seconds(r.window.Span))
-		if r.window.Hidden {
+		c.lines[2] = DecodeFormula(r.window)
+		if r.window.Hidden || r.window.Tokens.Value != r.window.Total.Value {
 			c.lines[2] += theme.Faint.Paint(" visible")
 		}
 	}
@@ -96,7 +96,7 @@ func (r reading) endToEndCard() card {
 		theme.Faint.Paint("unknown"),
 	}}
 	if r.E2ERate.Known {
-		c.lines[2] = Count(r.window.Total) + " / " + seconds(r.E2E)
+		c.lines[2] = EndToEndFormula(r.window, r.E2E)
 	}
 	return c
 }
@@ -127,10 +127,8 @@ func Explanation(r *probe.Report, width int) []string {
 		why = "Both rates are unknown: " + m.DecodeRate.Reason + "."
 	}
 	lines := Wrap(theme.Plain, why, width)
-	for _, caveat := range slices.Compact([]string{m.DecodeRate.Caveat, m.TTFT.Caveat}) {
-		if caveat != "" {
-			lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Warn, caveat, width)...)
-		}
+	for _, caveat := range Caveats(m) {
+		lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Warn, caveat, width)...)
 	}
 	return lines
 }

@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"fmt"
 	"strconv"
 
 	"tokbeat/probe"
@@ -66,16 +65,6 @@ func sourced(f probe.Figure) string {
 		return dash
 	}
 	return Count(f) + " " + f.Source
-}
-
-// seconds keeps the digits that a reader needs to check a rate by hand.
-func seconds(ms probe.Figure) string {
-	return show(ms, func(v float64) string {
-		if v < 100 {
-			return fmt.Sprintf("%.3g s", v/1000)
-		}
-		return fmt.Sprintf("%.3f s", v/1000)
-	})
 }
 
 // compact writes a round number with no needless digits.

@@ -94,7 +94,7 @@ func tracks(s Scene, width, gapRows int) []string {
 			gaps[column] = max(gaps[column], units.Ms(s.Now-last))
 		}
 	}
-	if kind := s.Report.Ending.Kind; !s.running() && kind != probe.Complete {
+	if kind := s.Report.Ending.Kind; !s.running() && kind != probe.Complete && kind != probe.UnknownEnding {
 		answer.set(a.column(s.Now), '✗', theme.Bad)
 	}
 	lines := []string{theme.Reasoning.Paint(Fit("reasoning", gutter)) + reasoning.String(), theme.Answer.Paint(Fit("answer", gutter)) + answer.String()}

@@ -6,11 +6,13 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 	"sync"
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/theme"
 )
 
 //go:embed page.html
@@ -19,7 +21,8 @@ var pageSource string
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"time": panel.Time, "rate": panel.Rate, "count": panel.Count, "number": panel.Number, "ms": units.Time,
-		"bareRate": panel.BareRate, "pause": panel.DescribePause,
+		"bareRate": panel.BareRate, "pause": panel.DescribePause, "caveats": panel.Caveats,
+		"decodeFormula": panel.DecodeFormula, "endToEndFormula": panel.EndToEndFormula,
 		"px": func(v float64) string { return strconv.FormatFloat(v, 'f', 1, 64) },
 	}).Parse(pageSource))
 })
@@ -67,7 +70,13 @@ func HTML(w io.Writer, name string, r *probe.Report) error {
 		}
 	}
 	p.HistogramHeight = (len(p.Buckets) + 1) * rowHeight
-	return pageTemplate().Execute(w, p)
+	var html strings.Builder
+	if err := pageTemplate().Execute(&html, p); err != nil {
+		return err
+	}
+	// The page may be printed to a terminal, and a template escapes only what a browser acts on.
+	_, err := io.WriteString(w, theme.SafeLines(strings.ReplaceAll(html.String(), "\t", "&#9;")))
+	return err
 }
 
 // drawTimeline keeps one mark of each class for each pixel, so that the page stays small for any stream.
