@@ -191,8 +191,9 @@ func (a *analysis) finishPause(activities []diagnose.Activity) diagnose.Pause {
 		pause.At, pause.Event = units.Ms(terminator.At), terminator.Seq
 	}
 	from := a.output.last.At
+	hadOtherOutput := a.facts.Unstreamed.Value > 0 || a.unreadInWindow().count > 0
 	for _, e := range a.events[a.output.last.Seq:] {
-		if e.hasUnreadOutput && e.Kind != string(wire.Finish) {
+		if e.hasUnreadOutput && (hadOtherOutput || e.Kind != string(wire.Finish)) {
 			from = e.At
 		}
 	}

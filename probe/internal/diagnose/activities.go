@@ -82,10 +82,11 @@ func (in *input) rateWithout(pauses []pause) string {
 			span -= p.Length - p.usual
 		}
 	}
-	if span == whole || span <= 0 {
+	tokens := in.Counts.WindowTokens - max(1, in.Arrivals[0].Tokens) // a whole call that came first was written earlier
+	if span == whole || span <= 0 || tokens < 1 {
 		return ""
 	}
-	return units.StreamRate(float64(in.Counts.WindowTokens-1)*1000/span, in.Counts.IsEstimate) + " tok/s"
+	return units.StreamRate(float64(tokens)*1000/span, in.Counts.IsEstimate) + " tok/s"
 }
 
 func hiddenReasoning(in *input) []Finding {

@@ -21,8 +21,7 @@ func (d *Decoder) admit(index int, finishes bool, hasText func() bool) bool {
 		c.lowest = Reported[int]{index, true}
 	}
 	if !c.several && c.showsSeveral(index, finishes, hasText) {
-		c.several, c.read, d.Facts.SeveralChoices, d.mould.around = true, c.lowest.Value, true, nil
-		c.mustReread = true
+		c.several, c.read, c.mustReread = true, c.lowest.Value, true
 	}
 	if c.several {
 		if index == 0 && c.read != 0 { // the first choice was the last to begin
@@ -65,7 +64,7 @@ func (d *Decoder) Restart() *Decoder {
 		return nil
 	}
 	again := NewDecoder(d.named)
-	again.choices = choices{several: true, read: d.choices.read}
+	again.choices, again.Facts.SeveralChoices = choices{several: true, read: d.choices.read}, true
 	return again
 }
 

@@ -46,7 +46,9 @@ func decodeGemini(d *Decoder, _ string, event gjson.Result, m *Message) {
 		if d.admit(int(candidate.Get("index").Int()), finish != "", func() bool { return carriesText(decodeParts) }) {
 			decodeParts(d, m)
 			d.finish(m, finish)
-			d.Facts.FinishDetail = cmp.Or(candidate.Get("finishMessage").Str, d.Facts.FinishDetail)
+			if finish != "" && finish != "STOP" {
+				d.Facts.FinishDetail = candidate.Get("finishMessage").Str
+			}
 		}
 	})
 	d.takeGeminiUsage(event.Get("usageMetadata"), m)

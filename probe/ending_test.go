@@ -1,0 +1,109 @@
+package probe
+
+import (
+	"strings"
+	"testing"
+)
+
+func chatFinish(reason string) string {
+	return `{"choices":[{"delta":{"content":"Hi"},"finish_reason":"` + reason + `"}]}`
+}
+
+func TestEndings(t *testing.T) {
+	gemini := func(reason string) string {
+		return sse(`{"candidates":[{"finishReason":"` + reason + `","finishMessage":"no such tool"}]}`)
+	}
+	for name, c := range map[string]struct{ body, kind, finish, detail string }{
+		"vLLM":                             {sse(chatFinish("abort"), "[DONE]"), "error", "abort", "gave up"},
+		"DeepSeek":                         {sse(chatFinish("insufficient_system_resource")), "error", "insufficient_system_resource", "gave up"},
+		"Zhipu":                            {sse(chatFinish("network_error")), "error", "network_error", "gave up"},
+		"a relay's stop after the failure": {sse(chatFinish("abort"), chatFinish("stop")), "error", "abort", "gave up"},
+		"Cohere":                           {sse(`{"type":"message-end","delta":{"finish_reason":"TIMEOUT"}}`), "error", "TIMEOUT", "gave up"},
+		"Bedrock":                          {bedrockFrames("messageStop", `{"stopReason":"malformed_tool_use"}`), "error", "malformed_tool_use", ""},
+		"Gemini":                           {gemini("UNEXPECTED_TOOL_CALL"), "error", "UNEXPECTED_TOOL_CALL", "no such tool"},
+		"a filter":                         {gemini("SAFETY"), "complete", "SAFETY", ""},
+		"a limit":                          {sse(chatFinish("length")), "complete", "length", ""},
+		"new words":                        {sse(chatFinish("terror_of_silence")), "complete", "terror_of_silence", ""},
+		"Responses": {
+			sse(`{"type":"response.incomplete","response":{"status":"incomplete","incomplete_details":{"reason":"content_filter"}}}`),
+			"complete", "incomplete", "content_filter",
+		},
+
+		"no dialect, with [DONE]":  {sse(`{"text":"Hi"}`, "[DONE]"), "unknown", "", "known dialect"},
+		"no dialect, closed":       {sse(`{"text":"Hi"}`), "unknown", "", "known dialect"},
+		"plain text":               {sse("Hello", "there", "[DONE]"), "unknown", "", "known dialect"},
+		"a type like Cohere's":     {sse(`{"type":"text-delta"}`, `{"type":"message-metadata"}`, "[DONE]"), "unknown", "", ""},
+		"a type like Anthropic's":  {sse(`{"type":"message","content":"Hi"}`), "unknown", "", ""},
+		"a field like Ollama's":    {sse(`{"token":"Hi","done":false}`, `{"done":true}`), "unknown", "", ""},
+		"one event of a dialect":   {sse(`{"t":"Hi"}`, `{"t":"!"}`, `{"type":"message_stop"}`), "unknown", "", ""},
+		"no dialect, and an error": {sse(`{"t":"Hi"}`, `{"type":"error","errorText":"too busy"}`), "error", "", "too busy"},
+		"cut in the first event":   {`data: {"choices":[{"del`, "truncated", "", ""},
+		"only keep-alives":         {sse(`{"type":"keepalive"}`) + ": ping\n\n", "truncated", "", ""},
+	} {
+		r := untimed(c.body)
+		for _, got := range []Ending{r.Ending, Inspect(Inspect(r.Trace).Redacted()).Report().Ending} {
+			if got.Kind != c.kind || got.Finish != c.finish {
+				t.Errorf("%s: %+v", name, got)
+			}
+		}
+		if !strings.Contains(r.Ending.Detail, c.detail) || strings.Contains(r.Ending.Detail, "{") {
+			t.Errorf("%s: the detail is %q", name, r.Ending.Detail)
+		}
+		if _, failed := r.Finding("stream-error"); failed != (c.kind == "error") {
+			t.Errorf("%s: findings %q", name, findingIDs(r))
+		}
+		if c.kind == "unknown" && (r.Dialect != "unknown" || len(r.Findings) > 0 || r.Tokens.Output.Known) {
+			t.Errorf("%s: dialect %s, findings %q, N %+v", name, r.Dialect, findingIDs(r), r.Tokens.Output)
+		}
+	}
+}
+
+func TestANamedDialectThatReadsNothingGivesNoSuccess(t *testing.T) {
+	r := newReply().event(1, `{"text":"Hi"}`)
+	r.Header.Dialect = "openai-chat"
+	if got := r.done().Ending.Kind; got != "unknown" {
+		t.Errorf("the ending is %s", got)
+	}
+}
+
+func TestOnlyAReplyThatCameAtOnceIsExcusedFromLimitsBetweenTokens(t *testing.T) {
+	slo, _ := ParseSLO("tpot=50ms,gap=100ms")
+	refused := newReply()
+	refused.Response.Status = 500
+	for name, c := range map[string]struct {
+		report *Report
+		missed int
+	}{
+		"one token":          {newReply().say(10, "Hi").done(), 0},
+		"HTTP 500":           {refused.end(10, EOF), 2},
+		"no tokens":          {newReply().delta(10, `"role":"assistant"`).done(), 2},
+		"no dialect":         {newReply().event(10, `{"text":"Hi"}`).done(), 2},
+		"cut after a token":  {newReply().say(10, "Hi").end(20, Reset), 1},
+		"quick, then failed": {newReply().words("content", 5, 10, 10).event(60, chatFinish("abort")).done(), 1},
+	} {
+		if missed, _ := slo.Check(c.report); len(missed) != c.missed {
+			t.Errorf("%s: missed %q", name, missed)
+		}
+	}
+}
+
+func TestRedactionDropsTheEndsFreeText(t *testing.T) {
+	for _, end := range []End{{Cause: Reset, Detail: "PRIVATE.corp hung up"}, {Cause: "PRIVATE"}} {
+		r := newReply().say(1, "Hi")
+		r.End = &end
+		redacted := Inspect(Inspect(r.Trace).Redacted()).Report()
+		if got := redacted.Trace.End; got.Detail != "" || got.Cause == "PRIVATE" || redacted.Ending.Kind != Truncated {
+			t.Errorf("%+v gives %+v", got, redacted.Ending)
+		}
+	}
+}
+
+func TestAnUnknownTokenizerIsRemarkedOn(t *testing.T) {
+	for name, want := range map[string]bool{"": false, "cl100k_base": false, "qwen9": true} {
+		r := newReply().say(1, "Hi")
+		r.Header.Tokenizer = name
+		if remarks := strings.Join(r.done().Remarks, " "); strings.Contains(remarks, `"qwen9"`) != want || !want && remarks != "" {
+			t.Errorf("%q: %q", name, remarks)
+		}
+	}
+}
