@@ -60,7 +60,10 @@ func New(o Options) (*Client, error) {
 	if o.Getenv == nil {
 		o.Getenv = func(string) string { return "" }
 	}
-	if o.Body != "" && (wire.TooDeep(o.Body) || !gjson.Valid(o.Body) || !gjson.Parse(o.Body).IsObject()) {
+	if wire.TooDeep(o.Body) {
+		return nil, errors.New("--body is nested too deeply to be read")
+	}
+	if o.Body != "" && (!gjson.Valid(o.Body) || !gjson.Parse(o.Body).IsObject()) {
 		return nil, errors.New(`--body must be a JSON object, such as '{"temperature":0}', or @FILE`)
 	}
 	endpoint, err := resolveEndpoint(o)
@@ -127,7 +130,10 @@ func (c *Client) attempt(ctx context.Context, call Call, stream *probe.Stream, s
 	if call.Started != nil {
 		call.Started(header.Started)
 	}
-	exchange, err := c.transport.Do(request, transport.Options{T0: header.Started, Reuse: call.Reuse, OnRead: alive})
+	exchange, err := c.transport.Do(request, transport.Options{
+		T0: header.Started, Reuse: call.Reuse, OnRead: alive,
+		OnResend: func(remark string) { header.Remarks = append(header.Remarks, remark) },
+	})
 	if err != nil {
 		sink.Begin(header)
 		sink.End(transport.EndOf(err, header.Started, stream))
@@ -144,6 +150,10 @@ func (c *Client) attempt(ctx context.Context, call Call, stream *probe.Stream, s
 			return false
 		}
 	}
+	if c.mayBeWrongPath(response.Status) {
+		header.Remarks = append(header.Remarks, "the URL was taken for a base, and the dialect's path was added to it; "+
+			"to send to the URL as it is, pass --exact-url")
+	}
 	header.Clock = exchange.Clock
 	sink.Begin(header)
 	sink.Respond(response)
@@ -153,6 +163,12 @@ func (c *Client) attempt(ctx context.Context, call Call, stream *probe.Stream, s
 	})
 	sink.End(transport.EndOf(err, header.Started, stream))
 	return true
+}
+
+// mayBeWrongPath reports whether a status could come of tokbeat's adding a path to the user's own address.
+func (c *Client) mayBeWrongPath(status int) bool {
+	isPreset := c.endpoint.address.String() == c.endpoint.provider.url
+	return !c.endpoint.full && !isPreset && (status == http.StatusNotFound || status == http.StatusMethodNotAllowed)
 }
 
 // withTimeouts applies both limits on time. alive restarts the idle one.

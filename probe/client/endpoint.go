@@ -24,9 +24,11 @@ type endpoint struct {
 	base     string  // the path of the API's root
 	full     bool    // address is the endpoint itself
 	model    string  // if the address names one
+	rootless bool    // nothing shows where the API's root is, so it has no list of models
 }
 
-var modelInPath = regexp.MustCompile(`/models?/(.+)(:streamGenerateContent|/converse-stream)$`)
+var modelInPath = regexp.MustCompile(
+	`/models?/(.+)(:(streamG|g)enerateContent|:(streamR|r)awPredict|/converse(-stream)?|/invoke-with-response-stream)$`)
 
 func resolveEndpoint(o Options) (e endpoint, err error) {
 	raw := o.URL
@@ -47,7 +49,8 @@ func resolveEndpoint(o Options) (e endpoint, err error) {
 	}
 	path := strings.TrimRight(address.Path, "/")
 	implied, suffix := wire.ForPath(path)
-	name := cmp.Or(o.Dialect, e.provider.dialect, "openai-chat")
+	foreign, isForeign := wire.ForForeignPath(path)
+	name := cmp.Or(o.Dialect, foreign, e.provider.dialect, "openai-chat")
 	switch {
 	case o.Dialect == "" && implied != nil:
 		name = implied.Name
@@ -57,19 +60,28 @@ func resolveEndpoint(o Options) (e endpoint, err error) {
 	if e.dialect, err = wire.Named(name); err != nil {
 		return e, err
 	}
-	if e.full = implied != nil; !e.full {
+	switch e.full = implied != nil || isForeign || o.ExactURL; {
+	case !e.full:
 		e.base = e.baseUnder(path)
 		return e, nil
-	}
-	e.base = strings.TrimSuffix(path, suffix)
-	if strings.HasPrefix(suffix, implied.Base+"/") {
-		e.base += implied.Base
+	case implied == nil:
+		e.rootless = true
+	default:
+		if e.base = strings.TrimSuffix(path, suffix); strings.HasPrefix(suffix, implied.Base+"/") {
+			e.base += implied.Base
+		}
 	}
 	if match := modelInPath.FindStringSubmatch(path); match != nil {
 		e.model = match[1]
 	}
+	if e.dialect.Name == "anthropic" && strings.HasSuffix(path, "awPredict") {
+		e.provider.keyHeader, e.provider.patch = "Authorization", claudeOnVertex
+	}
 	return e, nil
 }
+
+// claudeOnVertex is how Vertex departs from Anthropic's request: the version is in the body, and the model is not.
+const claudeOnVertex = `{"anthropic_version":"vertex-2023-10-16","model":null}`
 
 // baseUnder completes a host or a base the way that each vendor's own SDK does.
 func (e endpoint) baseUnder(path string) string {

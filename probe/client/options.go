@@ -22,6 +22,7 @@ const BrowserEncodings = "gzip, deflate, br, zstd"
 // Options say where and how to send prompts. Each is the flag of the same name.
 type Options struct {
 	URL, Provider, Dialect string
+	ExactURL               bool
 	Model, System          string
 	MaxTokens              int
 	Reasoning, Browser     bool
@@ -136,7 +137,10 @@ func findKey(o Options, e endpoint, hasOwn bool) (string, error) {
 	case vendor.keyVariable == "":
 		key = read("TOKBEAT_API_KEY")
 	default:
-		if key = cmp.Or(read(vendor.keyVariable), read("TOKBEAT_API_KEY")); key == "" {
+		if vendor.overridingVariable != "" {
+			key = read(vendor.overridingVariable)
+		}
+		if key = cmp.Or(key, read(vendor.keyVariable), read("TOKBEAT_API_KEY")); key == "" {
 			return "", fmt.Errorf("no key for %s: set %s", vendor.name, vendor.keyVariable)
 		}
 	}

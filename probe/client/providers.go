@@ -18,9 +18,12 @@ type provider struct {
 	// keyVariable is only ever sent to these hosts, over TLS. A * stands for one label.
 	keyVariable string
 	hosts       []string // besides that of url
+	// overridingVariable comes before keyVariable, as it does in the vendor's own SDK.
+	overridingVariable string
 
 	base      string // added to a bare host, instead of the dialect's own
 	keyHeader string // instead of the dialect's own
+	patch     string // a JSON object, merged into each request
 	flavour   wire.Flavour
 }
 
@@ -35,7 +38,10 @@ const (
 var providers = []provider{
 	{name: "openai", url: "https://api.openai.com", keyVariable: "OPENAI_API_KEY", flavour: wire.Flavour{LimitField: newerLimit}},
 	{name: "anthropic", url: "https://api.anthropic.com", dialect: "anthropic", keyVariable: "ANTHROPIC_API_KEY"},
-	{name: "gemini", url: "https://generativelanguage.googleapis.com", dialect: "gemini", keyVariable: "GEMINI_API_KEY"},
+	{
+		name: "gemini", url: "https://generativelanguage.googleapis.com", dialect: "gemini",
+		keyVariable: "GEMINI_API_KEY", overridingVariable: "GOOGLE_API_KEY",
+	},
 	{
 		name: "bedrock", url: "https://bedrock-runtime.us-east-1.amazonaws.com", dialect: "bedrock",
 		keyVariable: "AWS_BEARER_TOKEN_BEDROCK", hosts: []string{"bedrock-runtime.[a-z][a-z]-*-[0-9].amazonaws.com"},

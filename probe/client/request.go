@@ -38,7 +38,9 @@ func (c *Client) build(ctx context.Context, call Call) (*http.Request, probe.Req
 	if limit := cmp.Or(call.MaxTokens, o.MaxTokens); limit > 0 {
 		json, _ = sjson.Set(json, limitField, limit)
 	}
-	json = merge(merge(json, gjson.Parse(call.Extra)), gjson.Parse(o.Body))
+	for _, patch := range []string{c.endpoint.provider.patch, call.Extra, o.Body} {
+		json = merge(json, gjson.Parse(patch))
+	}
 	if c.noUsageOption.Load() {
 		json, _ = sjson.Delete(json, "stream_options")
 	}
@@ -85,6 +87,8 @@ func Describe(request probe.Request) probe.Request {
 	path, _, _ := strings.Cut(request.URL, "?")
 	if dialect, _ := wire.ForPath(strings.TrimRight(path, "/")); dialect != nil {
 		request.Dialect = dialect.Name
+	} else if name, _ := wire.ForForeignPath(path); name != "" {
+		request.Dialect = name
 	}
 	if match := modelInPath.FindStringSubmatch(path); match != nil {
 		request.Model = match[1]

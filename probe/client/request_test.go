@@ -46,7 +46,7 @@ func TestPresets(t *testing.T) {
 	want := map[string]string{
 		"openai":     "https://api.openai.com/v1/chat/completions Authorization:Bearer OPENAI_API_KEY",
 		"anthropic":  "https://api.anthropic.com/v1/messages X-Api-Key:ANTHROPIC_API_KEY",
-		"gemini":     "https://generativelanguage.googleapis.com/v1beta/models/m:streamGenerateContent?alt=sse X-Goog-Api-Key:GEMINI_API_KEY",
+		"gemini":     "https://generativelanguage.googleapis.com/v1beta/models/m:streamGenerateContent?alt=sse X-Goog-Api-Key:GOOGLE_API_KEY",
 		"bedrock":    "https://bedrock-runtime.us-east-1.amazonaws.com/model/m/converse-stream Authorization:Bearer AWS_BEARER_TOKEN_BEDROCK",
 		"cohere":     "https://api.cohere.com/v2/chat Authorization:Bearer CO_API_KEY",
 		"azure":      "https://mine.openai.azure.com/openai/v1/chat/completions Api-Key:AZURE_OPENAI_API_KEY",

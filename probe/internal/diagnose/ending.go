@@ -42,6 +42,8 @@ func errorAdvice(in *input) string {
 		return "The server rejected the request. Check --model, --dialect and --body."
 	case status >= http.StatusMultipleChoices:
 		return "Point --url at the address that the server redirects to."
+	case status == 0 && strings.Contains(in.Ending.Detail, "away unprocessed"):
+		return "The server or a gateway before it is restarting or overloaded. The request is safe to send again."
 	case status == 0 && in.Counts.OutputEvents == 0:
 		return "Check that the server is running and that --url is right."
 	}

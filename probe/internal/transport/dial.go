@@ -114,7 +114,7 @@ func (t *Transport) tunnel(ctx context.Context, l *link, target, via *url.URL) (
 		return nil, err
 	}
 	response, err := http.ReadResponse(bufio.NewReader(l.Conn), request) // its body is the tunnel, and stays open
-	if err == nil && response.StatusCode != http.StatusOK {
+	if err == nil && response.StatusCode/100 != 2 {
 		err = fmt.Errorf("the proxy at %s answered %s", via.Host, response.Status)
 	}
 	return nil, err

@@ -21,6 +21,15 @@ type TimeoutError string
 
 func (e TimeoutError) Error() string { return string(e) }
 
+// An explainedError is already in a user's words, which say more than its cause does.
+type explainedError struct {
+	text  string
+	cause error
+}
+
+func (e explainedError) Error() string { return e.text }
+func (e explainedError) Unwrap() error { return e.cause }
+
 // ErrTerminated is a context's cause when the stream is over and the server keeps the body open.
 var ErrTerminated = errors.New("the stream has terminated")
 
@@ -68,6 +77,8 @@ func Explain(err error) string {
 		notTLS    tls.RecordHeaderError
 	)
 	switch {
+	case errors.As(err, new(explainedError)):
+		return err.Error()
 	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
 		return "out of file descriptors; raise the limit with ulimit -n, or run fewer streams"
 	case errors.As(err, &lookup):

@@ -4,8 +4,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
+	"sync"
 	"time"
+
+	"golang.org/x/net/http/httpguts"
 
 	"tokbeat/probe"
 	"tokbeat/probe/body"
@@ -18,6 +20,9 @@ type http1 struct {
 	written  chan struct{} // closed once the whole request has gone
 	closing  bool
 	bodiless bool
+
+	writing sync.Mutex
+	begun   bool // some of the request has been written
 }
 
 func newHTTP1(l *link, via *url.URL) *http1 {
@@ -28,7 +33,7 @@ func newHTTP1(l *link, via *url.URL) *http1 {
 func (h *http1) send(request *http.Request) {
 	h.bodiless = request.Method == http.MethodHead
 	written := make(chan struct{})
-	h.written = written
+	h.written, h.begun = written, false
 	write := request.Write
 	if h.via != nil {
 		request = request.Clone(request.Context())
@@ -37,7 +42,7 @@ func (h *http1) send(request *http.Request) {
 	}
 	// A server may answer before it has read the request, so the write must not keep us from reading.
 	go func() {
-		if err := write(h.link); err != nil {
+		if err := write(h); err != nil {
 			h.link.failSoon(err)
 			return
 		}
@@ -45,9 +50,23 @@ func (h *http1) send(request *http.Request) {
 	}()
 }
 
+func (h *http1) Write(p []byte) (int, error) {
+	h.writing.Lock()
+	defer h.writing.Unlock()
+	n, err := h.link.Write(p)
+	h.begun = h.begun || n > 0
+	return n, err
+}
+
+func (h *http1) sent() bool {
+	h.writing.Lock()
+	defer h.writing.Unlock()
+	return h.begun
+}
+
 func (h *http1) head() (probe.Response, http.Header, error) {
 	response, header, err := h.reader.Head()
-	h.closing = response.Proto != "HTTP/1.1" || strings.EqualFold(header.Get("Connection"), "close")
+	h.closing = response.Proto != "HTTP/1.1" || httpguts.HeaderValuesContainsToken(header["Connection"], "close")
 	return response, header, err
 }
 
@@ -58,8 +77,14 @@ func (h *http1) next() (probe.Read, error) {
 	return h.reader.Next()
 }
 
+// stale takes bytes that nobody asked for, such as a 408, as the server's goodbye.
+func (h *http1) stale() bool {
+	waiting, _ := h.link.queue.state()
+	return waiting
+}
+
 func (h *http1) reusable() bool {
-	if waiting, _ := h.link.queue.state(); waiting || h.closing || !h.reader.Reusable() {
+	if h.stale() || h.closing || !h.reader.Reusable() {
 		return false
 	}
 	select {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"tokbeat/probe"
@@ -15,7 +16,12 @@ type protocol interface {
 	send(*http.Request)
 	head() (probe.Response, http.Header, error)
 	next() (probe.Read, error)
+	// sent reports whether any of the request may have left. The link must be closed first.
+	sent() bool
+	// reusable reports whether the last exchange left the link fit for another.
 	reusable() bool
+	// stale reports whether the server has given the link up since then.
+	stale() bool
 }
 
 // A link is one connection. Whoever reads from it gets the plain bytes, and a
@@ -27,12 +33,15 @@ type link struct {
 	protocol protocol
 	setup    probe.Connection
 
-	pending []byte // plain bytes of the current network read; only the reading goroutine's
+	reading sync.Mutex
+	pending []byte // plain bytes of the current network read
 
 	onRead func() // set by the request that is using the link
 }
 
 func (l *link) Read(p []byte) (int, error) {
+	l.reading.Lock()
+	defer l.reading.Unlock()
 	n, err := l.Conn.Read(p)
 	l.pending = append(l.pending, p[:n]...)
 	if err != nil {
@@ -40,6 +49,15 @@ func (l *link) Read(p []byte) (int, error) {
 		l.fail(err)
 	}
 	return n, err
+}
+
+// Close is how the HTTP/2 library gives up. The bytes that made it do so are queued, for they hold the reason.
+func (l *link) Close() error {
+	err := l.Conn.Close()
+	l.reading.Lock()
+	defer l.reading.Unlock()
+	l.flush()
+	return err
 }
 
 // flush queues one network read's worth, however many TLS records it held.

@@ -9,7 +9,7 @@ import (
 	"tokbeat/probe"
 )
 
-// A request is never sent twice, so it must not race with a server that is closing the connection.
+// A request that may have arrived is never sent twice, so it must not race with a server that is closing the connection.
 const (
 	// idleLife is under the five seconds after which common servers close an idle one.
 	idleLife = 4 * time.Second
@@ -55,6 +55,10 @@ func (p *pool) take() *link {
 	for i := len(p.idle) - 1; i >= 0; i-- {
 		entry := p.idle[i]
 		_, open := entry.queue.state()
+		if open && entry.protocol.stale() {
+			entry.fail(net.ErrClosed)
+			open = false
+		}
 		if open && !p.trusted && time.Since(entry.streamEnded) < probation {
 			continue
 		}

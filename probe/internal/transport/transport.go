@@ -1,5 +1,6 @@
 // Package transport is an HTTP client that knows when each byte arrived.
-// It stamps reads at the socket, under TLS and HTTP/2, and never retries or follows a redirect.
+// It stamps reads at the socket, under TLS and HTTP/2. It follows no redirect,
+// and sends a request again only if the server cannot have processed it.
 package transport
 
 import (
@@ -36,6 +37,8 @@ type Options struct {
 
 	// OnRead is called for every read from the server.
 	OnRead func()
+	// OnResend is given a remark for the user each time that the request is sent again.
+	OnResend func(remark string)
 }
 
 // An Exchange is a response whose body is still arriving.
@@ -55,18 +58,35 @@ type Exchange struct {
 // Do sends a request and waits for the response's headers. When the request's
 // context ends, so does the exchange, with the context's cause as its error.
 func (t *Transport) Do(request *http.Request, options Options) (*Exchange, error) {
-	ctx, stopBeating := request.Context(), heart.hold()
-	var l *link
-	if options.Reuse {
-		l = t.pool.take()
+	defer heart.hold()()
+	l, err := t.connect(request.Context(), request.URL, options.Reuse)
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	if l == nil {
-		if l, err = t.dial(ctx, request.URL); err != nil {
-			stopBeating()
-			return nil, cmp.Or(context.Cause(ctx), err)
+	exchange, err := t.try(l, request, options)
+	if refusal, ok := errors.AsType[unprocessedError](err); ok {
+		return t.resend(request, options, refusal)
+	}
+	return exchange, err
+}
+
+// connect returns a waiting connection if reuse allows one, or else a new one.
+func (t *Transport) connect(ctx context.Context, target *url.URL, reuse bool) (*link, error) {
+	if reuse {
+		if l := t.pool.take(); l != nil {
+			return l, nil
 		}
 	}
+	l, err := t.dial(ctx, target)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	return l, nil
+}
+
+// try sends a request once.
+func (t *Transport) try(l *link, request *http.Request, options Options) (_ *Exchange, err error) {
+	ctx, stopBeating := request.Context(), heart.hold()
 	l.onRead = func() {}
 	if options.OnRead != nil {
 		l.onRead = options.OnRead
@@ -82,6 +102,10 @@ func (t *Transport) Do(request *http.Request, options Options) (*Exchange, error
 	l.protocol.send(request.WithContext(context.WithoutCancel(ctx))) // the link is what gets cancelled
 	if e.Response, e.Header, err = l.protocol.head(); err != nil {
 		e.Close()
+		// A new connection that closes at once is a fault to report, and is not one that had gone stale.
+		if l.setup.Reused && ctx.Err() == nil && !errors.As(err, new(unprocessedError)) && !l.protocol.sent() {
+			err = errUnsent
+		}
 		return nil, err
 	}
 	setup := l.setup
@@ -116,15 +140,12 @@ func (e *Exchange) Close() {
 }
 
 // Open makes sure that a connection is waiting for the next request with Reuse.
-func (t *Transport) Open(ctx context.Context, target *url.URL) (err error) {
-	l := t.pool.take()
-	if l == nil {
-		if l, err = t.dial(ctx, target); err != nil {
-			return cmp.Or(context.Cause(ctx), err)
-		}
+func (t *Transport) Open(ctx context.Context, target *url.URL) error {
+	l, err := t.connect(ctx, target, true)
+	if err == nil {
+		t.pool.park(l, false)
 	}
-	t.pool.park(l, false)
-	return nil
+	return err
 }
 
 // Close closes the connections that are waiting.

@@ -12,7 +12,7 @@ var anthropic = Dialect{
 	Name: "anthropic",
 	Base: "/v1", Path: "/messages", Suffixes: []string{"/messages"},
 	KeyHeader: "x-api-key", Headers: map[string]string{"anthropic-version": "2023-06-01"},
-	ModelsPath: "/models", ModelsField: "data.#.id",
+	ModelsPath: "/models?limit=1000", ModelsField: "data.#.id", ModelsNext: "last_id", ModelsParam: "after_id",
 	LimitField:   "max_tokens",
 	PromptFields: openAIChat.PromptFields,
 	Body: func(p Prompt) string {

@@ -9,7 +9,8 @@ import (
 var cohere = Dialect{
 	Name: "cohere",
 	Base: "/v2", Path: "/chat", Suffixes: []string{"/v2/chat"},
-	ModelsPath: "/../v1/models", ModelsField: "models.#.name",
+	ModelsPath: "/../v1/models?endpoint=chat&page_size=1000", ModelsField: "models.#.name",
+	ModelsNext: "next_page_token", ModelsParam: "page_token",
 	LimitField:   "max_tokens",
 	PromptFields: openAIChat.PromptFields,
 	Body: func(p Prompt) string {

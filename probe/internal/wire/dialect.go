@@ -21,6 +21,8 @@ type Dialect struct {
 
 	ModelsPath  string // under Base; "" if the API lists no models
 	ModelsField string // a gjson path to the names in that list
+	ModelsNext  string // a gjson path to the token for the list's next page; "" if it has one page
+	ModelsParam string // the URL parameter that takes that token
 
 	LimitField   string   // where a request holds its most output tokens
 	PromptFields []string // where a request holds the user's text, for gjson

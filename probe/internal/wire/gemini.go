@@ -10,7 +10,8 @@ var gemini = Dialect{
 	Name: "gemini",
 	Base: "/v1beta", Path: "/models/{model}:streamGenerateContent?alt=sse", Suffixes: []string{":streamGenerateContent"},
 	KeyHeader:  "x-goog-api-key",
-	ModelsPath: "/models", ModelsField: "models.#.name",
+	ModelsPath: "/models?pageSize=1000", ModelsField: "models.#.name",
+	ModelsNext: "nextPageToken", ModelsParam: "pageToken",
 	LimitField:   "generationConfig.maxOutputTokens",
 	PromptFields: []string{"contents.@reverse.0.parts.0.text"},
 	Body: func(p Prompt) string {
