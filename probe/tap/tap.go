@@ -107,7 +107,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	outbound, sent := p.outbound(r)
 	watch := p.newWatch(outbound, sent, began)
 
-	exchange, err := p.transport.Do(outbound, transport.Options{T0: began, Reuse: true})
+	exchange, err := p.transport.Do(outbound, transport.Options{T0: began, Reuse: true, OnResend: watch.remark})
 	if err != nil {
 		watch.fail(err)
 		message, _ := json.Marshal("tokbeat tap cannot reach its upstream: " + transport.Explain(err))
@@ -150,7 +150,7 @@ func relay(w io.Writer, control *http.ResponseController, exchange *transport.Ex
 }
 
 // outbound addresses the app's request to the upstream, whatever host it named.
-func (p *Proxy) outbound(r *http.Request) (*http.Request, *bodyCopy) {
+func (p *Proxy) outbound(r *http.Request) (*http.Request, *requestBody) {
 	address := *p.upstream
 	address.RawPath = joinPaths(p.upstream.EscapedPath(), r.URL.EscapedPath())
 	address.Path, _ = url.PathUnescape(address.RawPath)
@@ -160,9 +160,10 @@ func (p *Proxy) outbound(r *http.Request) (*http.Request, *bodyCopy) {
 	if request.Header["User-Agent"] == nil {
 		request.Header.Set("User-Agent", "") // or net/http would add its own
 	}
-	sent := &bodyCopy{from: r.Body}
+	sent := &requestBody{from: r.Body}
 	if r.ContentLength != 0 {
-		request.Body = io.NopCloser(sent)
+		request.GetBody = sent.open
+		request.Body, _ = sent.open() // nothing has been read, so it cannot fail
 	}
 	return request.WithContext(r.Context()), sent
 }
@@ -181,7 +182,7 @@ func joinPaths(base, path string) string {
 // endToEnd leaves out the headers that belong to one connection.
 func endToEnd(header http.Header) http.Header {
 	kept := header.Clone()
-	for name := range strings.SplitSeq(header.Get("Connection"), ",") {
+	for name := range strings.SplitSeq(strings.Join(header["Connection"], ","), ",") {
 		kept.Del(strings.TrimSpace(name))
 	}
 	for _, name := range []string{"Connection", "Keep-Alive", "Proxy-Connection", "Proxy-Authorization", "Te", "Trailer", "Transfer-Encoding", "Upgrade", "Expect"} {

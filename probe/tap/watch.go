@@ -7,60 +7,41 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"tokbeat/probe"
 	"tokbeat/probe/body"
 	"tokbeat/probe/client"
 	"tokbeat/probe/internal/transport"
-	"tokbeat/probe/internal/wire"
 )
 
 var errHungUp = fmt.Errorf("the app hung up: %w", context.Canceled)
-
-// keptRequestBytes holds any prompt but one with large images, which is then not recorded.
-const keptRequestBytes = 4 << 20
-
-// A bodyCopy keeps the start of a request's body as it passes.
-type bodyCopy struct {
-	from io.Reader
-	mu   sync.Mutex
-	kept []byte
-}
-
-func (b *bodyCopy) Read(p []byte) (int, error) {
-	n, err := b.from.Read(p)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.kept = append(b.kept, p[:min(n, keptRequestBytes-len(b.kept))]...)
-	return n, err
-}
-
-func (b *bodyCopy) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return string(b.kept)
-}
 
 // A watch hands one exchange to a goroutine of its own. None of its methods waits.
 type watch struct {
 	proxy   *Proxy
 	request *http.Request
-	sent    *bodyCopy
+	sent    *requestBody
 	began   time.Time
+	remarks []string
 	call    *Call // nil while the request is not known to be a call to a model
 	queue   *transport.Queue
 	ended   chan time.Duration
+
+	// While a reply's headers leave it open whether it is a stream, its first bytes are kept to tell.
+	undecided *transport.Exchange
+	opening   string
 }
 
-func (p *Proxy) newWatch(request *http.Request, sent *bodyCopy, began time.Time) *watch {
+func (p *Proxy) newWatch(request *http.Request, sent *requestBody, began time.Time) *watch {
 	w := &watch{proxy: p, request: request, sent: sent, began: began, queue: transport.NewQueue(false), ended: make(chan time.Duration, 1)}
-	if dialect, _ := wire.ForPath(request.URL.Path); dialect != nil && request.Method == http.MethodPost {
+	if asksModel(request) {
 		w.list()
 	}
 	return w
 }
+
+func (w *watch) remark(text string) { w.remarks = append(w.remarks, text) }
 
 func (w *watch) list() {
 	p := w.proxy
@@ -73,7 +54,7 @@ func (w *watch) list() {
 }
 
 func (w *watch) fail(err error) {
-	if w.call == nil && w.request.Method == http.MethodPost {
+	if w.call == nil && mayAskModel(w.request) {
 		w.list()
 	}
 	if w.end(err); w.call != nil {
@@ -82,20 +63,30 @@ func (w *watch) fail(err error) {
 }
 
 func (w *watch) respond(exchange *transport.Exchange) {
-	// At an unknown path, plain JSON is an embedding, a login or the like, and is none of our business.
-	contentType := exchange.Response.Headers["content-type"]
-	mayStream := w.request.Method == http.MethodPost && !strings.HasPrefix(contentType, "application/json")
-	if w.call == nil && (mayStream || strings.Contains(contentType, "event-stream")) {
+	if w.call == nil && mustInspect(w.request, exchange.Response) {
 		w.list()
 	}
 	if w.call != nil {
 		go w.inspect(exchange.Clock, &exchange.Response)
+	} else if mayBeMislabelled(w.request, exchange.Response) {
+		w.undecided = exchange
 	}
 }
 
 func (w *watch) read(read probe.Read) {
-	if w.call != nil {
-		w.queue.Push(read)
+	if w.call == nil && w.undecided == nil {
+		return
+	}
+	w.queue.Push(read)
+	if exchange := w.undecided; exchange != nil {
+		w.opening += read.Data[:min(len(read.Data), openingBytes-len(w.opening))]
+		if len(w.opening) < openingBytes && !strings.Contains(strings.TrimLeft(w.opening, "\r\n"), "\n") {
+			return
+		}
+		if w.undecided = nil; opensStream(w.opening) {
+			w.list()
+			go w.inspect(exchange.Clock, &exchange.Response)
+		}
 	}
 }
 
@@ -114,6 +105,7 @@ func (w *watch) inspect(clock probe.Clock, response *probe.Response) {
 	sink := probe.WithoutCredentials(probe.Tee(record, stream))
 	header := p.options.Header
 	header.Started, header.Clock = w.began, clock
+	header.Remarks = slices.Concat(header.Remarks, w.remarks)
 	header.Request = client.Describe(probe.Request{URL: w.request.URL.String(), Headers: body.Flatten(w.request.Header), Body: w.sent.String()})
 	sink.Begin(header)
 
