@@ -1,10 +1,14 @@
 // Package telemetry exposes finished streams to Prometheus, under the names and
 // buckets of OpenTelemetry's GenAI client metrics (semantic conventions 1.41).
+// Later versions, which are kept in open-telemetry/semantic-conventions-genai, are not followed,
+// because dashboards rely on these names.
 package telemetry
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -77,6 +81,32 @@ var conventions = map[string][2]string{
 	"gemini": {"generate_content", "gcp.gemini"}, "bedrock": {"chat", "aws.bedrock"},
 }
 
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
+// providers are the conventions' names for vendors, by their hosts. Many speak another vendor's dialect.
+var providers = map[string]*regexp.Regexp{
+	"anthropic":       regexp.MustCompile(`^api\.anthropic\.com$`),
+	"aws.bedrock":     regexp.MustCompile(`^bedrock-runtime(-fips)?\.[^.]+\.amazonaws\.com$`),
+	"azure.ai.openai": regexp.MustCompile(`\.(openai|cognitiveservices|services\.ai)\.azure\.com$`),
+	"cohere":          regexp.MustCompile(`^api\.cohere\.(com|ai)$`),
+	"deepseek":        regexp.MustCompile(`^api\.deepseek\.com$`),
+	"gcp.gemini":      regexp.MustCompile(`^generativelanguage\.googleapis\.com$`),
+	"gcp.vertex_ai":   regexp.MustCompile(`^([^.]+-)?aiplatform\.googleapis\.com$`),
+	"groq":            regexp.MustCompile(`^api\.groq\.com$`),
+	"mistral_ai":      regexp.MustCompile(`^api\.mistral\.ai$`),
+	"perplexity":      regexp.MustCompile(`^api\.perplexity\.ai$`),
+	"x_ai":            regexp.MustCompile(`^api\.x\.ai$`),
+}
+
+func providerAt(host string) string {
+	for name, hosts := range providers {
+		if hosts.MatchString(strings.ToLower(host)) {
+			return name
+		}
+	}
+	return ""
+}
+
 func (m *Metrics) labels(r *probe.Report) []string {
 	names, ok := conventions[r.Dialect]
 	if !ok {
@@ -84,7 +114,7 @@ func (m *Metrics) labels(r *probe.Report) []string {
 	}
 	var host, port string
 	if address, err := url.Parse(r.Request.URL); err == nil {
-		host, port = address.Hostname(), address.Port()
+		host, port = address.Hostname(), cmp.Or(address.Port(), defaultPorts[address.Scheme])
 	}
 	const longestName = 128
 	model := strings.ToValidUTF8(r.Request.Model[:min(len(r.Request.Model), longestName)], "")
@@ -94,7 +124,7 @@ func (m *Metrics) labels(r *probe.Report) []string {
 		model = "_OTHER"
 	}
 	m.models[model] = true
-	return []string{names[0], names[1], model, host, port}
+	return []string{names[0], cmp.Or(providerAt(host), names[1]), model, host, port}
 }
 
 func errorType(ending probe.Ending) string {
