@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/http/httpguts"
+
 	"tokbeat/probe"
 )
 
@@ -69,8 +71,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) writeHead(w http.ResponseWriter, response *probe.Response) {
 	header := w.Header()
+	connection := []string{response.Headers["connection"]} // it names more headers of that connection alone
 	for name, value := range response.Headers {
-		if !staleHeaders[name] && !strings.HasPrefix(name, "access-control-") {
+		stale := staleHeaders[name] || httpguts.HeaderValuesContainsToken(connection, name)
+		if !stale && !strings.HasPrefix(name, "access-control-") {
 			header.Set(name, value)
 		}
 	}

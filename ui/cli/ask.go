@@ -115,6 +115,7 @@ func (s *session) whatToSend(f askFlags, args []string, options *client.Options)
 		options.Dialect = cmp.Or(options.Dialect, request.Dialect)
 	}
 	options.Model = cmp.Or(options.Model, request.Model)
+	options.ExactURL = options.ExactURL || isRecordedEndpoint(*options, request)
 	return client.Call{Body: request.Body}, client.PromptOf(request), nil
 }
 

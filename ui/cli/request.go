@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,7 @@ func (f *requestFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.Model, "model", "", "model to ask (default: the server's only one)")
 	choiceFlag(command, &f.Dialect, "dialect", "API to speak, if the URL does not show it", probe.Dialects())
+	flags.BoolVar(&f.ExactURL, "exact-url", false, "send to the URL as it is, and add no path")
 	flags.StringVar(&f.System, "system", "", "system prompt")
 	countFlag(command, &f.MaxTokens, "max-tokens", "most tokens in a reply", 1, math.MaxInt32)
 	flags.BoolVar(&f.Reasoning, "reasoning", false, "ask for reasoning, in the dialect's own way")
@@ -76,20 +78,23 @@ func defaultOptions() client.Options {
 }
 
 // options reads what the flags only name.
-func (f requestFlags) options() (client.Options, error) {
+func (f requestFlags) options() (_ client.Options, err error) {
 	options := f.Options
 	options.Getenv = os.Getenv
-	if path, isFile := strings.CutPrefix(options.Body, "@"); isFile {
-		file, err := os.Open(path)
-		if err != nil {
-			return options, fmt.Errorf("--body: %w", err)
-		}
-		defer file.Close()
-		if options.Body, err = readText(file, path); err != nil {
-			return options, err
-		}
+	options.Body, err = readBody(options.Body)
+	return options, err
+}
+
+// isRecordedEndpoint reports whether the options name the very path that a recorded request went to,
+// which shows that it is an endpoint and not a base.
+func isRecordedEndpoint(options client.Options, recorded probe.Request) bool {
+	now, nowErr := client.ParseURL(cmp.Or(options.URL, os.Getenv("TOKBEAT_URL")))
+	then, thenErr := client.ParseURL(recorded.URL)
+	if nowErr != nil || thenErr != nil || options.URL == "" && options.Provider != "" {
+		return false
 	}
-	return options, nil
+	path := strings.TrimRight(now.Path, "/")
+	return path == strings.TrimRight(then.Path, "/") && (path != "" || now.Host == then.Host)
 }
 
 // connect makes a client that knows its model.

@@ -10,7 +10,7 @@ import (
 
 func (s *session) serveCommand() *cobra.Command {
 	var from inputFlags
-	var address string
+	var at listenFlags
 	command := &cobra.Command{
 		Use:   "serve FILE",
 		Short: "Answer every request with a recording, at its recorded timing",
@@ -24,22 +24,23 @@ incident. Pages on this machine may read it (CORS).`,
 			if err != nil {
 				return err
 			}
-			listener, err := listen("--listen", address)
+			listener, err := listen("--listen", at.address)
 			if err != nil {
 				return err
 			}
 			server := &replay.Server{Trace: stream.Trace()}
-			defer serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			play := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				go s.say("%s %s", r.Method, r.URL.EscapedPath()) // a slow terminal must not bend the timing
 				server.ServeHTTP(w, r)
-			}))()
+			})
+			defer serve(listener, at.guard(play, func(refusal string) { s.say("%s", refusal) }))()
 			s.say("serving %s at http://%s until ctrl+c", in.name, listener.Addr())
 			s.sayRemarks(stream.Report())
 			<-s.ctx.Done()
 			return s.ctx.Err()
 		},
 	}
-	command.Flags().StringVar(&address, "listen", "127.0.0.1:8787", "`address` to listen on; a bare port means loopback")
+	at.register(command)
 	from.registerImport(command)
 	return command
 }

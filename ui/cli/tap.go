@@ -16,10 +16,11 @@ import (
 )
 
 type tapFlags struct {
-	options            tap.Options
-	listen, prometheus string
-	record             recordFlags
-	output             outputFlags
+	options    tap.Options
+	listen     listenFlags
+	prometheus string
+	record     recordFlags
+	output     outputFlags
 }
 
 func (s *session) tapCommand() *cobra.Command {
@@ -37,7 +38,7 @@ line, or with --json one report a line.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.options.Upstream, "url", "", "the upstream (default TOKBEAT_URL)")
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8787", "`address` to listen on; a bare port means loopback")
+	f.listen.register(command)
 	f.record.register(command, "write each stream to a file in this `folder`")
 	flags.StringVar(&f.prometheus, "prometheus", "", prometheusUsage)
 	registerNetwork(command, &f.options.Network)
@@ -82,11 +83,15 @@ func (s *session) tap(f tapFlags) error {
 		return err
 	}
 	defer proxy.Close()
-	listener, err := listen("--listen", f.listen)
+	listener, err := listen("--listen", f.listen.address)
 	if err != nil {
 		return err
 	}
-	defer serve(listener, proxy)()
+	defer serve(listener, f.listen.guard(proxy, func(refusal string) {
+		if !onScreen {
+			s.say("%s", refusal)
+		}
+	}))()
 
 	route := fmt.Sprintf("http://%s → %s", listener.Addr(), proxy.Upstream())
 	if onScreen {

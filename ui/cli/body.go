@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"unicode/utf8"
+)
+
+// readBody returns the JSON object that --body holds, or that it names as @FILE.
+func readBody(flag string) (string, error) {
+	if flag == "" {
+		return "", nil
+	}
+	path, isFile := strings.CutPrefix(flag, "@")
+	if !isFile {
+		if err := checkObject(flag); err != nil {
+			return "", fmt.Errorf(`--body must be a JSON object, such as '{"temperature":0}', or @FILE: %w`, err)
+		}
+		return flag, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", fmt.Errorf("--body: %w", err)
+	}
+	defer file.Close()
+	text, err := readText(file, path)
+	if err != nil {
+		return "", fmt.Errorf("--body: %w", err)
+	}
+	if err := checkObject(text); err != nil {
+		return "", fmt.Errorf("--body must be a JSON object: %s, %w", path, err)
+	}
+	return text, nil
+}
+
+// checkObject says where a text stops being a JSON object. It quotes one character at most, as a body may hold a key.
+func checkObject(text string) error {
+	fault := func(offset int, why string) error {
+		before := text[:offset]
+		column := utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:]) + 1
+		return fmt.Errorf("line %d, column %d: %s", strings.Count(before, "\n")+1, column, why)
+	}
+	for offset, char := range text {
+		if char == 0 {
+			return fault(offset, "a zero byte, as in UTF-16 with no byte order mark; save it as UTF-8")
+		}
+		if char == utf8.RuneError && !strings.HasPrefix(text[offset:], string(utf8.RuneError)) {
+			return fault(offset, "the text is not UTF-8; save it as UTF-8")
+		}
+	}
+	// The zero byte is never valid, so a text that ends too early fails just past its end.
+	syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text+"\x00"), new(json.RawMessage)))
+	offset, start := int(syntax.Offset)-1, len(text)-len(strings.TrimLeft(text, " \t\r\n"))
+	switch char, _ := utf8.DecodeRuneInString(text[offset:]); {
+	case offset < len(text) && char >= utf8.RuneSelf: // package json would name only its first byte
+		return fault(offset, fmt.Sprintf("invalid character %q", char))
+	case offset < len(text):
+		return fault(offset, syntax.Error())
+	case !json.Valid([]byte(text)):
+		return fault(offset, "it ends before the JSON does")
+	case text[start] != '{':
+		return fault(start, "it does not start with {")
+	}
+	return nil
+}
