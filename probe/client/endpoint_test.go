@@ -48,8 +48,9 @@ func TestClaudeOnVertex(t *testing.T) {
 		`"anthropic_version":"vertex-2023-10-16"}`
 	for _, call := range []Call{{Prompt: "P"}, {Body: want}} {
 		request, sent := built(t, Options{URL: vertexClaude, Dialect: "anthropic", Getenv: getenv}, call)
-		if sent.Body != want || sent.Model != "claude-x@1" || credentials(request.Header) != " Authorization:Bearer key" {
-			t.Errorf("%s, %s,%s", sent.Body, sent.Model, credentials(request.Header))
+		key := credentials(request.Header)
+		if sent.Body != want || sent.Model != "claude-x@1" || key != " Authorization:Bearer key" {
+			t.Errorf("%s, %s,%s", sent.Body, sent.Model, key)
 		}
 	}
 	if seen := Describe(probe.Request{URL: vertexClaude}); seen.Dialect != "anthropic" || seen.Model != "claude-x@1" {

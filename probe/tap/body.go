@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 )
 
 // keptRequestBytes holds any prompt but one with large images, which is then not recorded.
@@ -18,6 +19,7 @@ var (
 type requestBody struct {
 	from    io.Reader
 	reading sync.Mutex // held while waiting for the app, which an abandoned try may still be doing
+	ended   atomic.Bool
 
 	mu     sync.Mutex
 	kept   []byte // every read that began under the limit, whole
@@ -58,6 +60,7 @@ func (r *bodyReader) Read(p []byte) (int, error) {
 		return n, err
 	}
 	n, err := b.from.Read(p)
+	b.ended.Store(errors.Is(err, io.EOF))
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.kept) < keptRequestBytes {

@@ -100,3 +100,23 @@ func TestOnlyWhatWasKeptIsSentAgain(t *testing.T) {
 		}
 	}
 }
+
+// net/http drops a full-duplex connection whose request body was left unread, so the app must not use it again.
+func TestAnAppIsToldNotToReuseAConnectionWithABodyUnread(t *testing.T) {
+	r := newRig(t, nil, func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
+	closes := func() bool {
+		response, err := http.Post(r.url+"/files", "application/json", strings.NewReader("{}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		return response.Close
+	}
+	if closes() {
+		t.Error("the connection is given up after a whole request")
+	}
+	r.upstream.Close()
+	if r.proxy.transport.Close(); !closes() {
+		t.Error("the connection is kept after a request that was not read")
+	}
+}

@@ -108,6 +108,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	watch := p.newWatch(outbound, sent, began)
 
 	exchange, err := p.transport.Do(outbound, transport.Options{T0: began, Reuse: true, OnResend: watch.remark})
+	if outbound.Body != nil && !sent.ended.Load() {
+		// In full duplex, net/http breaks the next request on a connection whose last body was left unread.
+		w.Header().Set("Connection", "close")
+	}
 	if err != nil {
 		watch.fail(err)
 		message, _ := json.Marshal("tokbeat tap cannot reach its upstream: " + transport.Explain(err))

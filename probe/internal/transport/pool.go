@@ -9,7 +9,8 @@ import (
 	"tokbeat/probe"
 )
 
-// A request that may have arrived is never sent twice, so it must not race with a server that is closing the connection.
+// A request that may have arrived is never sent twice,
+// so it must not race with a server that is closing the connection.
 const (
 	// idleLife is under the five seconds after which common servers close an idle one.
 	idleLife = 4 * time.Second
