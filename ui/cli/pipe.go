@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tokbeat/internal/curl"
 	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/ui/internal/screen"
@@ -47,8 +48,11 @@ TTFT counts from tokbeat's own start, and is marked as an estimate.`,
 			}
 			var stream probe.Stream
 			_ = feed(s.ctx, &stream, func(time.Time) {})
-			if trace := stream.Trace(); len(trace.Reads) == 0 && trace.Response == nil && s.ctx.Err() == nil {
+			switch trace := stream.Trace(); {
+			case len(trace.Reads) == 0 && trace.Response == nil && trace.End.Cause == probe.EOF && s.ctx.Err() == nil:
 				return errors.New("nothing came on standard input; check the command before the pipe")
+			case trace.End.Detail == curl.SecondResponse:
+				s.say("%s", curl.SecondResponse)
 			}
 			return s.conclude(output, "pipe", stream.Report())
 		},

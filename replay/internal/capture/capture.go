@@ -36,7 +36,7 @@ var importers = []struct {
 	{isPacketCapture, readPacketCapture},
 	{isBinaryBody, readBinaryBody},
 	{isCurlTrace, readCurlTrace},
-	{isText, readLines},
+	{isText, readText},
 }
 
 var errNoStream = errors.New(`no stream found in it.
@@ -82,7 +82,11 @@ func readBinaryBody(content string, _ Options) ([]probe.Trace, error) {
 	return []probe.Trace{untimedBody(content)}, nil
 }
 
-func isText(content string) bool { return !strings.Contains(content[:min(len(content), 512)], "\x00") }
+// isText also takes an AWS event stream with curl's lines before it.
+func isText(content string) bool {
+	at := strings.IndexByte(content[:min(len(content), 512)], 0)
+	return at < 0 || isBinaryBody(content[at:])
+}
 
 const noTimes = "a response body with no times: it gives text, counts and labels, but no timing"
 
@@ -95,6 +99,6 @@ func untimedBody(body string) probe.Trace {
 }
 
 // splitLines accepts LF, CRLF and CR.
-func splitLines(content string) []string {
-	return strings.Split(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(content), "\n")
-}
+func splitLines(content string) []string { return strings.Split(lineEnds.Replace(content), "\n") }
+
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"tokbeat/probe/client"
 )
 
 // An entry is one line of a log, or the several that one indented object takes.
@@ -41,7 +39,6 @@ func (e entry) isEvent() bool { return e.kind >= comment }
 const longestPrefix = 300
 
 var (
-	colourCodes  = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	payloadStart = regexp.MustCompile(`(?:^|[\s\]):=|>])(b['"]|'(?:data|event):|data:|event:|error: \{|id: ?\S*$|retry:|HTTP/[\d.]+ [1-9]\d\d\b|\{\s*$|\{\s*"|\[DONE\]|: |:$)`)
 	timeAtEnd    = regexp.MustCompile(`[\t ]+(\d{1,2}:\d\d:\d\d(?:[.,]\d+)?(?:\s?[AP]M)?)\s*$`)
 	headerField  = regexp.MustCompile(`(?:^|\s)([A-Za-z][\w-]*):(?: (.*))?$`)
@@ -49,16 +46,14 @@ var (
 )
 
 // scanEntries classifies every line. It decides nothing that needs the whole file.
-func scanEntries(content string) []entry {
-	if strings.Contains(content, "\x1b[") {
-		content = colourCodes.ReplaceAllString(content, "")
-	}
-	lines := splitLines(client.WithoutMeter(content))
+// numbers has each line's place in the file.
+func scanEntries(content string, numbers []int) []entry {
+	lines := splitLines(content)
 	entries := make([]entry, 0, len(lines))
 	inHeaders := false
 	for i := 0; i < len(lines); i++ {
 		e := scanLine(lines[i])
-		e.line = i + 1
+		e.line = numbers[min(i, len(numbers)-1)]
 		if inHeaders = e.kind == statusLine || inHeaders && e.kind != blank && !isData(e); inHeaders && e.kind != statusLine {
 			if field := headerField.FindStringSubmatch(lines[i]); field != nil {
 				e.kind, e.name, e.text = headerLine, strings.ToLower(field[1]), strings.TrimSpace(field[2])

@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"tokbeat/probe"
-	"tokbeat/probe/client"
 	"tokbeat/probe/units"
 )
 
@@ -24,7 +23,8 @@ var (
 )
 
 // readLines reads text in which events stand one a line, with or without times, among whatever else.
-func readLines(content string, options Options) ([]probe.Trace, error) {
+// It writes the lines that are no events to others.
+func readLines(content string, numbers []int, options Options, others *strings.Builder) ([]probe.Trace, error) {
 	if at := arrayStart.FindStringIndex(content); at != nil {
 		array := content[at[0]:]
 		var whole json.RawMessage
@@ -33,7 +33,12 @@ func readLines(content string, options Options) ([]probe.Trace, error) {
 		}
 		return []probe.Trace{untimedBody(array)}, nil
 	}
-	entries := settle(scanEntries(content))
+	entries := settle(scanEntries(content, numbers))
+	for _, e := range entries {
+		if e.kind == prose {
+			others.WriteString(e.text + "\n")
+		}
+	}
 	remarks, err := checkEntries(entries, content)
 	if err != nil {
 		return nil, err
@@ -47,27 +52,15 @@ func readLines(content string, options Options) ([]probe.Trace, error) {
 		return nil, err
 	}
 	var traces []probe.Trace
-	keys := keysIn(entries)
 	for _, log := range logs {
 		trace := log.trace(timing)
-		trace.Header.Remarks, trace.Header.Request.Headers = slices.Concat(timing.remarks, log.unstamped(), remarks), keys
+		trace.Header.Remarks = slices.Concat(timing.remarks, log.unstamped(), remarks)
 		traces = append(traces, trace)
 	}
 	if len(traces) == 1 && !isStream(logs[0], traces[0]) {
 		return nil, nil
 	}
 	return traces, nil
-}
-
-// keysIn looks for credentials in what is no event, since an error may repeat them.
-func keysIn(entries []entry) map[string]string {
-	var text strings.Builder
-	for _, e := range entries {
-		if e.kind == prose {
-			text.WriteString(e.text + "\n")
-		}
-	}
-	return client.KeysIn(text.String())
 }
 
 // settle decides what only the whole file shows: what literals hold, and which JSON is no event.
