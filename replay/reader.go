@@ -158,7 +158,9 @@ func (r *recordingReader) advance(ms *float64, isRead bool) error {
 	case isRead && r.untimed != (ms == nil):
 		return errors.New("some reads have t_ms and some do not")
 	case ms == nil:
-	case *ms < 0 || *ms > latestMs:
+	case *ms > latestMs:
+		return fmt.Errorf("t_ms is %g, which is %s; it counts milliseconds from the request", *ms, capture.OverLimit)
+	case *ms < 0:
 		return fmt.Errorf("t_ms is %g; it counts milliseconds from the request", *ms)
 	case units.FromMs(*ms) < r.last:
 		return fmt.Errorf("t_ms goes back from %g to %g; it counts from the request, not from the line before", units.Ms(r.last), *ms)

@@ -34,9 +34,11 @@ var (
 	stamp       = regexp.MustCompile(`^\d\d:\d\d:\d\d\.\d{6} (?:\[\w+-\w+\] )?`)
 	requestLine = regexp.MustCompile(`^> ([A-Z]+) (\S+) HTTP/[\d.]+$`)
 	dataMark    = regexp.MustCompile(`^[{}] \[(?:\d+ bytes data|data not shown)\]$`)
-	errorLine   = regexp.MustCompile(`^curl: \((\d+)\) [^"]*$`)
+	errorLine   = regexp.MustCompile(`^curl: \((\d+)\) [^"\r]*$`)
 	headingLine = regexp.MustCompile(`^` + heading + `$`)
 	noteLine    = regexp.MustCompile(`^(?:Note|Warning): `)
+	// A remark is never interrupted, so an asterisk before any of these is the body's.
+	interruption = regexp.MustCompile(`\r|\* |[{}] \[|curl: \(`)
 	// Advice follows the error for a certificate that curl does not trust.
 	adviceLine = regexp.MustCompile(`^(?:More details here: |curl failed to verify |establish a secure |how to fix it|$)`)
 )
@@ -120,8 +122,8 @@ func (r *Reader) takeInterruption(whole string) int {
 	line = withoutStamp(line)
 	if text, isRemark := strings.CutPrefix(line, "* "); isRemark {
 		// JSON has an asterisk only in a string, and a string ends on its own line.
-		inJSON := !r.mayBeProse() && r.line.holdsJSON() && !strings.Contains(text, `"`) && !strings.Contains(text, "* ")
-		if inJSON || knownRemark.MatchString(text) {
+		inJSON := !r.mayBeProse() && r.line.holdsJSON() && !strings.Contains(text, `"`)
+		if (inJSON || knownRemark.MatchString(text)) && !interruption.MatchString(text) {
 			r.takeRemark(text)
 			return len(whole)
 		}

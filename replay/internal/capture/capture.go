@@ -17,6 +17,9 @@ import (
 // LongestStream is 30 days. A later time is a mistake, such as an epoch or a clock that was set.
 const LongestStream = 720 * time.Hour
 
+// OverLimit names LongestStream in a message.
+const OverLimit = "over the limit of 30 days"
+
 // Options overrule the guesses about times in front of lines.
 type Options struct{ TimeUnit, TimeKind string }
 
@@ -65,7 +68,7 @@ func Import(from io.Reader, options Options) ([]probe.Trace, error) {
 				break
 			}
 			if slices.ContainsFunc(traces, func(trace probe.Trace) bool { return trace.Duration() > LongestStream }) {
-				return nil, errors.New("a stream in it lasts over the limit of 30 days: its clock jumped, or the file is damaged")
+				return nil, errors.New("a stream in it lasts " + OverLimit + ": its clock jumped, or the file is damaged")
 			}
 			return traces, err
 		}

@@ -44,9 +44,6 @@ func readLines(content string, numbers []int, options Options, others *strings.B
 		return nil, err
 	}
 	logs := splitStreams(entries)
-	if err := checkApart(logs); err != nil {
-		return nil, err
-	}
 	timing, err := readTimes(logs, options)
 	if err != nil {
 		return nil, err
@@ -57,10 +54,34 @@ func readLines(content string, numbers []int, options Options, others *strings.B
 		trace.Header.Remarks = slices.Concat(timing.remarks, log.unstamped(), remarks)
 		traces = append(traces, trace)
 	}
+	if err := checkApart(logs, traces); err != nil {
+		return nil, err
+	}
 	if len(traces) == 1 && !isStream(logs[0], traces[0]) {
 		return nil, nil
 	}
-	return traces, nil
+	return withoutTails(logs, traces), nil
+}
+
+// withoutTails leaves out the logs that only end a reply, unless the file has nothing else.
+func withoutTails(logs []*streamLog, traces []probe.Trace) (kept []probe.Trace) {
+	var tails []int
+	for i, log := range logs {
+		if log.isTail() {
+			tails = append(tails, log.firstEvent().line)
+		} else {
+			kept = append(kept, traces[i])
+		}
+	}
+	if len(tails) == 0 || len(kept) == 0 {
+		return traces
+	}
+	remark := fmt.Sprintf("skipped the end of %s with no text in the file, the first at line %d",
+		units.Count(len(tails), "other stream"), tails[0])
+	for i := range kept {
+		kept[i].Header.Remarks = append(kept[i].Header.Remarks, remark)
+	}
+	return kept
 }
 
 // settle decides what only the whole file shows: what literals hold, and which JSON is no event.

@@ -71,7 +71,8 @@ func readNumbers(all []*series, forced time.Duration) (described string, err err
 			s.stamps[i].tick = time.Duration(float64(cmp.Or(forced, stamp.unit, unit)) / math.Pow10(len(decimals)))
 			// Through the text and not a float, which would lose an epoch's microseconds.
 			if s.values[i], err = time.ParseDuration(text + strings.TrimPrefix(cmp.Or(forced, stamp.unit, unit).String(), "1")); err != nil {
-				return "", LineError{s.log.entries[s.at[i]].line, fmt.Errorf("%s is too large for %s; name the unit with --time-unit", stamp.text, unitNames[unit])}
+				const tooLarge = "%s is too large for %s, far " + OverLimit + "; name the unit with --time-unit"
+				return "", LineError{s.log.entries[s.at[i]].line, fmt.Errorf(tooLarge, stamp.text, unitNames[unit])}
 			}
 		}
 	}

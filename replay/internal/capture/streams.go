@@ -2,7 +2,6 @@ package capture
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,13 +14,16 @@ import (
 
 // A streamLog is the entries of one stream, from its first line to its last event.
 type streamLog struct {
-	entries []entry
-	events  int
-	ended   bool
-	named   bool // an event has given its id
-	opened  bool // by an event that only ever comes first
+	entries  []entry
+	events   int
+	reply    *reply // nil until an event has given an id
+	id       string // "" if it has none, or none that it keeps
+	opened   bool   // by an event that only ever comes first
+	ended    bool
+	finishes int // events with a finish reason
 
 	times     []time.Duration // of each entry; nil if there are none
+	zero      time.Duration   // what its times count from, on the clock of the file
 	started   time.Time
 	borrowing []int // the lines of the events that have no time of their own
 }
@@ -30,7 +32,8 @@ type streamLog struct {
 func splitStreams(entries []entry) []*streamLog {
 	var logs []*streamLog
 	var current *streamLog
-	byID, ids := map[string]*streamLog{}, replyIDs(entries)
+	var finished []*streamLog // those that wait for a [DONE]
+	byReply, replies := map[*reply]*streamLog{}, findReplies(entries)
 	var name string
 	var lead []entry // lines since the last event, which go with the next
 
@@ -46,10 +49,17 @@ func splitStreams(entries []entry) []*streamLog {
 		if isData(e) {
 			e.name, name = cmp.Or(e.name, name), ""
 		}
-		switch id := ids[i]; {
-		case byID[id] != nil:
-			current = byID[id]
-		case current == nil || current.startsAnother(e, id != ""):
+		r := replies[i]
+		switch known := byReply[r]; {
+		case known != nil && (!known.ended || !e.hasOutput() && !e.hasRole() && !e.finishes() && !isOpener(e)):
+			current = known
+		case e.isDone() && len(finished) > 0 && finished[len(finished)-1].overlaps(current):
+			// It has no id, and another reply's event may stand between it and its own reply's last.
+			current, finished = finished[len(finished)-1], finished[:len(finished)-1]
+		case e.isDone() && current != nil && current.goesOn(entries, i):
+			lead = append(lead, entry{line: e.line, stamp: e.stamp}) // It ends a reply of which the log has nothing else.
+			continue
+		case current == nil || current.startsAnother(e, r):
 			current = &streamLog{}
 			logs = append(logs, current)
 			if n := len(lead); n > 0 && e.stamp.shape == noStamp && e.isEvent() { // its time may stand on the line above
@@ -57,12 +67,16 @@ func splitStreams(entries []entry) []*streamLog {
 			}
 			lead = nil
 		}
-		if ids[i] != "" {
-			byID[ids[i]], current.named = current, true
+		if r != nil {
+			byReply[r], current.reply, current.id = current, r, r.id
 		}
 		current.entries, lead = append(append(current.entries, lead...), e), lead[:0]
 		if isData(e) {
-			current.events++
+			if current.events++; e.finishes() {
+				if current.finishes++; current.finishes == 1 {
+					finished = append(finished, current)
+				}
+			}
 			current.ended, current.opened = current.ended || isTerminator(e), current.opened || isOpener(e)
 		}
 	}
@@ -71,32 +85,52 @@ func splitStreams(entries []entry) []*streamLog {
 			log.entries = log.entries[1:]
 		}
 	}
-	return slices.DeleteFunc(logs, func(l *streamLog) bool { return l.events == 0 && l.entries[0].kind != statusLine })
+	several := len(logs) > 1
+	return slices.DeleteFunc(logs, func(l *streamLog) bool {
+		isEmpty := l.events == 0 || several && l.events == 1 && l.firstEvent().isDone()
+		return isEmpty && l.entries[0].kind != statusLine
+	})
 }
 
-func (l *streamLog) startsAnother(e entry, hasNewID bool) bool {
+// goesOn reports whether a log's reply has more events after the entry at an index, and does not start anew.
+func (l *streamLog) goesOn(entries []entry, at int) bool {
+	if l.reply == nil || l.reply.last < at || l.ended {
+		return false
+	}
+	const mostLines = 4
+	next := entries[at+1 : min(at+1+mostLines, len(entries))]
+	i := slices.IndexFunc(next, isData)
+	return i < 0 || !next[i].hasRole() || next[i].get("id").Str != l.id || l.entries[len(l.entries)-1].hasRole()
+}
+
+func (l *streamLog) startsAnother(e entry, r *reply) bool {
 	if e.kind == statusLine {
 		return l.events > 0 // otherwise it follows a 100 Continue, a proxy's answer or a redirect
 	}
-	return isData(e) && e.text != "[DONE]" && (l.ended || hasNewID && l.named || l.opened && isOpener(e))
+	if !isData(e) || e.isDone() {
+		return false
+	}
+	return l.ended || r != nil && l.reply != nil || isOpener(e) && (l.opened || slices.ContainsFunc(l.entries, isDelta))
 }
+
+// overlaps reports whether a log has a line after another's first.
+func (l *streamLog) overlaps(other *streamLog) bool {
+	return l.entries[len(l.entries)-1].line >= other.entries[0].line
+}
+
+// isTail knows the last lines of a chat reply whose text the file lacks, which would read as an empty answer.
+func (l *streamLog) isTail() bool {
+	hasMore := func(e entry) bool { return e.kind == statusLine || isData(e) && (e.hasOutput() || e.hasRole()) }
+	reason := l.firstEvent().get("choices.0.finish_reason").Str
+	return slices.Contains([]string{"stop", "length", "tool_calls"}, reason) && !slices.ContainsFunc(l.entries, hasMore)
+}
+
+func (e entry) isDone() bool { return e.text == "[DONE]" || e.text == "data: [DONE]\n\n" }
+
+func isDelta(e entry) bool { return isData(e) && e.get("delta").Exists() }
 
 func isOpener(e entry) bool {
 	return e.kind != rawBytes && slices.Contains([]string{"message_start", "message-start", "response.created"}, gjson.Get(e.text, "type").Str)
-}
-
-// checkApart fails if a reply broke off where another opened, and then events came that nothing had opened.
-func checkApart(logs []*streamLog) error {
-	broken := 0
-	for i, log := range logs {
-		if broken > 0 && !log.opened {
-			return LineError{broken, errors.New("a second reply starts inside the first, and their events carry no id to part them by; keep the lines of one request, as with grep")}
-		}
-		if broken == 0 && log.opened && !log.ended && i+1 < len(logs) && logs[i+1].opened {
-			broken = logs[i+1].entries[0].line
-		}
-	}
-	return nil
 }
 
 // unstamped is a remark on the events whose times are borrowed, if there are any.
@@ -113,30 +147,5 @@ func isTerminator(e entry) bool {
 		return strings.HasSuffix(e.text, "data: [DONE]\n\n")
 	}
 	last := []string{"message_stop", "message-end", "response.completed", "response.incomplete", "response.failed"}
-	return e.text == "[DONE]" || gjson.Get(e.text, "done").Type == gjson.True || slices.Contains(last, gjson.Get(e.text, "type").Str)
-}
-
-// replyIDs gives the id of each entry's reply, unless ids change so often that they must name events.
-func replyIDs(entries []entry) map[int]string {
-	const eventsPerReply = 3
-	ids, counts := map[int]string{}, map[string]int{}
-	for i, e := range entries {
-		if !isData(e) || e.kind == rawBytes {
-			continue
-		}
-		id := gjson.Get(e.text, "responseId").Str
-		if gjson.Get(e.text, "choices.0").Exists() {
-			id = gjson.Get(e.text, "id").Str
-		}
-		if id != "" {
-			ids[i] = id
-			counts[id]++
-		}
-	}
-	for _, count := range counts {
-		if count < eventsPerReply {
-			return nil
-		}
-	}
-	return ids
+	return e.isDone() || gjson.Get(e.text, "done").Type == gjson.True || slices.Contains(last, gjson.Get(e.text, "type").Str)
 }

@@ -37,6 +37,8 @@ const (
 	earliestEpoch = 1e9
 )
 
+var errTooLate = errors.New("this time takes the stream " + OverLimit + "; check --time-unit and --time-kind")
+
 // A timing is how a file's times were understood.
 type timing struct {
 	clock   probe.Clock
@@ -80,6 +82,9 @@ func readTimes(logs []*streamLog, options Options) (timing, error) {
 	tick := finestTick(all)
 	if tick == time.Second {
 		return untimed("the times are whole seconds, too coarse for gaps or rates: log milliseconds, as with ts %.s"), nil
+	}
+	if kind == sinceLast {
+		addOthersSteps(all)
 	}
 	for _, s := range all {
 		if err := s.assign(kind); err != nil {
@@ -138,6 +143,8 @@ func collectStamps(logs []*streamLog) (all []*series, commonest shape) {
 			all = append(all, s)
 		}
 	}
+	// Every guess goes by the first, and a few last lines of some reply would be little to go by.
+	slices.SortStableFunc(all, func(a, b *series) int { return len(b.at) - len(a.at) })
 	return all, commonest
 }
 
@@ -158,6 +165,33 @@ func guessKind(all []*series) string {
 		return sinceLast
 	}
 	return elapsed
+}
+
+// addOthersSteps makes each time count from its own stream's line before, where other streams' lines stand between.
+func addOthersSteps(all []*series) {
+	type step struct {
+		line  int
+		of    *series
+		value *time.Duration
+	}
+	var steps []step
+	for _, s := range all {
+		for i, at := range s.at {
+			steps = append(steps, step{s.log.entries[at].line, s, &s.values[i]})
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b step) int { return a.line - b.line })
+	var now time.Duration
+	last := map[*series]time.Duration{}
+	for _, step := range steps {
+		now += *step.value
+		if before, begun := last[step.of]; begun {
+			*step.value = now - before
+		} else {
+			step.of.log.zero = now - *step.value
+		}
+		last[step.of] = now
+	}
 }
 
 func finestTick(all []*series) time.Duration {
@@ -184,7 +218,7 @@ func (s *series) whyBackwards() error {
 func (s *series) assign(kind string) error {
 	log, zero := s.log, time.Duration(0)
 	if first := s.stamps[0]; kind == elapsed && !s.nearZero() {
-		zero = s.values[0]
+		zero, log.zero = s.values[0], s.values[0]
 		if first.zoned || first.shape == number && zero >= earliestEpoch*time.Second {
 			log.started = time.Unix(0, int64(zero))
 		}
@@ -200,7 +234,9 @@ func (s *series) assign(kind string) error {
 			}
 			if value < at-disorder {
 				return LineError{log.entries[i].line, s.whyBackwards()}
-			} else if value > LongestStream || kind == fromRequest && next == 0 && value > 6*farFromZero {
+			} else if value > LongestStream {
+				return LineError{log.entries[i].line, errTooLate}
+			} else if kind == fromRequest && next == 0 && value > 6*farFromZero {
 				return LineError{log.entries[i].line, errors.New("this time is too far from the start for one stream; check --time-unit and --time-kind")}
 			}
 			at = max(at, value)
@@ -232,12 +268,14 @@ func serverTimes(logs []*streamLog) timing {
 			}
 			times[n] = append(times[n], at)
 		}
-		if !fine || at == 0 || at > LongestStream {
+		if at > LongestStream {
+			return untimed("created_at takes a stream " + OverLimit + ", so it is not used, and there is no timing")
+		} else if !fine || at == 0 {
 			return untimed(noTimes)
 		}
 	}
 	for n, log := range logs {
-		log.times, log.started = times[n], starts[n]
+		log.times, log.started, log.zero = times[n], starts[n], starts[n].Sub(starts[0])
 	}
 	return timing{clock: probe.ClockServer, origin: probe.OriginUnknown, remarks: []string{
 		"timed by created_at, the server's own clock: it shows generation, and cannot show buffering or TTFT",

@@ -1,0 +1,191 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"tokbeat/probe"
+)
+
+// A timedEvent is an event and its time in milliseconds.
+type timedEvent struct {
+	at   int
+	text string
+}
+
+// A speech is how a dialect writes a reply. <ID> is the reply's name, <W> its word and <N> the event's number.
+type speech struct {
+	opening []string
+	word    string
+	closing []string
+}
+
+var (
+	chatSpeech = speech{nil, `{"id":"<ID>","choices":[{"delta":{"content":" <W>"}}]}`,
+		[]string{`{"id":"<ID>","choices":[{"delta":{},"finish_reason":"stop"}]}`, "[DONE]"}}
+	speeches = map[string]speech{
+		"chat": chatSpeech,
+		"chat with a role and usage": {[]string{`{"id":"<ID>","choices":[{"delta":{"role":"assistant"}}]}`}, chatSpeech.word,
+			[]string{chatSpeech.closing[0], `{"id":"<ID>","choices":[],"usage":{"completion_tokens":12}}`, "[DONE]"}},
+		"completions": {nil, `{"id":"<ID>","choices":[{"text":" <W>"}]}`,
+			[]string{`{"id":"<ID>","choices":[{"text":"","finish_reason":"stop"}]}`, "[DONE]"}},
+		"gemini": {nil, `{"responseId":"<ID>","candidates":[{"content":{"parts":[{"text":" <W>"}]}}]}`,
+			[]string{`{"responseId":"<ID>","candidates":[{"finishReason":"STOP"}]}`}},
+		"responses": {[]string{`{"type":"response.created","response":{"id":"<ID>"}}`},
+			`{"type":"response.output_text.delta","item_id":"m<ID>","delta":" <W>"}`,
+			[]string{`{"type":"response.completed","response":{"id":"<ID>","status":"completed","output":[{"id":"m<ID>"}]}}`}},
+	}
+)
+
+// reply has twelve words 50 ms apart, which is 20 tokens a second. Its other events are 10 ms apart.
+func (s speech) reply(word string, start int) (events []timedEvent) {
+	add := func(at int, text string) {
+		fields := strings.NewReplacer("<ID>", word, "<W>", word, "<N>", fmt.Sprint(len(events)), "<T>", fmt.Sprint(at/200))
+		events = append(events, timedEvent{at, fields.Replace(text)})
+	}
+	for _, text := range s.opening {
+		add(start-10, text)
+	}
+	for i := range 12 {
+		add(start+50*i, s.word)
+	}
+	for i, text := range s.closing {
+		add(start+560+10*i, text)
+	}
+	return events
+}
+
+func (s speech) withID(id string) speech {
+	replace := func(texts ...string) (replaced []string) {
+		for _, text := range texts {
+			replaced = append(replaced, strings.ReplaceAll(text, "<ID>", id))
+		}
+		return replaced
+	}
+	return speech{replace(s.opening...), replace(s.word)[0], replace(s.closing...)}
+}
+
+func logOf(replies ...[]timedEvent) (log string) {
+	events := slices.Concat(replies...)
+	slices.SortStableFunc(events, func(a, b timedEvent) int { return a.at - b.at })
+	for _, e := range events {
+		log += fmt.Sprintf("%d data: %s\n", 1767000000000+e.at, e.text)
+	}
+	return log
+}
+
+// wholeReplies names the streams that have twelve of one word 50 ms apart, and an ending.
+// Any other stream must be a fragment of one reply.
+func wholeReplies(t *testing.T, log string) (words string) {
+	t.Helper()
+	traces, err := Read(strings.NewReader(log), "f", Options{})
+	if err != nil {
+		return err.Error()
+	}
+	for _, trace := range traces {
+		r := probe.Inspect(trace).Report()
+		all := strings.Fields(r.Answer)
+		isEven := !slices.ContainsFunc(r.Gaps.Samples, func(gap float64) bool { return gap != 50 })
+		if len(slices.Compact(slices.Clone(all))) > 1 || !isEven {
+			t.Errorf("merged: %q, with gaps of %v", r.Answer, r.Gaps.Samples)
+		} else if len(all) == 12 && r.Ending.Kind == probe.Complete {
+			words += all[0] + " "
+		}
+	}
+	return strings.TrimSpace(words)
+}
+
+func TestInterleavedRepliesArePartedAmongFragments(t *testing.T) {
+	for name, s := range speeches {
+		t.Run(name, func(t *testing.T) {
+			replies := [][]timedEvent{s.reply("sea", 1000), s.reply("sun", 1015), s.reply("sky", 1032)}
+			for at := 903; at < 1800; at += 37 {
+				for words := range 3 {
+					tail := s.reply("end", at-560)[len(s.opening)+12-words:]
+					head := s.reply("new", at+8)[:len(s.opening)+words]
+					if name == "responses" {
+						head = nil // Only a response's last event says which items are its own.
+					}
+					for _, fragments := range [][][]timedEvent{{tail}, {head}, {tail, head}} {
+						if got := wholeReplies(t, logOf(append(fragments, replies...)...)); got != "sea sun sky" {
+							t.Fatalf("%d words at %d ms: %s", words, at, got)
+						}
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestOneReplyWhoseIDChangesStaysWhole(t *testing.T) {
+	ownFinish := chatSpeech
+	ownFinish.closing = chatSpeech.withID("<ID>2").closing
+	for name, s := range map[string]speech{
+		"in each event":      chatSpeech.withID("<ID><N>"),
+		"with a role":        speeches["chat with a role and usage"].withID("<ID><N>"),
+		"in Gemini's":        speeches["gemini"].withID("<ID><N>"),
+		"with the clock":     chatSpeech.withID("<T>"),
+		"in the finish only": ownFinish,
+		"never":              chatSpeech.withID("same"),
+	} {
+		if got := wholeReplies(t, logOf(s.reply("sea", 1150), s.reply("sun", 5150))); got != "sea sun" {
+			t.Errorf("%s, one after another: %s", name, got)
+		}
+	}
+	changing := chatSpeech.withID("<ID><N>").reply("sea", 1000)
+	if got := wholeReplies(t, logOf(changing, chatSpeech.reply("sun", 3000), chatSpeech.reply("sky", 3025))); got != "sea sun sky" {
+		t.Errorf("before two that keep theirs: %s", got)
+	}
+}
+
+func TestRepliesThatCannotBePartedAreRefused(t *testing.T) {
+	anthropic := speech{[]string{`{"type":"message_start","message":{}}`},
+		`{"type":"content_block_delta","delta":{"type":"text_delta","text":" <W>"}}`, []string{`{"type":"message_stop"}`}}
+	ollama := speech{nil, `{"response":" <W>","done":false}`, []string{`{"response":"","done":true,"eval_count":12}`}}
+	for name, s := range map[string]speech{
+		"no id":             chatSpeech.withID(""),
+		"one id for all":    chatSpeech.withID("same"),
+		"an id each event":  chatSpeech.withID("<ID><N>"),
+		"no id, and a role": speeches["chat with a role and usage"].withID(""),
+		"Anthropic":         anthropic,
+		"Ollama":            ollama,
+	} {
+		for _, later := range []int{5, 25, 125, 325} {
+			if got := wholeReplies(t, logOf(s.reply("sea", 1000), s.reply("sun", 1000+later))); !strings.Contains(got, "no id to part") {
+				t.Errorf("%s, %d ms apart: %q", name, later, got)
+			}
+		}
+		if got := wholeReplies(t, logOf(s.reply("sea", 1000), s.reply("sun", 1650))); got != "sea sun" {
+			t.Errorf("%s, one after another: %q", name, got)
+		}
+	}
+	for name, log := range map[string]string{
+		"a tail":    logOf(anthropic.reply("end", 625)[8:], anthropic.reply("sea", 1000)),
+		"two heads": logOf(anthropic.reply("sea", 1000)[:9], anthropic.reply("sun", 1025)[:9]),
+	} {
+		if got := wholeReplies(t, log); !strings.Contains(got, "no id to part") {
+			t.Errorf("%s: %q", name, got)
+		}
+	}
+}
+
+func TestStepsInAnInterleavedLogAddUp(t *testing.T) {
+	events := slices.Concat(chatSpeech.reply("sea", 1000), chatSpeech.reply("sun", 1015))
+	slices.SortStableFunc(events, func(a, b timedEvent) int { return a.at - b.at })
+	log, before := "", 0
+	for _, e := range events {
+		log, before = log+fmt.Sprintf("+%dms data: %s\n", e.at-before, e.text), e.at
+	}
+	if got := wholeReplies(t, log); got != "sea sun" {
+		t.Error(got)
+	}
+}
+
+func TestTheEndOfAnotherReplyIsNoEmptyAnswer(t *testing.T) {
+	r := imported(t, logOf(chatSpeech.reply("end", 0)[12:], chatSpeech.reply("sea", 1000)), Options{})
+	if !strings.Contains(fmt.Sprint(r.Remarks), "the end of 1 other stream with no text in the file, the first at line 1") {
+		t.Errorf("%q", r.Remarks)
+	}
+}
