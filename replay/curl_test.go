@@ -81,19 +81,20 @@ func TestCurlsOutputReadsAlikeInAPipeAndInAFile(t *testing.T) {
 	verbose := connected + asked + shown(okHead) + gotData
 	oldSpinner, newSpinner := fmt.Sprintf("%-78s\r", "##-=#=-#"), fmt.Sprintf("\r%-79s", "#=#=#")
 	for name, c := range map[string]struct{ output, want string }{
-		"-sv":        {verbose + body + intact, whole},
-		"-sv, cut":   {verbose + body, whole},
-		"-si":        {okHead + body, whole},
-		"-svi":       {verbose + okHead + body + intact, whole},
-		"-v":         {meterHeading + oldMeter + verbose + tide + oldMeter + tide + doneLine + oldMeter + "\n" + intact, whole},
-		"new meter":  {meterHeading + idleMeter + tide + newMeter + tide + doneLine + newMeter + newMeter + "\n", headless},
+		"-sv":      {verbose + body + intact, whole},
+		"-sv, cut": {verbose + body, whole},
+		"-si":      {okHead + body, whole},
+		"-svi":     {verbose + okHead + body + intact, whole},
+		"-v": {meterHeading + oldMeter + verbose + tide + oldMeter + tide + doneLine + oldMeter + "\n" +
+			intact, whole},
+		"new meter":  {meterHeading + idleMeter + tide + newMeter + tide + doneLine + newMeter + "\n", headless},
 		"in a line":  {meterHeading + idleMeter + okHead + tideStart + newMeter + tideEnd + tide + doneLine, whole},
 		"-#":         {fullBar + okHead + tideStart + fullBar + tideEnd + tide + doneLine + fullBar + "\n", whole},
 		"-#, curl 7": {oldSpinner + tideStart + oldSpinner + tideEnd + tide + doneLine + oldSpinner + "\n", headless},
 		"-#, curl 8": {newSpinner + tideStart + newSpinner + tideEnd + tide + doneLine + newSpinner + "\n", headless},
 		"without -N": {meterHeading + verbose + tideStart + newMeter + "\n" + intact + tideEnd + tide + doneLine, whole},
-		"TLS records": {verbose + tls + tideStart + tls + tideEnd + "* news\n" + tideStart + "* more\n" + tideEnd + doneLine,
-			whole},
+		"TLS records": {verbose + tls + tideStart + tls + tideEnd + "* news\n" + tideStart + "* more\n" +
+			tideEnd + doneLine, whole},
 		"a mark in a line": {verbose + tideStart + gotData + tideEnd + tide + doneLine, whole},
 		"-vi, line by line": {connected + asked + "< HTTP/2 200 \r\nHTTP/2 200 \r\n< x-request-id: r1\r\n" +
 			"x-request-id: r1\r\n< \r\n\r\n" + body, whole},
@@ -120,14 +121,17 @@ func TestCurlsOutputReadsAlikeInAPipeAndInAFile(t *testing.T) {
 
 		"18": {verbose + tide + `data: {"cho* ` + cut + "\n* Closing connection 0\ncurl: (18) " + cut + "\n",
 			`2 "a * b 12" 200 r1 truncated curl: (18) ` + cut},
-		"18, -sS":         {tide + `data: {"chocurl: (18) ` + cut + "\n", `2 "a * b 12" 0 - truncated curl: (18) ` + cut},
-		"28":              {tide + "curl: (28) " + late + "\n", `1 "a * b 12" 0 - timeout curl: (28) ` + late},
-		"28, -sv":         {verbose + tide + "* " + late + "\n", `1 "a * b 12" 200 r1 timeout curl: ` + late},
-		"56":              {okHead + tide + "curl: (56) Recv failure\n", `1 "a * b 12" 200 r1 truncated curl: (56) Recv failure`},
+		"18, -sS": {tide + `data: {"chocurl: (18) ` + cut + "\n",
+			`2 "a * b 12" 0 - truncated curl: (18) ` + cut},
+		"28":      {tide + "curl: (28) " + late + "\n", `1 "a * b 12" 0 - timeout curl: (28) ` + late},
+		"28, -sv": {verbose + tide + "* " + late + "\n", `1 "a * b 12" 200 r1 timeout curl: ` + late},
+		"56": {okHead + tide + "curl: (56) Recv failure\n",
+			`1 "a * b 12" 200 r1 truncated curl: (56) Recv failure`},
 		"56, in a tunnel": {tunnel + "curl: (56) Recv failure\n", `0 "" 0 - error curl: (56) Recv failure`},
 		"7": {meterHeading + oldMeter + "*   Trying 127.0.0.1:80...\n" + oldMeter + "\ncurl: (7) " + noServer + "\n",
 			`0 "" 0 - error curl: (7) ` + noServer},
-		"an answer about curl": {verbose + strings.Replace(tide, "a * b", "curl: (7) x* Connection #0 to host h", 1) + doneLine,
+		"an answer about curl": {verbose +
+			strings.Replace(tide, "a * b", "curl: (7) x* Connection #0 to host h", 1) + doneLine,
 			`2 "curl: (7) x* Connection #0 to host h 12" 200 r1 complete`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -181,6 +185,18 @@ func TestLinesKeepTheirNumbersAmongCurlsOwn(t *testing.T) {
 func TestANewMeterInATimedLog(t *testing.T) {
 	r := imported(t, lines("<T> "+newMeter+"data: <E>", clock...)+"09:15:02.500 "+newMeter+"\n", Options{})
 	if got := fmt.Sprint(r.Answer, r.Gaps.Samples); got != "Tide café 1.5[20 30]" {
+		t.Error(got)
+	}
+}
+
+func TestALogWhoseTimesLookLikeCurlsOwn(t *testing.T) {
+	output := connected + asked + oldMeter + shown(tunnel) + asked + oldMeter + shown(okHead) + tide + tide + doneLine
+	var log string
+	for i, line := range strings.Split(output, "\n") {
+		log += fmt.Sprintf("09:15:02.%02d0000 %s\n", i, line)
+	}
+	r := imported(t, log, Options{})
+	if got := fmt.Sprint(outline(r), r.Gaps.Samples); got != `3 "a * b 12a * b 12" 200 r1 complete[20]` {
 		t.Error(got)
 	}
 }

@@ -27,7 +27,8 @@ var (
 		[]string{`{"id":"<ID>","choices":[{"delta":{},"finish_reason":"stop"}]}`, "[DONE]"}}
 	speeches = map[string]speech{
 		"chat": chatSpeech,
-		"chat with a role and usage": {[]string{`{"id":"<ID>","choices":[{"delta":{"role":"assistant"}}]}`}, chatSpeech.word,
+		"chat with a role and usage": {[]string{`{"id":"<ID>","choices":[{"delta":{"role":"assistant"}}]}`},
+			chatSpeech.word,
 			[]string{chatSpeech.closing[0], `{"id":"<ID>","choices":[],"usage":{"completion_tokens":12}}`, "[DONE]"}},
 		"completions": {nil, `{"id":"<ID>","choices":[{"text":" <W>"}]}`,
 			[]string{`{"id":"<ID>","choices":[{"text":"","finish_reason":"stop"}]}`, "[DONE]"}},
@@ -35,14 +36,16 @@ var (
 			[]string{`{"responseId":"<ID>","candidates":[{"finishReason":"STOP"}]}`}},
 		"responses": {[]string{`{"type":"response.created","response":{"id":"<ID>"}}`},
 			`{"type":"response.output_text.delta","item_id":"m<ID>","delta":" <W>"}`,
-			[]string{`{"type":"response.completed","response":{"id":"<ID>","status":"completed","output":[{"id":"m<ID>"}]}}`}},
+			[]string{`{"type":"response.completed","response":{"id":"<ID>",` +
+				`"status":"completed","output":[{"id":"m<ID>"}]}}`}},
 	}
 )
 
 // reply has twelve words 50 ms apart, which is 20 tokens a second. Its other events are 10 ms apart.
 func (s speech) reply(word string, start int) (events []timedEvent) {
 	add := func(at int, text string) {
-		fields := strings.NewReplacer("<ID>", word, "<W>", word, "<N>", fmt.Sprint(len(events)), "<T>", fmt.Sprint(at/200))
+		fields := strings.NewReplacer("<ID>", word, "<W>", word,
+			"<N>", fmt.Sprint(len(events)), "<T>", fmt.Sprint(at/200))
 		events = append(events, timedEvent{at, fields.Replace(text)})
 	}
 	for _, text := range s.opening {
@@ -135,14 +138,16 @@ func TestOneReplyWhoseIDChangesStaysWhole(t *testing.T) {
 		}
 	}
 	changing := chatSpeech.withID("<ID><N>").reply("sea", 1000)
-	if got := wholeReplies(t, logOf(changing, chatSpeech.reply("sun", 3000), chatSpeech.reply("sky", 3025))); got != "sea sun sky" {
+	log := logOf(changing, chatSpeech.reply("sun", 3000), chatSpeech.reply("sky", 3025))
+	if got := wholeReplies(t, log); got != "sea sun sky" {
 		t.Errorf("before two that keep theirs: %s", got)
 	}
 }
 
 func TestRepliesThatCannotBePartedAreRefused(t *testing.T) {
 	anthropic := speech{[]string{`{"type":"message_start","message":{}}`},
-		`{"type":"content_block_delta","delta":{"type":"text_delta","text":" <W>"}}`, []string{`{"type":"message_stop"}`}}
+		`{"type":"content_block_delta","delta":{"type":"text_delta","text":" <W>"}}`,
+		[]string{`{"type":"message_stop"}`}}
 	ollama := speech{nil, `{"response":" <W>","done":false}`, []string{`{"response":"","done":true,"eval_count":12}`}}
 	for name, s := range map[string]speech{
 		"no id":             chatSpeech.withID(""),
@@ -153,7 +158,8 @@ func TestRepliesThatCannotBePartedAreRefused(t *testing.T) {
 		"Ollama":            ollama,
 	} {
 		for _, later := range []int{5, 25, 125, 325} {
-			if got := wholeReplies(t, logOf(s.reply("sea", 1000), s.reply("sun", 1000+later))); !strings.Contains(got, "no id to part") {
+			got := wholeReplies(t, logOf(s.reply("sea", 1000), s.reply("sun", 1000+later)))
+			if !strings.Contains(got, "no id to part") {
 				t.Errorf("%s, %d ms apart: %q", name, later, got)
 			}
 		}
@@ -185,7 +191,7 @@ func TestStepsInAnInterleavedLogAddUp(t *testing.T) {
 
 func TestTheEndOfAnotherReplyIsNoEmptyAnswer(t *testing.T) {
 	r := imported(t, logOf(chatSpeech.reply("end", 0)[12:], chatSpeech.reply("sea", 1000)), Options{})
-	if !strings.Contains(fmt.Sprint(r.Remarks), "the end of 1 other stream with no text in the file, the first at line 1") {
+	if !strings.Contains(fmt.Sprint(r.Remarks), "1 other stream with no text in the file, the first at line 1") {
 		t.Errorf("%q", r.Remarks)
 	}
 }

@@ -43,8 +43,8 @@ func (l *bodyLine) holdsJSON() bool {
 
 // isOpen reports whether an event's line cannot end here.
 func (l *bodyLine) isOpen() bool {
-	inField := strings.HasPrefix("data: ", l.start) || strings.HasPrefix("event: ", l.start)
-	return l.depth > 0 || l.inString || inField && !l.isEmpty()
+	isIn := func(field string) bool { return !l.isEmpty() && strings.HasPrefix(field, l.start) }
+	return l.depth > 0 || l.inString || isIn("data: ") || isIn("event: ")
 }
 
 // isWhole reports whether the line is an event that lacks only its newline.

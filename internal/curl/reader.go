@@ -37,6 +37,10 @@ type Handler interface {
 // A Reader reads the output of one or more runs of curl, with or without -i, -v and a progress meter.
 // It passes any other text on as a body.
 type Reader struct {
+	// InLog says that the times in front of lines are another program's, and not those of --trace-time.
+	// Such lines are passed on, since their times matter.
+	InLog bool
+
 	to Handler
 
 	held    strings.Builder // bytes that later ones will decide

@@ -17,8 +17,8 @@ type transcript struct {
 	size    int  // of each read
 }
 
-func (s *transcript) Respond(r probe.Response) { fmt.Fprintf(s, "[%d %v]", r.Status, r.Headers) }
-func (s *transcript) Fail(e probe.End)         { fmt.Fprintf(s, "[%s]", e.Detail) }
+func (s *transcript) Respond(r probe.Response) { _, _ = fmt.Fprint(s, r.Status, r.Headers) }
+func (s *transcript) Fail(e probe.End)         { s.WriteString("[" + e.Detail + "]") }
 
 // Read takes a read's time for the offset at which it starts in the input.
 func (s *transcript) Read(r probe.Read) {
@@ -58,8 +58,10 @@ func TestAnOpenLineIsPassedOnAtOnce(t *testing.T) {
 func FuzzCutsChangeNothing(f *testing.F) {
 	const meter = "\r100    118   0    103 100     15     71     10   00:01   00:01             83"
 	const verbose = "*   Trying h...\n> GET / HTTP/2\r\n> \r\n< HTTP/2 200\r\n< a: b\r\n< \r\n{ [5 bytes data]\n"
-	f.Add(verbose + `data: {"a":"b` + meter + "\n* Connection #0 to host h left intact\n" + `"}` + "\ndata: [DONE]curl: (18) x\n")
-	f.Add("HTTP/1.1 502 x\r\nContent-Length: 9\r\n\r\n{}HTTP/2 200\n\n" + fmt.Sprintf("a %-78s\r b\r%-79s c", "#=#=#", "#=#=#"))
+	f.Add(verbose + `data: {"a":"b` + meter + "\n* Connection #0 to host h left intact\n" +
+		`"}` + "\ndata: [DONE]curl: (18) x\n")
+	f.Add("HTTP/1.1 502 x\r\nContent-Length: 9\r\n\r\n{}HTTP/2 200\n\n" +
+		fmt.Sprintf("a %-78s\r b\r%-79s c", "#=#=#", "#=#=#"))
 	f.Add("10:41:56.003093 > GET / HTTP/2\r\n{} 10:41:56.003093 * x\n{}  % Total  % Received x\n{}> GET / HTTP/2\n")
 	f.Fuzz(func(t *testing.T, input string) {
 		want := transcribe(input, max(1, len(input))).String()

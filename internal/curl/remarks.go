@@ -12,7 +12,8 @@ import (
 // What curl -v says after "* ". A remark needs to be listed only where the body could have a line like it.
 const (
 	opening = `  Trying|Trying \S+\.\.\.|Host \S+ was resolved|Connected to \S+ \(|Established connection to |` +
-		`Uses proxy env |About to connect\(\)|Rebuilt URL to|Establish(?:ing)? HTTP proxy |CONNECT: |ALPN[:,] |\[[A-Z]+\] `
+		`Uses proxy env |About to connect\(\)|Rebuilt URL to|Establish(?:ing)? HTTP proxy |` +
+		`CONNECT: |ALPN[:,] |\[[A-Z]+\] `
 	closing = `Connection #\d+ to host |(?i:closing|shutting down) connection(?: #?-?\d+)?$`
 	timeout = `(?:Operation|Connection|Resolving) timed out after \d|Operation too slow\. `
 	broken  = `transfer closed with |end of response with \d|(?:Recv|Send) failure: |\w+ SSL_read: |` +
@@ -40,7 +41,7 @@ var (
 	// A remark is never interrupted, so an asterisk before any of these is the body's.
 	interruption = regexp.MustCompile(`\r|\* |[{}] \[|curl: \(`)
 	// Advice follows the error for a certificate that curl does not trust.
-	adviceLine = regexp.MustCompile(`^(?:More details here: |curl failed to verify |establish a secure |how to fix it|$)`)
+	adviceLine = regexp.MustCompile(`^(?:More details here: |curl failed to |establish a secure |how to fix it|$)`)
 )
 
 func withoutStamp(line string) string { return line[len(stamp.FindString(line)):] }
@@ -48,7 +49,7 @@ func withoutStamp(line string) string { return line[len(stamp.FindString(line)):
 // takeLine reports whether a whole line is curl's, or belongs to a head.
 func (r *Reader) takeLine(whole string) bool {
 	line := strings.TrimRight(whole, " \t\r\n")
-	if bare := withoutStamp(line); r.takeVerbose(bare) {
+	if bare := withoutStamp(line); (bare == line || !r.InLog) && r.takeVerbose(bare) {
 		r.verbose, r.stamped = true, r.stamped || bare != line
 		return true
 	}

@@ -38,31 +38,33 @@ func TestPipedEventsKeepTheTimesOfTheirReads(t *testing.T) {
 func TestPipeReadsOneResponse(t *testing.T) {
 	const ok = "HTTP/1.1 200 OK\r\n\r\n"
 	r := pipedAt("HTTP/1.1 503 Busy\r\n\r\n", `{"error":"busy"}`, ok, word+done)
-	if r.Ending.Status != 200 || r.Answer != " word" || !strings.Contains(fmt.Sprint(r.Remarks), "an error came before") {
+	if r.Ending.Status != 200 || r.Answer != " word" || !strings.Contains(fmt.Sprint(r.Remarks), "an error came") {
 		t.Errorf("tried again: %+v, %q, %q", r.Ending, r.Answer, r.Remarks)
 	}
 	r = pipedAt(ok, word, ok, word+done)
-	if r.Answer != " word" || r.Ending.Kind != probe.Truncated || !strings.Contains(r.Ending.Detail, "a second response") {
+	if r.Answer != " word" || r.Ending.Kind != probe.Truncated || !strings.Contains(r.Ending.Detail, "a second") {
 		t.Errorf("two replies: %+v, %q", r.Ending, r.Answer)
 	}
 }
 
 func TestPipeNamesTheLimitOnHeaders(t *testing.T) {
 	for _, headers := range []string{strings.Repeat("a: b\r\n", 180_000), "a: " + strings.Repeat("b", 1<<20)} {
-		if r := pipedAt("HTTP/1.1 200 OK\r\n", headers, "\r\n", word); !strings.Contains(r.Ending.Detail, "limit of 1 MiB") {
+		r := pipedAt("HTTP/1.1 200 OK\r\n", headers, "\r\n", word)
+		if !strings.Contains(r.Ending.Detail, "limit of 1 MiB") {
 			t.Errorf("%+v", r.Ending)
 		}
 	}
 }
 
 func TestKeysIn(t *testing.T) {
-	for text, want := range map[string]string{
-		"> GET /?alt=sse&k=a%2Fb HTTP/2\n> Host: h\n> X-Id: Bearer c\n> Cookie: d=e\n>\n": "map[cookie:d=e query-k:a/b x-id:Bearer c]",
-		`curl 'h/?k=abc' -H 'Authorization: Token 0123456789'`:                            "map[authorization:Token 0123456789 query-k:abc]",
-		"> Subject: slow replies\n":                                                       "map[]",
+	for _, c := range []struct{ text, want string }{
+		{"> GET /?alt=sse&k=a%2Fb HTTP/2\n> Host: h\n> X-Id: Bearer c\n> Cookie: d=e\n>\n",
+			"map[cookie:d=e query-k:a/b x-id:Bearer c]"},
+		{`curl 'h/?k=abc' -H 'Authorization: Token 0123456789'`, "map[authorization:Token 0123456789 query-k:abc]"},
+		{"> Subject: slow replies\n", "map[]"},
 	} {
-		if got := fmt.Sprint(KeysIn(text)); got != want {
-			t.Errorf("%q: %s", text, got)
+		if got := fmt.Sprint(KeysIn(c.text)); got != c.want {
+			t.Errorf("%q: %s", c.text, got)
 		}
 	}
 }

@@ -20,6 +20,8 @@ const LongestStream = 720 * time.Hour
 // OverLimit names LongestStream in a message.
 const OverLimit = "over the limit of 30 days"
 
+var errTooLong = errors.New("a stream in it lasts " + OverLimit + ": its clock jumped, or the file is damaged")
+
 // Options overrule the guesses about times in front of lines.
 type Options struct{ TimeUnit, TimeKind string }
 
@@ -68,7 +70,7 @@ func Import(from io.Reader, options Options) ([]probe.Trace, error) {
 				break
 			}
 			if slices.ContainsFunc(traces, func(trace probe.Trace) bool { return trace.Duration() > LongestStream }) {
-				return nil, errors.New("a stream in it lasts " + OverLimit + ": its clock jumped, or the file is damaged")
+				return nil, errTooLong
 			}
 			return traces, err
 		}

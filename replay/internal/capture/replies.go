@@ -222,7 +222,8 @@ func (e entry) finishes() bool {
 func (e entry) hasOutput() bool {
 	found := e.get("choices.0.text").Str != "" || e.get("delta").Str != "" || e.get("candidates.0.content").Exists()
 	e.get("choices.0.delta").ForEach(func(name, value gjson.Result) bool {
-		found = found || name.Str != "role" && (value.Str != "" || value.Type == gjson.JSON && len(value.Raw) > len("[]"))
+		isFilled := value.Str != "" || value.Type == gjson.JSON && len(value.Raw) > len("[]")
+		found = found || name.Str != "role" && isFilled
 		return !found
 	})
 	return found

@@ -57,7 +57,8 @@ func splitStreams(entries []entry) []*streamLog {
 			// It has no id, and another reply's event may stand between it and its own reply's last.
 			current, finished = finished[len(finished)-1], finished[:len(finished)-1]
 		case e.isDone() && current != nil && current.goesOn(entries, i):
-			lead = append(lead, entry{line: e.line, stamp: e.stamp}) // It ends a reply of which the log has nothing else.
+			// It ends a reply of which the log has nothing else.
+			lead = append(lead, entry{line: e.line, stamp: e.stamp})
 			continue
 		case current == nil || current.startsAnother(e, r):
 			current = &streamLog{}
@@ -130,7 +131,8 @@ func (e entry) isDone() bool { return e.text == "[DONE]" || e.text == "data: [DO
 func isDelta(e entry) bool { return isData(e) && e.get("delta").Exists() }
 
 func isOpener(e entry) bool {
-	return e.kind != rawBytes && slices.Contains([]string{"message_start", "message-start", "response.created"}, gjson.Get(e.text, "type").Str)
+	first := []string{"message_start", "message-start", "response.created"}
+	return e.kind != rawBytes && slices.Contains(first, e.get("type").Str)
 }
 
 // unstamped is a remark on the events whose times are borrowed, if there are any.
@@ -147,5 +149,5 @@ func isTerminator(e entry) bool {
 		return strings.HasSuffix(e.text, "data: [DONE]\n\n")
 	}
 	last := []string{"message_stop", "message-end", "response.completed", "response.incomplete", "response.failed"}
-	return e.isDone() || gjson.Get(e.text, "done").Type == gjson.True || slices.Contains(last, gjson.Get(e.text, "type").Str)
+	return e.isDone() || e.get("done").Type == gjson.True || slices.Contains(last, e.get("type").Str)
 }

@@ -9,7 +9,11 @@ import (
 	"tokbeat/probe"
 )
 
-var colourCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
+var (
+	colourCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	// ts can write a time as --trace-time does, but curl puts none in front of its meter or of an event.
+	loggedLine = regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d\.\d{6} (?:data:|\{"|\r)`)
+)
 
 // readText reads a body or a log, around whatever curl has printed in it.
 func readText(content string, options Options) ([]probe.Trace, error) {
@@ -21,6 +25,7 @@ func readText(content string, options Options) ([]probe.Trace, error) {
 	}
 	found := sections{{}}
 	reader := curl.NewReader(&found)
+	reader.InLog = loggedLine.MatchString(content[:min(len(content), 1<<20)])
 	number := 0
 	for line := range strings.Lines(content) {
 		number++ // It stands in for the time, so that the body's lines keep their numbers.

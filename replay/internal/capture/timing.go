@@ -232,11 +232,12 @@ func (s *series) assign(kind string) error {
 			if kind == sinceLast && next > 0 {
 				value += at
 			}
-			if value < at-disorder {
+			switch {
+			case value < at-disorder:
 				return LineError{log.entries[i].line, s.whyBackwards()}
-			} else if value > LongestStream {
+			case value > LongestStream:
 				return LineError{log.entries[i].line, errTooLate}
-			} else if kind == fromRequest && next == 0 && value > 6*farFromZero {
+			case kind == fromRequest && next == 0 && value > 6*farFromZero:
 				return LineError{log.entries[i].line, errors.New("this time is too far from the start for one stream; check --time-unit and --time-kind")}
 			}
 			at = max(at, value)
