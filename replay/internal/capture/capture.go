@@ -17,6 +17,11 @@ import (
 // LongestStream is 30 days. A later time is a mistake, such as an epoch or a clock that was set.
 const LongestStream = 720 * time.Hour
 
+// OverLimit names LongestStream in a message.
+const OverLimit = "over the limit of 30 days"
+
+var errTooLong = errors.New("a stream in it lasts " + OverLimit + ": its clock jumped, or the file is damaged")
+
 // Options overrule the guesses about times in front of lines.
 type Options struct{ TimeUnit, TimeKind string }
 
@@ -36,7 +41,7 @@ var importers = []struct {
 	{isPacketCapture, readPacketCapture},
 	{isBinaryBody, readBinaryBody},
 	{isCurlTrace, readCurlTrace},
-	{isText, readLines},
+	{isText, readText},
 }
 
 var errNoStream = errors.New(`no stream found in it.
@@ -65,7 +70,7 @@ func Import(from io.Reader, options Options) ([]probe.Trace, error) {
 				break
 			}
 			if slices.ContainsFunc(traces, func(trace probe.Trace) bool { return trace.Duration() > LongestStream }) {
-				return nil, errors.New("a stream in it lasts over the limit of 30 days: its clock jumped, or the file is damaged")
+				return nil, errTooLong
 			}
 			return traces, err
 		}
@@ -82,7 +87,11 @@ func readBinaryBody(content string, _ Options) ([]probe.Trace, error) {
 	return []probe.Trace{untimedBody(content)}, nil
 }
 
-func isText(content string) bool { return !strings.Contains(content[:min(len(content), 512)], "\x00") }
+// isText also takes an AWS event stream with curl's lines before it.
+func isText(content string) bool {
+	at := strings.IndexByte(content[:min(len(content), 512)], 0)
+	return at < 0 || isBinaryBody(content[at:])
+}
 
 const noTimes = "a response body with no times: it gives text, counts and labels, but no timing"
 
@@ -95,6 +104,6 @@ func untimedBody(body string) probe.Trace {
 }
 
 // splitLines accepts LF, CRLF and CR.
-func splitLines(content string) []string {
-	return strings.Split(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(content), "\n")
-}
+func splitLines(content string) []string { return strings.Split(lineEnds.Replace(content), "\n") }
+
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
