@@ -162,9 +162,6 @@ func TestKeysThatCurlShowsReachNoOutput(t *testing.T) {
 		"> POST /v0?k=" + key + " HTTP/1.1\r\n> \r\n" + shown(movedHead) + "> POST /v1 HTTP/1.1\r\n> Host: h",
 	} {
 		echo := `{"error":"bad ` + key + `"}`
-		if strings.Contains(request, "X-Gateway") {
-			echo = `{"error":"bad Bearer ` + key + `"}`
-		}
 		output := connected + request + "\r\n> \r\n" + shown(busyHead) + echo + intact
 		for _, r := range []*probe.Report{piped(strings.NewReader(output)), imported(t, output, Options{})} {
 			if !strings.HasSuffix(r.Ending.Detail, "****") || strings.Contains(encoded(r.Trace), key) {

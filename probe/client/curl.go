@@ -1,6 +1,6 @@
 package client
 
-import "tokbeat/internal/curl"
+import "tokbeat/probe/curl"
 
 // WithoutMeter removes curl's progress meter, which 2>&1 puts in front of whatever comes next.
 func WithoutMeter(text string) string { return curl.WithoutMeter(text) }

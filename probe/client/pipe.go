@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"tokbeat/internal/curl"
 	"tokbeat/probe"
+	"tokbeat/probe/curl"
 	"tokbeat/probe/internal/transport"
 )
 

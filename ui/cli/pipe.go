@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tokbeat/internal/curl"
 	"tokbeat/probe"
 	"tokbeat/probe/client"
+	"tokbeat/probe/curl"
 	"tokbeat/ui/internal/screen"
 )
 

@@ -45,7 +45,7 @@ func errorAdvice(in *input) string {
 	case status == 0 && strings.Contains(in.Ending.Detail, "away unprocessed"):
 		return "The server or a gateway before it is restarting or overloaded. The request is safe to send again."
 	case status == 0 && in.Counts.OutputEvents == 0:
-		return "Check that the server is running and that --url is right."
+		return "Check that the server is running and that the URL is right."
 	}
 	return "Count it as a failure, whatever the status says. Overload, a rate limit and a full context all end this way."
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"tokbeat/internal/curl"
 	"tokbeat/probe"
+	"tokbeat/probe/curl"
 )
 
 var (

@@ -2,6 +2,8 @@
 //
 // With 2>&1, curl's meter, remarks and errors land between any two bytes of the body. What a Reader
 // makes of the bytes does not depend on how they were cut into reads.
+//
+// It is public because client.Pipe and package replay both use it. Other programs should call those.
 package curl
 
 import (
