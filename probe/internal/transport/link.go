@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"io"
 	"net"
 	"net/http"
 	"sync"
@@ -93,4 +92,10 @@ func (l *link) pop() (probe.Read, error) {
 }
 
 // drain is the goroutine that reads and stamps, and does nothing else.
-func (l *link) drain() { _, _ = io.Copy(io.Discard, struct{ io.Reader }{l}) }
+func (l *link) drain() {
+	const stepBytes = 1 << 10 // one network read may take many steps, and is still queued whole
+	buffer := make([]byte, stepBytes)
+	for err := error(nil); err == nil; {
+		_, err = l.Read(buffer)
+	}
+}

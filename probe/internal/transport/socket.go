@@ -8,16 +8,18 @@ import (
 	"tokbeat/probe"
 )
 
-// receiveBytes takes the largest usual proxy buffer in one read, and is paid for by every connection.
+// receiveBytes takes the largest usual proxy buffer in one read.
 const receiveBytes = 32 << 10
 
-// A receiver is one read from the network. waited is negative if the kernel gave no stamp.
-type receiver func(into []byte) (n int, now, waited time.Duration, err error)
+// A receiver is one read from the network. The data is valid until the next.
+// waited is negative if the kernel gave no stamp.
+type receiver func() (data []byte, now, waited time.Duration, err error)
 
 func plainReceiver(from io.Reader) receiver {
-	return func(into []byte) (int, time.Duration, time.Duration, error) {
-		n, err := from.Read(into)
-		return n, sinceEpoch(), -1, err
+	buffer := make([]byte, receiveBytes)
+	return func() ([]byte, time.Duration, time.Duration, error) {
+		n, err := from.Read(buffer)
+		return buffer[:n], sinceEpoch(), -1, err
 	}
 }
 
@@ -26,7 +28,6 @@ type socket struct {
 	net.Conn
 	receive    receiver
 	fromKernel bool
-	buffer     []byte
 	rest       []byte
 
 	at, lag time.Duration
@@ -35,7 +36,7 @@ type socket struct {
 }
 
 func newSocket(conn net.Conn) *socket {
-	s := &socket{Conn: conn, buffer: make([]byte, receiveBytes), drained: func() {}}
+	s := &socket{Conn: conn, drained: func() {}}
 	s.receive, s.fromKernel = newReceiver(conn)
 	return s
 }
@@ -43,12 +44,12 @@ func newSocket(conn net.Conn) *socket {
 func (s *socket) Read(p []byte) (int, error) {
 	if len(s.rest) == 0 {
 		s.drained()
-		n, now, waited, err := s.receive(s.buffer)
-		if n == 0 {
+		data, now, waited, err := s.receive()
+		if len(data) == 0 {
 			return 0, err
 		}
 		at, lag := stamp(now, waited)
-		s.rest, s.at, s.lag = s.buffer[:n], max(at, s.at), lag
+		s.rest, s.at, s.lag = data, max(at, s.at), lag
 	}
 	n := copy(p, s.rest)
 	s.rest = s.rest[n:]
@@ -58,12 +59,12 @@ func (s *socket) Read(p []byte) (int, error) {
 // Stamp reads from any reader into a queue, with times counted from t0, and closes the queue with the reader's error.
 func Stamp(from io.Reader, t0 time.Time, queue *Queue) {
 	defer heart.hold()()
-	receive, buffer := plainReceiver(from), make([]byte, receiveBytes)
+	receive := plainReceiver(from)
 	for {
-		n, now, waited, err := receive(buffer)
-		if n > 0 {
+		data, now, waited, err := receive()
+		if len(data) > 0 {
 			at, lag := stamp(now, waited)
-			queue.Push(probe.Read{At: (at - t0.Sub(epoch)).Round(time.Microsecond), Data: string(buffer[:n]), Lag: lag})
+			queue.Push(probe.Read{At: (at - t0.Sub(epoch)).Round(time.Microsecond), Data: string(data), Lag: lag})
 		}
 		if _, open := queue.state(); err != nil || !open {
 			queue.Close(err)

@@ -5,8 +5,10 @@ import (
 	"io"
 	"net"
 	"os"
+	"sync"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -38,32 +40,45 @@ type kernelSocket struct {
 	watch   wallWatch
 	attempt func(fd uintptr) bool // try, bound once so that a read allocates nothing
 
-	into        []byte
-	control     [64]byte
-	n, controlN int
-	err         error
+	data    []byte // only as large as this connection's reads have been
+	control [64]byte
+	message unix.Msghdr
+	vector  unix.Iovec
+	errno   unix.Errno
 }
 
+// receiveBuffers are lent for one system call, so that a thousand waiting connections do not hold one each.
+var receiveBuffers = sync.Pool{New: func() any { return new([receiveBytes]byte) }}
+
+// try makes the system call itself, because unix.Recvmsg allocates for the sender's address each time.
 func (s *kernelSocket) try(fd uintptr) (done bool) {
-	for s.err = unix.EINTR; s.err == unix.EINTR; { //nolint:errorlint // a bare errno
-		s.n, s.controlN, _, _, s.err = unix.Recvmsg(int(fd), s.into, s.control[:], 0)
+	buffer := receiveBuffers.Get().(*[receiveBytes]byte)
+	defer receiveBuffers.Put(buffer)
+	s.vector, s.message = unix.Iovec{Base: &buffer[0]}, unix.Msghdr{Iov: &s.vector, Iovlen: 1, Control: &s.control[0]}
+	s.vector.SetLen(len(buffer))
+	s.message.SetControllen(len(s.control))
+	var n uintptr
+	for s.errno = unix.EINTR; s.errno == unix.EINTR; { // the socket never blocks, so the scheduler need not be told
+		n, _, s.errno = unix.RawSyscall(unix.SYS_RECVMSG, fd, uintptr(unsafe.Pointer(&s.message)), 0)
 	}
-	return s.err != unix.EAGAIN //nolint:errorlint // a bare errno
+	if s.vector.Base = nil; s.errno == 0 {
+		s.data = append(s.data[:0], buffer[:n]...)
+	}
+	return s.errno != unix.EAGAIN
 }
 
-func (s *kernelSocket) receive(into []byte) (n int, now, waited time.Duration, err error) {
-	s.into = into
+func (s *kernelSocket) receive() (data []byte, now, waited time.Duration, err error) {
 	if err := s.raw.Read(s.attempt); err != nil {
-		return 0, 0, 0, err
+		return nil, 0, 0, err
 	}
 	clock := time.Now()
 	switch now = clock.Sub(epoch); {
-	case s.err != nil:
-		return 0, 0, 0, os.NewSyscallError("read", s.err)
-	case s.n == 0:
-		return 0, 0, 0, io.EOF
+	case s.errno != 0:
+		return nil, 0, 0, os.NewSyscallError("read", s.errno)
+	case len(s.data) == 0:
+		return nil, 0, 0, io.EOF
 	}
-	return s.n, now, s.watch.waited(receivedAt(s.control[:s.controlN]), clock.UnixNano(), now), nil
+	return s.data, now, s.watch.waited(receivedAt(s.control[:s.message.Controllen]), clock.UnixNano(), now), nil
 }
 
 // receivedAt returns the stamp in a control message as Unix nanoseconds, or 0.
