@@ -15,6 +15,10 @@ import (
 // One goroutine feeds it as a Sink, while any others ask it for reports.
 // The zero value is ready to use.
 type Stream struct {
+	// DiscardBytes keeps only the size of each read after the first few, which more than halves the memory.
+	// The figures are the same, but Trace, Redacted and Report.Raw lack the bytes. Set it before Begin.
+	DiscardBytes bool
+
 	// Only the feeder touches these.
 	tokenizer  *tokens.Tokenizer
 	framer     wire.Framer
@@ -57,11 +61,10 @@ func (s *Stream) startWith(decoder *wire.Decoder) {
 // rereadIfNeeded decodes all the reads again when an event has shown that those before it were misread, which happens
 // only when a reply turns out to have several choices. Earlier reports keep the log that they were made from.
 func (s *Stream) rereadIfNeeded() (reread bool) {
-	decoder := s.decoder.Restart()
-	if decoder == nil {
+	if !s.decoder.MustReread() || s.discards() {
 		return false
 	}
-	reads := s.draft.Reads
+	decoder, reads := s.decoder.Restarted(), s.draft.Reads
 	s.draft = log{Trace: Trace{Header: s.draft.Header, Response: s.draft.Response}}
 	s.framer, s.texts, s.bodyBytes, s.lastOutput = wire.Framer{}, [channels]strings.Builder{}, 0, 0
 	s.startWith(decoder)
@@ -79,7 +82,16 @@ func (s *Stream) takeRead(r Read) {
 		s.draft.limit = cmp.Or(s.draft.limit, err)
 	}
 	s.draft.closed = len(s.draft.events)
-	s.rereadIfNeeded()
+	if !s.rereadIfNeeded() && s.discards() {
+		s.draft.Reads[len(s.draft.Reads)-1] = Read{At: r.At, WireBytes: r.Size(), Lag: r.Lag}
+	}
+}
+
+// discards reports whether the latest read's bytes are to go. Those of the first are kept,
+// since that is where several choices or missing blank lines show, and both make the stream look back.
+func (s *Stream) discards() bool {
+	const keptReads = 16
+	return s.DiscardBytes && len(s.draft.Reads) > keptReads && !s.draft.refused()
 }
 
 // Respond implements Sink.
@@ -156,6 +168,9 @@ func (s *Stream) takeFrame(frame wire.Frame) {
 		d.firstUnframed = atEvent[time.Duration]{event.Seq, d.Reads[event.Read-1].At}
 		d.backdate(&event)
 	}
+	if s.discards() {
+		event.rawSize, event.rawTail = 0, 0
+	}
 	event.At = d.Reads[event.Read-1].At
 	event.IsSameRead = len(d.events) > 0 && d.events[len(d.events)-1].Read == event.Read
 	if m.HasText() {
@@ -173,7 +188,9 @@ func (s *Stream) takeText(event *Event) {
 			event.sizes[channel] = int32(len(text))
 		}
 	}
-	event.Text = m.Reasoning + m.Answer + m.Tool
+	if event.Text = m.Reasoning + m.Answer + m.Tool; s.DiscardBytes {
+		event.Text = strings.Clone(event.Text) // a part of a read would keep all of it
+	}
 	if m.CreatedAt != "" {
 		if created, err := time.Parse(time.RFC3339Nano, m.CreatedAt); err == nil {
 			event.createdAt = created.UnixNano()

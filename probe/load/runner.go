@@ -27,6 +27,9 @@ type Runner struct {
 	Counters *Counters
 	Epoch    time.Time // what the monitor's times count from
 
+	// DiscardBytes is given to each stream. It suits a run whose streams nobody will open.
+	DiscardBytes bool
+
 	// All three are optional. The first two run for several requests at once.
 	Record    func(step, number int, warmup bool) probe.Sink
 	Finished  func(*probe.Report)
@@ -109,7 +112,7 @@ func (r *Runner) send(ctx context.Context, step int, warmup bool, due time.Time)
 	flight := r.Monitor.launch(step, warmup, func() time.Duration {
 		call.Due = cmp.Or(due, r.now())
 		return call.Due.Sub(r.Epoch)
-	}, &probe.Stream{})
+	}, &probe.Stream{DiscardBytes: r.DiscardBytes})
 	if !due.IsZero() {
 		r.lateMu.Lock()
 		r.late.add(max(0, units.Ms(time.Since(due))))

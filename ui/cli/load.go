@@ -62,6 +62,7 @@ func (s *session) load(f loadFlags) error {
 		app.Load(runner)
 		err = app.Run(s.stdout)
 	} else {
+		runner.DiscardBytes = true
 		s.runWithProgress(runner)
 		err = s.ctx.Err()
 	}

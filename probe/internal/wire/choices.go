@@ -22,6 +22,7 @@ func (d *Decoder) admit(index int, finishes bool, hasText func() bool) bool {
 	}
 	if !c.several && c.showsSeveral(index, finishes, hasText) {
 		c.several, c.read, c.mustReread = true, c.lowest.Value, true
+		d.Facts.SeveralChoices, d.mould.around = true, nil
 	}
 	if c.several {
 		if index == 0 && c.read != 0 { // the first choice was the last to begin
@@ -57,12 +58,12 @@ func (c *choices) endEvent(hadText bool) {
 	c.inEvent = Reported[int]{}
 }
 
-// Restart returns a decoder with which to read the stream again from its start, or nil if there is no need.
-// The need arises at most twice: when a stream turns out to have several choices, and when its first begins late.
-func (d *Decoder) Restart() *Decoder {
-	if !d.choices.mustReread {
-		return nil
-	}
+// MustReread reports whether earlier events were misread. That happens at most twice:
+// when a stream turns out to have several choices, and when the first of them begins late.
+func (d *Decoder) MustReread() bool { return d.choices.mustReread }
+
+// Restarted returns a decoder with which to read the stream again from its start.
+func (d *Decoder) Restarted() *Decoder {
 	again := NewDecoder(d.named)
 	again.choices, again.Facts.SeveralChoices = choices{several: true, read: d.choices.read}, true
 	return again
