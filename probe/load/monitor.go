@@ -82,6 +82,14 @@ func (m *Monitor) launch(step int, warmup bool, begin func() time.Duration, stre
 	return m.lanes[lane]
 }
 
+// vacate frees a flight's lane for the next request.
+func (m *Monitor) vacate(f *Flight) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lanes[f.Lane] = nil
+}
+
+// land counts a flight whose lane has been vacated.
 func (m *Monitor) land(f *Flight, report *probe.Report) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -90,7 +98,6 @@ func (m *Monitor) land(f *Flight, report *probe.Report) {
 	f.Failed = report.Ending.Kind != probe.Complete && report.Ending.Kind != probe.WasCancelled &&
 		report.Ending.Detail != probe.CutRecording
 	f.LongestWait = max(report.Metrics.TTFT.Value, report.Gaps.Max)
-	m.lanes[f.Lane] = nil
 	m.finished.Add(*f, report.Trace)
 	if !f.Warmup {
 		m.worst = append(m.worst, *f)

@@ -89,6 +89,7 @@ func endOf(f *Flight) time.Duration { return f.Start + f.Stream.Trace().Duration
 
 func (p *Playback) landUpTo(moment time.Duration) {
 	for len(p.flying) > 0 && endOf(p.flying[0]) <= moment {
+		p.Monitor.vacate(p.flying[0])
 		p.Monitor.land(p.flying[0], p.flying[0].Stream.Report())
 		p.flying = slices.Delete(p.flying, 0, 1)
 	}

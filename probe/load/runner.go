@@ -18,6 +18,9 @@ const Interrupted = "interrupted"
 // deadAfter requests in a row with no response at all, the server is taken for dead.
 const deadAfter = 20
 
+// mostAwaitingReport bounds the memory of ended streams. Past it, a user waits before asking again.
+const mostAwaitingReport = 2048
+
 // A Runner sends a Monitor's plan.
 type Runner struct {
 	Client   *client.Client
@@ -80,12 +83,21 @@ func (r *Runner) phase(ctx, sending context.Context, index int, limits Plan, war
 		return sending.Err() == nil && (limits.Seconds == 0 || at < limits.duration()) &&
 			(limits.Requests == 0 || taken.Add(1) <= int64(limits.Requests))
 	}
-	var flying sync.WaitGroup
+	// One goroutine makes the reports. Users who finish together then ask again at once, and readers keep a processor.
+	ended := make(chan *Flight, mostAwaitingReport)
+	var flying, reporting sync.WaitGroup
+	reporting.Go(func() {
+		for flight := range ended {
+			r.report(flight)
+		}
+	})
+	defer reporting.Wait()
+	defer close(ended)
 	defer flying.Wait()
 	for range step.Concurrency {
 		flying.Go(func() {
 			for mayStart(time.Since(began)) {
-				r.send(ctx, index, warmup, time.Time{})
+				r.send(ctx, index, warmup, time.Time{}, ended)
 			}
 		})
 	}
@@ -97,12 +109,12 @@ func (r *Runner) phase(ctx, sending context.Context, index int, limits Plan, war
 		select {
 		case <-sending.Done():
 		case <-time.After(time.Until(began.Add(due))):
-			flying.Go(func() { r.send(ctx, index, warmup, began.Add(due)) })
+			flying.Go(func() { r.send(ctx, index, warmup, began.Add(due), ended) })
 		}
 	}
 }
 
-func (r *Runner) send(ctx context.Context, step int, warmup bool, due time.Time) {
+func (r *Runner) send(ctx context.Context, step int, warmup bool, due time.Time, ended chan<- *Flight) {
 	number := int(r.sent.Add(1))
 	call := r.Prompts[(number-1)%len(r.Prompts)].call(number, !r.Repeat)
 	var record probe.Sink
@@ -119,16 +131,26 @@ func (r *Runner) send(ctx context.Context, step int, warmup bool, due time.Time)
 		r.lateMu.Unlock()
 	}
 	r.Client.Send(ctx, call, flight.Stream, record)
-	report := flight.Stream.Report()
-	r.Monitor.land(flight, report)
-	if r.Finished != nil {
-		r.Finished(report)
+	r.Monitor.vacate(flight)
+	if flight.Stream.Trace().Response != nil {
+		r.unanswered.Store(0)
+		ended <- flight
+		return
 	}
-
-	if ending := report.Ending; ending.Status != 0 || ending.Kind != probe.Failed {
+	// This report costs nothing, and a dead server must be noticed before the next request.
+	if ending := r.report(flight).Ending; ending.Kind != probe.Failed {
 		r.unanswered.Store(0)
 	} else if r.unanswered.Add(1) >= deadAfter {
 		r.Monitor.halt("request after request got no response: " + ending.Detail)
 		r.giveUp()
 	}
+}
+
+func (r *Runner) report(flight *Flight) *probe.Report {
+	report := flight.Stream.Report()
+	r.Monitor.land(flight, report)
+	if r.Finished != nil {
+		r.Finished(report)
+	}
+	return report
 }
