@@ -91,6 +91,25 @@ func TestWhereReadsAreCutChangesNothing(t *testing.T) {
 	})
 }
 
+func TestDiscardingBytesChangesNoFigure(t *testing.T) {
+	several := newReply()
+	for range 30 {
+		several.each(1, several.now()+10, `{"choices":[{"index":1,"delta":{"content":"other"}}]}`).each(1, several.now()+10, chatText)
+	}
+	for _, want := range []*Report{workedExample(), several.usage(60, "").done()} {
+		stream := Stream{DiscardBytes: true}
+		want.Trace.Play(&stream)
+		got := stream.Report()
+		gotJSON, _ := got.MarshalJSON()
+		if wantJSON, _ := want.MarshalJSON(); string(gotJSON) != string(wantJSON) {
+			t.Errorf("got %s\nwant %s", gotJSON, wantJSON)
+		}
+		if late := got.Event(50); got.Raw(late) != "" || got.Trace.Reads[50].Size() != len(want.Trace.Reads[50].Data) {
+			t.Errorf("a late event has %q, in %+v", got.Raw(late), got.Trace.Reads[50])
+		}
+	}
+}
+
 func TestSeekingEqualsPlaying(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		source := drawReply(t)
