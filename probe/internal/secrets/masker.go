@@ -186,7 +186,8 @@ func (m *Masker) follow(r *recital, next piece) {
 	}
 	earlier := r.text()
 	found, open := m.finder.find(earlier + next.text)
-	pieces, start := append(r.pieces, next), 0
+	r.pieces = append(r.pieces, next)
+	pieces, start := r.pieces, 0
 	r.pieces, r.idle = pieces[:0], 0
 	for _, p := range pieces {
 		end := start + len(p.text) - p.from
