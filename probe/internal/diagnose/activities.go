@@ -20,13 +20,13 @@ func toolsOf(activities []Activity) (names []string) {
 }
 
 // toolsWithin returns the tools' runs that ended in a span of time, and how much of it they took.
-func (in *input) toolsWithin(from, to float64) ([]Activity, float64) {
+func (in *ruleInput) toolsWithin(from, to float64) ([]Activity, float64) {
 	within, _ := activitiesWithin(in.Activities, from, to)
 	return activitiesWithin(slices.DeleteFunc(slices.Clone(within), func(a Activity) bool { return a.Tool == "" }), from, to)
 }
 
 // serverTool tells of tools that filled the wait, a pause, or the time after the last output.
-func serverTool(in *input) []Finding {
+func serverTool(in *ruleInput) []Finding {
 	var f Finding
 	var all []Activity
 	var evidence []string
@@ -71,7 +71,7 @@ func serverTool(in *input) []Finding {
 }
 
 // rateWithout is the decode rate with a usual gap in the place of each pause, or "" if that changes nothing.
-func (in *input) rateWithout(pauses []pause) string {
+func (in *ruleInput) rateWithout(pauses []pause) string {
 	if len(pauses) == 0 {
 		return ""
 	}
@@ -89,7 +89,7 @@ func (in *input) rateWithout(pauses []pause) string {
 	return units.StreamRate(float64(tokens)*1000/span, in.Counts.IsEstimate) + " tok/s"
 }
 
-func hiddenReasoning(in *input) []Finding {
+func hiddenReasoning(in *ruleInput) []Finding {
 	c := in.Counts
 	if !c.HasHiddenReasoning {
 		return nil

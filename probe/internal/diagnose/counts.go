@@ -2,7 +2,7 @@ package diagnose
 
 import "fmt"
 
-func batched(in *input) []Finding {
+func batched(in *ruleInput) []Finding {
 	c := in.Counts
 	mean := float64(c.WindowTokens) / float64(max(c.WindowEvents, 1))
 	if c.WindowEvents < batchedEvents || 2*c.MultiTokenEvents <= c.OutputEvents || mean < batchedTokens {
@@ -16,7 +16,7 @@ func batched(in *input) []Finding {
 	}}
 }
 
-func countMismatch(in *input) []Finding {
+func countMismatch(in *ruleInput) []Finding {
 	c := in.Counts
 	low, high := min(c.WindowTokens, c.WindowEstimate), max(c.WindowTokens, c.WindowEstimate)
 	if !c.HasUncheckedServerCount || c.ToolCalls > 0 || high-low < mismatchTokens || float64(high) < mismatchFactor*float64(low) {

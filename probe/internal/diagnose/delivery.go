@@ -6,7 +6,7 @@ import (
 	"tokbeat/probe/units"
 )
 
-func buffered(in *input) []Finding {
+func buffered(in *ruleInput) []Finding {
 	h := in.hold
 	if h == nil {
 		return nil
@@ -40,7 +40,7 @@ func buffered(in *input) []Finding {
 	return []Finding{f}
 }
 
-func bursty(in *input) []Finding {
+func bursty(in *ruleInput) []Finding {
 	if !in.isBursty() {
 		return nil
 	}
@@ -85,7 +85,7 @@ func (c *clumping) describe() string {
 	return fmt.Sprintf("%.0f events arrive together every %s", max(c.events, 2), units.Time(c.beat))
 }
 
-func clumped(in *input) []Finding {
+func clumped(in *ruleInput) []Finding {
 	c := in.clumping
 	if c == nil || c.areBursts {
 		return nil
@@ -103,7 +103,7 @@ func clumped(in *input) []Finding {
 	}}
 }
 
-func compressed(in *input) []Finding {
+func compressed(in *ruleInput) []Finding {
 	encoding := in.Path.Encoding
 	if encoding == "" {
 		return nil
@@ -121,7 +121,7 @@ func compressed(in *input) []Finding {
 	return []Finding{f}
 }
 
-func compressible(in *input) []Finding {
+func compressible(in *ruleInput) []Finding {
 	if p := in.Path; !p.VariesByEncoding || p.AskedForCompression || p.Encoding != "" || in.Ending.Failed {
 		return nil
 	}

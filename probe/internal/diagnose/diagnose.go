@@ -50,8 +50,8 @@ type Pause struct {
 	CatchUp    bool
 }
 
-// An input is the evidence, and the rhythm that was found in it.
-type input struct {
+// A ruleInput is the evidence, and the rhythm that was found in it.
+type ruleInput struct {
 	Evidence
 	rhythm
 }
@@ -59,7 +59,7 @@ type input struct {
 // A rule returns nothing if it does not apply.
 type rule struct {
 	id, severity string
-	find         func(*input) []Finding
+	find         func(*ruleInput) []Finding
 }
 
 // rules is in the order of a report: what ended the stream, delivery, the text, the pace, the wait, and the counts.
@@ -110,7 +110,7 @@ const mostMoments = 200
 
 // Findings applies every rule, and puts the problems first. A healthy stream gets none.
 func Findings(evidence Evidence) []Finding {
-	in := &input{evidence, readRhythm(&evidence)}
+	in := &ruleInput{evidence, readRhythm(&evidence)}
 	var findings []Finding
 	for _, rule := range rules {
 		for _, finding := range rule.find(in) {

@@ -7,7 +7,7 @@ import (
 	"tokbeat/probe/units"
 )
 
-func streamError(in *input) []Finding {
+func streamError(in *ruleInput) []Finding {
 	end := in.Ending
 	if !end.Failed {
 		return nil
@@ -22,7 +22,7 @@ func streamError(in *input) []Finding {
 // statusOriginTimeout is Cloudflare's own form of 504.
 const statusOriginTimeout = 524
 
-func errorAdvice(in *input) string {
+func errorAdvice(in *ruleInput) string {
 	switch status := in.Ending.Status; {
 	case strings.Contains(in.Ending.Detail, "the limit of") && status < http.StatusMultipleChoices:
 		return "What came before the limit was measured. Ask for a shorter reply."
@@ -50,7 +50,7 @@ func errorAdvice(in *input) string {
 	return "Count it as a failure, whatever the status says. Overload, a rate limit and a full context all end this way."
 }
 
-func truncated(in *input) []Finding {
+func truncated(in *ruleInput) []Finding {
 	end, events := in.Ending, units.Count(in.Counts.OutputEvents, "output event")
 	if !end.Truncated {
 		return nil
@@ -80,7 +80,7 @@ func truncated(in *input) []Finding {
 	}}
 }
 
-func notStreamed(in *input) []Finding {
+func notStreamed(in *ruleInput) []Finding {
 	if !in.NotStreamed {
 		return nil
 	}

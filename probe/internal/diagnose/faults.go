@@ -54,7 +54,7 @@ var faultWords = map[string]struct{ summary, advice, rateCaveat string }{
 }
 
 func faultRule(id, severity string) rule {
-	return rule{id, severity, func(in *input) []Finding {
+	return rule{id, severity, func(in *ruleInput) []Finding {
 		for _, fault := range in.Faults {
 			if fault.ID != id {
 				continue

@@ -43,7 +43,7 @@ func (b *observerBlame) explainsMost(e *Evidence, steps []step, what string) boo
 	return true
 }
 
-func observerLag(in *input) []Finding {
+func observerLag(in *ruleInput) []Finding {
 	blame := in.observer
 	if blame.what == "" {
 		for _, arrival := range in.Arrivals {

@@ -8,7 +8,7 @@ import (
 	"tokbeat/probe/units"
 )
 
-func slowdown(in *input) []Finding {
+func slowdown(in *ruleInput) []Finding {
 	describe := func(early, late []step, whenEarly, whenLate string) []Finding {
 		f := describeChange("Slowdown", early, late, whenEarly, whenLate)
 		f.Advice = "Longer context, rising load, or a hop that handles the whole text again for each token. " +
@@ -46,7 +46,7 @@ func logPace(steps []step) (mean, standardError float64) {
 	return mean, std / math.Sqrt(float64(len(steps)-1))
 }
 
-func speedup(in *input) []Finding {
+func speedup(in *ruleInput) []Finding {
 	early, late := in.slowStart, in.steps
 	if len(early) == 0 && len(in.steps) >= paceGaps {
 		lastFifth := len(in.steps) - len(in.steps)/5
@@ -104,7 +104,7 @@ func (r *rhythm) findLastRush(e *Evidence, clumps []clump) {
 	}
 }
 
-func fallingBehind(in *input) []Finding {
+func fallingBehind(in *ruleInput) []Finding {
 	f := Finding{
 		Advice: "Something takes longer over each event than the model does: a relay or a reader that sleeps, logs or draws for each, " +
 			"or a smoother that is set too slow. " + in.Path.nextStep("Run tokbeat next to the server, and then after each step."),

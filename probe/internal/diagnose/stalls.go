@@ -9,7 +9,7 @@ import (
 )
 
 // stalls gives one finding for pauses in generation and one for pauses in delivery, that with the longest first.
-func stalls(in *input) (findings []Finding) {
+func stalls(in *ruleInput) (findings []Finding) {
 	left := in.pausesWhere(func(p pause) bool { return p.during == nil })
 	for len(left) > 0 {
 		longest := slices.MaxFunc(left, func(a, b pause) int { return cmp.Compare(a.Length, b.Length) })
@@ -20,7 +20,7 @@ func stalls(in *input) (findings []Finding) {
 	return findings
 }
 
-func (in *input) pausesWhere(wanted func(pause) bool) []pause {
+func (in *ruleInput) pausesWhere(wanted func(pause) bool) []pause {
 	return slices.DeleteFunc(slices.Clone(in.pauses), func(p pause) bool { return !wanted(p) })
 }
 
@@ -37,7 +37,7 @@ func longestFirst(pauses []Pause) []Pause {
 	return slices.SortedStableFunc(slices.Values(pauses), func(a, b Pause) int { return cmp.Compare(b.Length, a.Length) })
 }
 
-func (in *input) describeStalls(longest pause, all []pause) Finding {
+func (in *ruleInput) describeStalls(longest pause, all []pause) Finding {
 	what := units.Time(longest.Length) + " of silence from " + units.Time(longest.At-longest.Length)
 	if longest.sequel == openingCame {
 		what = fmt.Sprintf("%d tokens together after %s of waiting", longest.backlog, units.Time(longest.At-in.Wait.Start))
@@ -68,7 +68,7 @@ func (p Pause) inChannel() string {
 	return map[string]string{"reasoning": " while reasoning", "tool": " in a tool call"}[p.Channel]
 }
 
-func (in *input) describeSequel(p pause) (then, advice string) {
+func (in *ruleInput) describeSequel(p pause) (then, advice string) {
 	matchTheLog := in.Path.nextStep("Repeat on an idle server, and match the moment against its log.")
 	switch p.sequel {
 	case paceBegan:
@@ -93,7 +93,7 @@ func (in *input) describeSequel(p pause) (then, advice string) {
 		"Generation paused: another prompt's prefill, preemption, garbage collection, or work that the events do not show. " + matchTheLog
 }
 
-func (in *input) backlogAdvice(p pause) string {
+func (in *ruleInput) backlogAdvice(p pause) string {
 	const opening = "Generation went on and delivery did not: "
 	switch {
 	case p.Channel == "tool":
@@ -104,7 +104,7 @@ func (in *input) backlogAdvice(p pause) string {
 	return opening + "packet loss, a blocked event loop or a parser. Run tokbeat next to the server to see if the pause is already there."
 }
 
-func slowFinish(in *input) []Finding {
+func slowFinish(in *ruleInput) []Finding {
 	p := in.Ending.BeforeFinish
 	if in.NotStreamed || p.Length < max(slowFinishTime, slowFinishGaps*in.pace) {
 		return nil

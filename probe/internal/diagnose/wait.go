@@ -14,7 +14,7 @@ func (w Wait) largePart(part, floor float64) string {
 	return fmt.Sprintf("%s of a TTFT of %s", units.Time(part), units.Time(w.TTFT))
 }
 
-func coldStart(in *input) []Finding {
+func coldStart(in *ruleInput) []Finding {
 	part := in.Wait.largePart(in.Server.Load, loadPart)
 	if part == "" {
 		return nil
@@ -27,7 +27,7 @@ func coldStart(in *input) []Finding {
 	}}
 }
 
-func queued(in *input) []Finding {
+func queued(in *ruleInput) []Finding {
 	part := in.Wait.largePart(in.Server.Queue, waitPart)
 	if part == "" {
 		return nil
@@ -40,7 +40,7 @@ func queued(in *input) []Finding {
 	}}
 }
 
-func slowConnect(in *input) []Finding {
+func slowConnect(in *ruleInput) []Finding {
 	w := in.Wait
 	setup := w.DNS + w.Connect + w.TLS
 	part := w.largePart(setup, waitPart)
@@ -55,7 +55,7 @@ func slowConnect(in *input) []Finding {
 	}}
 }
 
-func emptyReasoning(in *input) []Finding {
+func emptyReasoning(in *ruleInput) []Finding {
 	w := in.Wait
 	if w.EmptyLead < max(waitPart, emptyLeadShare*w.TTFT) {
 		return nil
