@@ -21,6 +21,8 @@ var anthropic = Dialect{
 			messages("", p.Text).raw("max_tokens", fmt.Sprint(4*thinkingBudget)).
 			rawIf(p.Reasoning, "thinking", claudeThinking(p.Model)))
 	},
+	firstEvents: ofType("message_start"),
+	lastEvents:  ofType("message_stop"),
 	recognises: func(_ string, event gjson.Result) bool {
 		kind := event.Get("type").Str
 		return anthropicEvents[kind] || kind == "message" && event.Get("content").IsArray()

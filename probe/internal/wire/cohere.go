@@ -14,6 +14,8 @@ var cohere = Dialect{
 	Body: func(p Prompt) string {
 		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text).rawIf(p.Reasoning, "thinking", `{"type":"enabled"}`))
 	},
+	firstEvents: ofType("message-start"),
+	lastEvents:  ofType("message-end"),
 	recognises: func(_ string, event gjson.Result) bool {
 		return cohereEvents[event.Get("type").Str] ||
 			event.Get("finish_reason").Exists() && event.Get("message.content").IsArray()

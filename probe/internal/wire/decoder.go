@@ -63,7 +63,7 @@ func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
 		d.fail(m, frame.Name+": "+errorText(data))
 	case frame.Shape == Stray:
 		m.Detail = data
-	case data == "[DONE]":
+	case data == DoneSentinel:
 		m.Kind, m.Detail, d.Facts.Terminated = Done, data, true
 	case frame.Name == "error":
 		d.fail(m, errorText(data))

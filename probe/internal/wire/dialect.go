@@ -30,6 +30,8 @@ type Dialect struct {
 	// Body builds the request.
 	Body func(Prompt) string
 
+	firstEvents, lastEvents []marker // the events at which a log of several streams is split
+
 	recognises func(name string, event gjson.Result) bool
 	decode     func(d *Decoder, name string, event gjson.Result, m *Message)
 }

@@ -97,7 +97,7 @@ func (s *sseSplitter) holdsWholeEvent() bool {
 	if !s.hasData || s.earlier.Len() > 0 {
 		return false
 	}
-	return s.data == "[DONE]" || strings.HasPrefix(s.data, "{") && !TooDeep(s.data) && gjson.Valid(s.data)
+	return s.data == DoneSentinel || strings.HasPrefix(s.data, "{") && !TooDeep(s.data) && gjson.Valid(s.data)
 }
 
 func (s *sseSplitter) deliver(end int, emit func(Frame)) {

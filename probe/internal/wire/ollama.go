@@ -21,6 +21,7 @@ var ollama = Dialect{
 		}
 		return string(body.rawIf(p.Reasoning, "think", "true"))
 	},
+	lastEvents: []marker{{field: "done", json: "true"}},
 	recognises: func(_ string, event gjson.Result) bool { // many apps' own formats have a done field too
 		return event.Get("done").IsBool() &&
 			(event.Get("message").IsObject() || event.Get("response").Exists() || event.Get("created_at").Exists())

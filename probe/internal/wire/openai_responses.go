@@ -18,6 +18,8 @@ var openAIResponses = Dialect{
 			text("input", p.Text).
 			rawIf(p.Reasoning, "reasoning", `{"effort":"medium","summary":"auto"}`))
 	},
+	firstEvents: ofType("response.created"),
+	lastEvents:  ofType("response.completed", "response.incomplete", "response.failed"),
 	recognises: func(_ string, event gjson.Result) bool {
 		return strings.HasPrefix(event.Get("type").Str, "response.") || event.Get("object").Str == "response"
 	},

@@ -48,7 +48,7 @@ func Redact(frame Frame, framing Framing, first bool) string {
 		frame.Name = ""
 	}
 	switch data := strings.TrimSpace(frame.Data); {
-	case data == "" || data == "[DONE]":
+	case data == "" || data == DoneSentinel:
 	case frame.Shape == Stray && data[0] == '<': // still seen to be a web page
 		frame.Data = "<x>"
 	case frame.Shape == Comment || frame.Shape == Stray:
