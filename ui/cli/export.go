@@ -12,7 +12,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/replay"
-	"tokbeat/ui/internal/report"
+	"tokbeat/ui/internal/export"
 )
 
 type exportFlags struct {
@@ -61,9 +61,9 @@ func (s *session) export(name string, f exportFlags) error {
 		buffered := bufio.NewWriter(to)
 		switch f.format {
 		case "csv":
-			err = report.EventsCSV(buffered, r)
+			err = export.EventsCSV(buffered, r)
 		case "html":
-			err = report.HTML(buffered, in.name, r)
+			err = export.HTML(buffered, in.name, r)
 		default:
 			err = writeRecording(buffered, r.Trace)
 		}

@@ -16,7 +16,8 @@ import (
 	"tokbeat/probe/client"
 	"tokbeat/probe/load"
 	"tokbeat/replay"
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/export"
+	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/report"
 	"tokbeat/ui/internal/screen"
 )
@@ -152,14 +153,14 @@ func (s *session) runWithProgress(runner *load.Runner) {
 			return
 		case <-ticker.C:
 			share, left := runner.Monitor.Progress(time.Since(runner.Epoch))
-			bar.show(panel.Progress(share, left))
+			bar.show(format.Progress(share, left))
 		}
 	}
 }
 
 func (s *session) printLoad(f outputFlags, csv bool, result load.Result) error {
 	if csv {
-		return writeFault(report.LoadCSV(s.stdout, result))
+		return writeFault(export.LoadCSV(s.stdout, result))
 	}
 	return printReport(s, f, result, report.Load)
 }

@@ -8,7 +8,7 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/load"
 	"tokbeat/probe/study"
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/format"
 )
 
 // These run against a real llama.cpp, Ollama and nginx on loopback, which .ci/run starts.
@@ -54,7 +54,7 @@ func TestRealDialects(t *testing.T) {
 		t.Run(c.dialect+filepath.Base(c.url), func(t *testing.T) {
 			r := reportOf(t, "ask", "Tell me a story", "--url", c.url, "--max-tokens", "80")
 			near(t, "N", r.Tokens.Output, 80, 0)
-			t.Logf("client's TPOT %s, server's %s", panel.Time(r.Metrics.TPOT), panel.OrReason(r.Server.TPOT, panel.Time))
+			t.Logf("client's TPOT %s, server's %s", format.Time(r.Metrics.TPOT), format.OrReason(r.Server.TPOT, format.Time))
 			if r.Dialect != c.dialect || r.Tokens.Output.Source != probe.SourceServer || !r.Tokens.Input.Known || !strings.Contains(r.Answer, "quick brown fox") {
 				t.Errorf("%s, %+v, %q", r.Dialect, r.Tokens, r.Answer)
 			}

@@ -11,7 +11,7 @@ import (
 	"tokbeat/fixtures"
 	"tokbeat/probe"
 	"tokbeat/probe/load"
-	"tokbeat/ui/internal/report"
+	"tokbeat/ui/internal/export"
 	"tokbeat/ui/internal/screen"
 )
 
@@ -142,7 +142,7 @@ func (s *session) replay(in input, play playFlags, sources []screen.Source, firs
 	stream := probe.Inspect(trace)
 	r := stream.Report()
 	if play.csv {
-		err = writeFault(report.EventsCSV(s.stdout, r))
+		err = writeFault(export.EventsCSV(s.stdout, r))
 	} else if !onScreen {
 		err = s.printStream(play.outputFlags, in.name, r)
 	}

@@ -6,6 +6,8 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -36,39 +38,39 @@ const (
 func Cards(s Scene, width int) []string { return s.reading().cards(s.Figures, width) }
 
 func (r reading) cards(ledger *probe.Report, width int) []string {
-	cards := []card{r.waitCard(), r.decodeCard(), r.endToEndCard()}
+	cards := []layout.Box{r.waitCard(), r.decodeCard(), r.endToEndCard()}
 	if width < widthForCards {
-		return Indent(" ", []string{
-			cards[0].lines[0] + "  " + cards[0].lines[2],
-			theme.Decode.Paint("Decode     ") + theme.Strong.Paint(Rate(r.DecodeRate)) + "  " + cards[1].lines[2],
-			theme.EndToEnd.Paint("End-to-end ") + theme.Strong.Paint(Rate(r.E2ERate)) + "  " + cards[2].lines[2],
+		return layout.Indent(" ", []string{
+			cards[0].Lines[0] + "  " + cards[0].Lines[2],
+			theme.Decode.Paint("Decode     ") + theme.Strong.Paint(format.Rate(r.DecodeRate)) + "  " + cards[1].Lines[2],
+			theme.EndToEnd.Paint("End-to-end ") + theme.Strong.Paint(format.Rate(r.E2ERate)) + "  " + cards[2].Lines[2],
 		})
 	}
 	if width >= widthForLedger && ledger != nil {
 		cards = append(cards, ledgerCard(ledger))
 	}
-	return cardRow(width, []int{23, 30, 27, 36}, cards...)
+	return layout.BoxRow(width, []int{23, 30, 27, 36}, cards...)
 }
 
 func named(name, value string) string { return theme.Faint.Paint(name) + value }
 
-func (r reading) waitCard() card {
-	ttft := theme.Strong.Paint(Time(r.TTFT))
+func (r reading) waitCard() layout.Box {
+	ttft := theme.Strong.Paint(format.Time(r.TTFT))
 	if r.waiting != "" {
 		ttft = theme.Warn.Paint(r.waiting + " …")
 	}
-	c := card{ink: theme.Strong, title: "Wait", lines: []string{
-		named("TTFT  ", ttft), named("E2E   ", Time(r.E2E)), named("N     ", sourced(r.output)),
+	c := layout.Box{Ink: theme.Strong, Title: "Wait", Lines: []string{
+		named("TTFT  ", ttft), named("E2E   ", format.Time(r.E2E)), named("N     ", format.CountWithSource(r.output)),
 	}}
 	if r.FirstAnswer.Known && r.FirstAnswer.Value != r.TTFT.Value {
-		c.remark = "answer " + Time(r.FirstAnswer)
+		c.Remark = "answer " + format.Time(r.FirstAnswer)
 	}
 	return c
 }
 
-func (r reading) decodeCard() card {
-	c := card{ink: theme.Decode, title: "Decode rate, at client", lines: []string{
-		theme.Decode.Paint(theme.Strong.Paint(Rate(r.DecodeRate))),
+func (r reading) decodeCard() layout.Box {
+	c := layout.Box{Ink: theme.Decode, Title: "Decode rate, at client", Lines: []string{
+		theme.Decode.Paint(theme.Strong.Paint(format.Rate(r.DecodeRate))),
 		theme.Faint.Paint("(N−1) / (last − first)"),
 		theme.Faint.Paint("unknown"),
 	}}
@@ -77,39 +79,39 @@ func (r reading) decodeCard() card {
 		if r.DecodeRate.Caveat != "" {
 			separator = theme.Warn.Paint("! ")
 		}
-		c.lines[0] += separator + named("TPOT ", Time(r.TPOT))
-		c.lines[2] = DecodeFormula(r.window)
+		c.Lines[0] += separator + named("TPOT ", format.Time(r.TPOT))
+		c.Lines[2] = format.DecodeFormula(r.window)
 		if r.window.Hidden || r.window.Tokens.Value != r.window.Total.Value {
-			c.lines[2] += theme.Faint.Paint(" visible")
+			c.Lines[2] += theme.Faint.Paint(" visible")
 		}
 	}
 	if r.serverTPOT.Known {
-		c.remark = named("server's TPOT ", Time(r.serverTPOT))
+		c.Remark = named("server's TPOT ", format.Time(r.serverTPOT))
 	}
 	return c
 }
 
-func (r reading) endToEndCard() card {
-	c := card{ink: theme.EndToEnd, title: "End-to-end, at client", lines: []string{
-		theme.EndToEnd.Paint(theme.Strong.Paint(Rate(r.E2ERate))),
+func (r reading) endToEndCard() layout.Box {
+	c := layout.Box{Ink: theme.EndToEnd, Title: "End-to-end, at client", Lines: []string{
+		theme.EndToEnd.Paint(theme.Strong.Paint(format.Rate(r.E2ERate))),
 		theme.Faint.Paint("N / (last − sent)"),
 		theme.Faint.Paint("unknown"),
 	}}
 	if r.E2ERate.Known {
-		c.lines[2] = EndToEndFormula(r.window, r.E2E)
+		c.Lines[2] = format.EndToEndFormula(r.window, r.E2E)
 	}
 	return c
 }
 
-func ledgerCard(r *probe.Report) card {
+func ledgerCard(r *probe.Report) layout.Box {
 	t := r.Tokens
 	pair := func(leftName, left, rightName, right string) string {
-		return Fit(named(leftName, left), 16) + named(rightName, right)
+		return layout.Fit(named(leftName, left), 16) + named(rightName, right)
 	}
-	return card{ink: theme.Strong, title: "Tokens", lines: []string{
-		pair("input    ", Count(t.Input), "cached     ", Count(t.Cached)),
-		pair("output   ", Count(t.Output), "reasoning  ", Count(t.Reasoning)),
-		pair("estimate ", Count(t.Estimate), "in chunks  ", fmt.Sprint(r.Counts.OutputEvents)),
+	return layout.Box{Ink: theme.Strong, Title: "Tokens", Lines: []string{
+		pair("input    ", format.Count(t.Input), "cached     ", format.Count(t.Cached)),
+		pair("output   ", format.Count(t.Output), "reasoning  ", format.Count(t.Reasoning)),
+		pair("estimate ", format.Count(t.Estimate), "in chunks  ", fmt.Sprint(r.Counts.OutputEvents)),
 	}}
 }
 
@@ -126,9 +128,9 @@ func Explanation(r *probe.Report, width int) []string {
 	default:
 		why = "Both rates are unknown: " + m.DecodeRate.Reason + "."
 	}
-	lines := Wrap(theme.Plain, why, width)
-	for _, caveat := range Caveats(m) {
-		lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Warn, caveat, width)...)
+	lines := layout.Wrap(theme.Plain, why, width)
+	for _, caveat := range format.Caveats(m) {
+		lines = append(lines, layout.Hang(theme.Warn.Paint("! "), theme.Warn, caveat, width)...)
 	}
 	return lines
 }
@@ -136,22 +138,22 @@ func Explanation(r *probe.Report, width int) []string {
 // Ledger sets the server's token counts beside the estimate, the events and the reads.
 func Ledger(r *probe.Report, width int) []string {
 	t := r.Tokens
-	lines := Table("rrrrrrr",
+	lines := layout.Table("rrrrrrr",
 		[]string{"input", "cached", "output", "reasoning", "estimate", "output events", "reads"},
-		[]string{Count(t.Input), Count(t.Cached), sourced(t.Output), Count(t.Reasoning), Count(t.Estimate), fmt.Sprint(r.Counts.OutputEvents), fmt.Sprint(r.Counts.Reads)},
+		[]string{format.Count(t.Input), format.Count(t.Cached), format.CountWithSource(t.Output), format.Count(t.Reasoning), format.Count(t.Estimate), fmt.Sprint(r.Counts.OutputEvents), fmt.Sprint(r.Counts.Reads)},
 	)
-	heading := Rule("Tokens", theme.Faint.Paint(dash+" not reported · estimate by "+t.Estimate.Tokenizer), width)
-	return slices.Concat([]string{heading}, lines, Wrap(theme.Plain, t.Explanation, width))
+	heading := layout.Rule("Tokens", theme.Faint.Paint(format.Dash+" not reported · estimate by "+t.Estimate.Tokenizer), width)
+	return slices.Concat([]string{heading}, lines, layout.Wrap(theme.Plain, t.Explanation, width))
 }
 
 // Verdict is the stream in one line. The number of findings follows if it fits the width whole.
 func Verdict(s Scene, width int) string {
 	verdict := s.Figures.Verdict()
-	if last, spoke := s.lastOutputBy(s.Now); !verdict.Problem && s.running() && s.Figures.Ending.Finish == "" {
+	if last, spoke := s.LastOutputBy(s.Now); !verdict.Problem && s.running() && s.Figures.Ending.Finish == "" {
 		switch silence := units.Ms(s.Now - last); {
 		case !spoke:
 			return theme.Faint.Paint("… Waiting for the first token.")
-		case silence > 200 && s.gapLevel(silence) == 2:
+		case silence > 200 && s.Report.GapSize(silence) == 2:
 			return theme.Warn.Paint("… Nothing for " + units.Time(silence) + ".")
 		}
 	}
@@ -160,7 +162,7 @@ func Verdict(s Scene, width int) string {
 		more = theme.Faint.Paint("  " + units.Count(n, "finding"))
 	}
 	sentence := theme.Safe(verdict.Text)
-	if Width("✓ "+sentence+more) > width {
+	if layout.Width("✓ "+sentence+more) > width {
 		more = ""
 	}
 	switch verdict.Kind {

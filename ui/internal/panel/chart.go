@@ -6,6 +6,9 @@ import (
 	"github.com/NimbleMarkets/ntcharts/canvas"
 	"github.com/NimbleMarkets/ntcharts/canvas/graph"
 
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
+	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -90,7 +93,7 @@ func (p pin) place(strips []strip, column, row int) {
 	for distance := 2; distance < reach && p.text != ""; distance++ {
 		at := column + distance
 		if p.left {
-			at = column - distance - Width(p.text) + 1
+			at = column - distance - layout.Width(p.text) + 1
 		}
 		for _, near := range []int{row, row + 1, row - 1}[:min(3, distance-1)] {
 			if near >= 0 && near < len(strips) && strips[near].label(at, p.text, p.ink) {
@@ -103,10 +106,10 @@ func (p pin) place(strips []strip, column, row int) {
 func (c chart) withAxes(strips []strip, cell func(point) (column, row int)) []string {
 	names := make([]string, len(strips))
 	const rowsApart, columnsApart = 2.5, 11
-	step := RoundStep(c.most.Y * rowsApart / float64(len(strips)))
+	step := scale.RoundStep(c.most.Y * rowsApart / float64(len(strips)))
 	for n := 0.0; n*step <= c.most.Y; n++ {
 		_, row := cell(point{Y: n * step})
-		names[row] = compact(n * step)
+		names[row] = format.Compact(n * step)
 	}
 	lines := make([]string, len(strips))
 	for row, line := range strips {
@@ -114,15 +117,15 @@ func (c chart) withAxes(strips []strip, cell func(point) (column, row int)) []st
 		if names[row] != "" {
 			edge = "┤"
 		}
-		lines[row] = theme.Faint.Paint(right(names[row], chartGutter-1)+edge) + line.String()
+		lines[row] = theme.Faint.Paint(layout.AlignRight(names[row], chartGutter-1)+edge) + line.String()
 	}
 	below := newStrip(len(strips[0].glyphs))
-	step = RoundStep(c.most.X * columnsApart / float64(len(below.glyphs)))
+	step = scale.RoundStep(c.most.X * columnsApart / float64(len(below.glyphs)))
 	for n := 0.0; n <= math.Floor(c.most.X/step); n++ {
 		column, _ := cell(point{X: n * step})
 		below.tick(column, c.xName(n*step))
 	}
-	return append(lines, repeat(" ", chartGutter)+below.String())
+	return append(lines, layout.Repeat(" ", chartGutter)+below.String())
 }
 
-func inSeconds(ms float64) string { return compact(ms/1000) + " s" }
+func inSeconds(ms float64) string { return format.Compact(ms/1000) + " s" }

@@ -8,6 +8,8 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -18,16 +20,16 @@ func window(count, focus, height int) int { return max(0, min(focus-height/2, co
 func chunkList(s Scene, width, height int) []string {
 	shown, digits := s.Shown(), max(3, len(strconv.Itoa(s.Len())))
 	row := func(pointer, seq, at, gap, rest string) string {
-		return pointer + right(seq, digits) + right(at, 9) + right(gap, 9) + "  " + rest
+		return pointer + layout.AlignRight(seq, digits) + layout.AlignRight(at, 9) + layout.AlignRight(gap, 9) + "  " + rest
 	}
 	heading := func(legend string) string { return theme.Faint.Paint(row(" ", "#", "at", "gap", legend)) }
-	lines := []string{Rule("Chunks", theme.Faint.Paint(units.Count(shown, "event")), width), heading("")}
+	lines := []string{layout.Rule("Chunks", theme.Faint.Paint(units.Count(shown, "event")), width), heading("")}
 	rows := height - len(lines)
 	for i := window(shown, s.Focus(), rows); i < shown && len(lines) < height; i++ {
 		event := s.Report.Event(i)
-		pointer, at, gap := Pointer(i == s.Focus() && s.Selected >= 0), s.moment(event.At), theme.Faint.Paint(dash)
+		pointer, at, gap := layout.Pointer(i == s.Focus() && s.Selected >= 0), s.moment(event.At), theme.Faint.Paint(format.Dash)
 		if event.HasGap {
-			gap = [...]theme.Ink{theme.Plain, theme.Warn, theme.Bad}[s.gapLevel(units.Ms(event.Gap))].Paint(units.Duration(event.Gap))
+			gap = [...]theme.Ink{theme.Plain, theme.Warn, theme.Bad}[s.Report.GapSize(units.Ms(event.Gap))].Paint(units.Duration(event.Gap))
 		}
 		text := describe(event, width)
 		if event.IsSameRead && s.Report.Timed() { // in front, where a long text cannot push it out
@@ -42,7 +44,7 @@ func chunkList(s Scene, width, height int) []string {
 func (s Scene) moment(at time.Duration) string {
 	switch {
 	case !s.Report.Timed():
-		return dash
+		return format.Dash
 	case at < time.Second:
 		return units.Duration(at)
 	case at < 100*time.Second:
@@ -54,15 +56,7 @@ func (s Scene) moment(at time.Duration) string {
 // clip bounds the work on a text of which at most this many cells will show.
 func clip(text string, cells int) string {
 	const mostBytesACell = 8
-	return Shorten(text, max(cells, 0)*mostBytesACell)
-}
-
-// Shorten cuts text to a number of bytes, between characters, and marks the cut.
-func Shorten(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size], "") + "…"
+	return format.Shorten(text, max(cells, 0)*mostBytesACell)
 }
 
 func describe(e probe.Event, width int) string {
@@ -83,7 +77,7 @@ func describe(e probe.Event, width int) string {
 		line = `"` + text + `"`
 	}
 	if e.IsMultiToken() {
-		line = theme.Multi.Paint(fmt.Sprintf("×%s%d ", tilde(e.Estimated), e.Tokens)) + line
+		line = theme.Multi.Paint(fmt.Sprintf("×%s%d ", format.EstimateMark(e.Estimated), e.Tokens)) + line
 	}
 	return line
 }

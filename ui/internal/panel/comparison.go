@@ -11,6 +11,8 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/study"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -20,9 +22,9 @@ var sideInks = [2]theme.Ink{theme.Decode, theme.EndToEnd}
 func Comparison(c study.Comparison, names [2]string, width int) []string {
 	var lines []string
 	for _, statement := range c.Statements {
-		lines = append(lines, Wrap(theme.Strong, statement, width)...)
+		lines = append(lines, layout.Wrap(theme.Strong, statement, width)...)
 	}
-	scenes := [2]Scene{Still(c.A), Still(c.B)}
+	scenes := [2]Scene{WholeStreamScene(c.A), WholeStreamScene(c.B)}
 	for side, scene := range scenes {
 		if c.A.Timed() == c.B.Timed() {
 			scene.To = max(scenes[0].To, scenes[1].To)
@@ -31,8 +33,8 @@ func Comparison(c study.Comparison, names [2]string, width int) []string {
 		if c.Runs[side] > 1 {
 			remark = theme.Faint.Paint(fmt.Sprintf("median of %d runs", c.Runs[side]))
 		}
-		title := ansi.Truncate(Title(names[side], scene.Report), width-Width(remark)-8, "…")
-		lines = append(lines, Rule(sideInks[side].Paint("AB"[side:side+1])+" "+title, remark, width))
+		title := ansi.Truncate(format.Title(names[side], scene.Report), width-layout.Width(remark)-8, "…")
+		lines = append(lines, layout.Rule(sideInks[side].Paint("AB"[side:side+1])+" "+title, remark, width))
 		drawn := tracks(scene, width, 1)
 		if c.A.Reasoning+c.B.Reasoning == "" && c.A.Counts.EmptyReasoningEvents+c.B.Counts.EmptyReasoningEvents == 0 {
 			drawn = drawn[1:]
@@ -41,11 +43,11 @@ func Comparison(c study.Comparison, names [2]string, width int) []string {
 	}
 	lines = append(lines, differences(c)...)
 	for _, warning := range c.Warnings {
-		lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Plain, warning, width)...)
+		lines = append(lines, layout.Hang(theme.Warn.Paint("! "), theme.Plain, warning, width)...)
 	}
 	half := (width - 2) / 2
 	lines = append(lines, "")
-	lines = append(lines, Beside(sideFindings("A", c.A, half), half+2, sideFindings("B", c.B, half))...)
+	lines = append(lines, layout.Beside(sideFindings("A", c.A, half), half+2, sideFindings("B", c.B, half))...)
 	return append(lines, crossover(c, width)...)
 }
 
@@ -56,15 +58,15 @@ func differences(c study.Comparison) []string {
 		rows[0][1], rows[0][2], rows[0][4] = "A median (range)", "B median (range)", "better"
 	}
 	for _, d := range c.Differences {
-		format := Count
+		write := format.Count
 		if strings.HasSuffix(d.Name, "_ms") {
-			format = Time
+			write = format.Time
 		} else if strings.HasSuffix(d.Name, "_tps") {
-			format = Rate
+			write = format.Rate
 		}
 		cell := func(side probe.Distribution) string {
 			if side.Min == side.Max {
-				return format(side.Median())
+				return write(side.Median())
 			}
 			bare := func(value float64) string {
 				if strings.HasSuffix(d.Name, "_ms") && side.P50 >= 999.5 {
@@ -75,37 +77,37 @@ func differences(c study.Comparison) []string {
 				}
 				return units.Number(value)
 			}
-			return strings.TrimSuffix(format(side.Median()), " tok/s") + theme.Faint.Paint(" ("+bare(side.Min)+"–"+bare(side.Max)+")")
+			return strings.TrimSuffix(write(side.Median()), " tok/s") + theme.Faint.Paint(" ("+bare(side.Min)+"–"+bare(side.Max)+")")
 		}
-		change := format(d.Change)
+		change := write(d.Change)
 		if strings.HasSuffix(d.Name, "_tps") && max(d.A.P50, d.B.P50) > units.FastestStream {
-			change = dash
+			change = format.Dash
 		} else if d.Change.Value > 0 {
-			change = tilde(d.Change.Estimated) + "+" + strings.TrimPrefix(change, "~")
+			change = format.EstimateMark(d.Change.Estimated) + "+" + strings.TrimPrefix(change, "~")
 		}
 		rows = append(rows, []string{d.Label, cell(d.A), cell(d.B), change, strings.ToUpper(d.Better)})
 	}
-	return Table("lrrrl", rows...)
+	return layout.Table("lrrrl", rows...)
 }
 
 func sideFindings(side string, r *probe.Report, width int) []string {
-	lines := []string{Rule("Findings of "+side, "", width)}
+	lines := []string{layout.Rule("Findings of "+side, "", width)}
 	if len(r.Findings) == 0 {
-		return append(lines, Wrap(theme.Faint, "None. "+r.Verdict().Text, width)...)
+		return append(lines, layout.Wrap(theme.Faint, "None. "+r.Verdict().Text, width)...)
 	}
 	for _, f := range r.Findings {
-		lines = append(lines, Hang(flagged(f, ""), theme.Plain, f.ID+": "+f.Evidence, width)...)
+		lines = append(lines, layout.Hang(flagged(f, ""), theme.Plain, f.ID+": "+f.Evidence, width)...)
 	}
 	return lines
 }
 
 func crossover(c study.Comparison, width int) []string {
-	lines := []string{"", Rule("Seconds to finish, by reply length", "", width)}
+	lines := []string{"", layout.Rule("Seconds to finish, by reply length", "", width)}
 	if !c.Crossover.Known {
-		return append(lines, Wrap(theme.Faint, "No crossover: "+c.Crossover.Reason+".", width)...)
+		return append(lines, layout.Wrap(theme.Faint, "No crossover: "+c.Crossover.Reason+".", width)...)
 	}
 	longest := math.Ceil(2 * c.Crossover.Value)
-	plot := chart{xName: compact, most: point{X: longest}}
+	plot := chart{xName: format.Compact, most: point{X: longest}}
 	for side, p := range c.Projections {
 		at := func(tokens float64) point { return point{X: tokens, Y: p.E2E(tokens) / 1000} }
 		plot.most.Y = max(plot.most.Y, at(longest).Y)
@@ -113,11 +115,11 @@ func crossover(c study.Comparison, width int) []string {
 		plot.pins = append(plot.pins, pin{at: at(1), glyph: rune('A' + side), ink: sideInks[side]})
 	}
 	plot.pins = append(plot.pins, pin{
-		at: point{X: c.Crossover.Value, Y: c.Projections[0].E2E(c.Crossover.Value) / 1000}, glyph: '◆', text: "even at " + Count(c.Crossover) + " tokens", ink: theme.Strong,
+		at: point{X: c.Crossover.Value, Y: c.Projections[0].E2E(c.Crossover.Value) / 1000}, glyph: '◆', text: "even at " + format.Count(c.Crossover) + " tokens", ink: theme.Strong,
 	})
 	lines = append(lines, plot.draw(width, 8)...)
 	if c.Crossover.Caveat != "" {
-		lines = append(lines, Hang(theme.Warn.Paint("! "), theme.Plain, "Caveat: "+c.Crossover.Caveat+".", width)...)
+		lines = append(lines, layout.Hang(theme.Warn.Paint("! "), theme.Plain, "Caveat: "+c.Crossover.Caveat+".", width)...)
 	}
 	return lines
 }
@@ -128,7 +130,7 @@ func WaitPlot(s study.WaitStudy, width int) []string {
 		study.Cold: {glyph: '✱', ink: theme.Bad}, study.NewConnection: {glyph: '+', ink: theme.Warn},
 		study.FreshPrompt: {glyph: '●', ink: theme.Decode}, study.Repeated: {glyph: '○', ink: theme.Good},
 	}
-	plot := chart{xName: compact}
+	plot := chart{xName: format.Compact}
 	for _, trial := range slices.Backward(s.Trials) { // so that the cold one is on top
 		p := glyphs[trial.Condition]
 		p.at = point{X: trial.PromptTokens.Value, Y: trial.TTFT.Value}
@@ -138,6 +140,6 @@ func WaitPlot(s study.WaitStudy, width int) []string {
 		fitted := func(tokens float64) point { return point{X: tokens, Y: s.Intercept + s.PerThousand.P50*tokens/1000} }
 		plot.curves = []curve{{[]point{fitted(s.Trials[0].PromptTokens.Value), fitted(plot.most.X / 1.05)}, theme.Faint, true}}
 	}
-	return slices.Concat([]string{Rule("TTFT in ms, by prompt tokens", "", width)}, plot.draw(width, 11),
+	return slices.Concat([]string{layout.Rule("TTFT in ms, by prompt tokens", "", width)}, plot.draw(width, 11),
 		[]string{"✱ cold   + new connection   ● fresh prompt   ○ exact repeat"})
 }

@@ -1,10 +1,9 @@
 package panel
 
 import (
-	"fmt"
-
 	"tokbeat/probe"
-	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -44,20 +43,15 @@ func (row FindingRow) lines(selected bool, width int) (lines []string) {
 	}
 	if row.Pause == nil {
 		lines = append(lines, flagged(*f, f.ID)+theme.Faint.Paint("  "+f.Severity)+hint)
-		lines = append(lines, Hang("  ", theme.Plain, f.Evidence, width)...)
-		lines = append(lines, Hang(theme.Faint.Paint("  → "), theme.Plain, f.Advice, width)...)
+		lines = append(lines, layout.Hang("  ", theme.Plain, f.Evidence, width)...)
+		lines = append(lines, layout.Hang(theme.Faint.Paint("  → "), theme.Plain, f.Advice, width)...)
 	} else {
-		lines = append(lines, "  "+Pointer(selected)+" "+DescribePause(*row.Pause)+hint)
+		lines = append(lines, "  "+layout.Pointer(selected)+" "+format.Pause(*row.Pause)+hint)
 	}
 	if len(f.Pauses) == 0 || row.Pause == &f.Pauses[len(f.Pauses)-1] {
 		lines = append(lines, "")
 	}
 	return lines
-}
-
-// DescribePause gives a pause's length, its start, its channel and its event, in columns.
-func DescribePause(p probe.Pause) string {
-	return fmt.Sprintf("%7s from %7.2f s  %-9s  event %d", units.Time(p.Length), (p.At-p.Length)/1000, p.Channel, p.Event)
 }
 
 // scrolledFindings fills a height with rows, so that the selected one is in it. Only those that show are drawn.
@@ -87,9 +81,9 @@ func flagged(f probe.Finding, text string) string {
 
 // Remarks are what the source recognised, skipped, or cannot tell.
 func Remarks(r *probe.Report, width int) []string {
-	lines := []string{Rule("About this source", "", width)}
+	lines := []string{layout.Rule("About this source", "", width)}
 	for _, remark := range r.Remarks {
-		lines = append(lines, Hang(theme.Faint.Paint("· "), theme.Plain, remark, width)...)
+		lines = append(lines, layout.Hang(theme.Faint.Paint("· "), theme.Plain, remark, width)...)
 	}
 	return lines
 }

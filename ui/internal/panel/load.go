@@ -11,6 +11,8 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/load"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -24,30 +26,30 @@ func LoadCards(run load.Run, current probe.Figure, flying, width int) []string {
 	if n.Failed > 0 {
 		failed = theme.Bad.Paint(failed)
 	}
-	cards := []card{
-		{ink: theme.Good, title: "All users together", lines: []string{
-			theme.Good.Paint(theme.Strong.Paint(Number(run.OutputRate) + " tok/s")), theme.Faint.Paint("Σ tokens / window"),
-			fmt.Sprintf("%s / %s s", Count(run.OutputTotal), units.Number(run.Window)),
+	cards := []layout.Box{
+		{Ink: theme.Good, Title: "All users together", Lines: []string{
+			theme.Good.Paint(theme.Strong.Paint(format.Number(run.OutputRate) + " tok/s")), theme.Faint.Paint("Σ tokens / window"),
+			fmt.Sprintf("%s / %s s", format.Count(run.OutputTotal), units.Number(run.Window)),
 		}},
-		{ink: theme.Decode, title: "Each user, median", lines: []string{
-			named("decode     ", theme.Decode.Paint(theme.Strong.Paint(Rate(run.DecodeRate.Median())))),
-			named("end-to-end ", theme.EndToEnd.Paint(Rate(run.E2ERate.Median()))),
-			named("TTFT       ", Time(run.TTFT.Median())),
+		{Ink: theme.Decode, Title: "Each user, median", Lines: []string{
+			named("decode     ", theme.Decode.Paint(theme.Strong.Paint(format.Rate(run.DecodeRate.Median())))),
+			named("end-to-end ", theme.EndToEnd.Paint(format.Rate(run.E2ERate.Median()))),
+			named("TTFT       ", format.Time(run.TTFT.Median())),
 		}},
-		{ink: theme.Strong, title: "Requests", lines: []string{
-			fmt.Sprintf("%d ok  %s", n.OK, failed), named("in flight ", strconv.Itoa(flying)), named("goodput   ", Number(run.Goodput)+" req/s"),
+		{Ink: theme.Strong, Title: "Requests", Lines: []string{
+			fmt.Sprintf("%d ok  %s", n.OK, failed), named("in flight ", strconv.Itoa(flying)), named("goodput   ", format.Number(run.Goodput)+" req/s"),
 		}},
 	}
 	if current.Known {
-		cards[0].remark = named("now ", Count(current)+" tok/s")
+		cards[0].Remark = named("now ", format.Count(current)+" tok/s")
 	}
 	if run.Window == 0 {
-		cards[0].lines[2] = theme.Faint.Paint("none has ended yet")
+		cards[0].Lines[2] = theme.Faint.Paint("none has ended yet")
 	}
 	if width < widthForCards {
-		return Indent(" ", []string{named("all users  ", cards[0].lines[0]), cards[1].lines[0], cards[2].lines[0]})
+		return layout.Indent(" ", []string{named("all users  ", cards[0].Lines[0]), cards[1].Lines[0], cards[2].Lines[0]})
 	}
-	return cardRow(width, []int{25, 29, 26}, cards...)
+	return layout.BoxRow(width, []int{25, 29, 26}, cards...)
 }
 
 // LaneCount is how many lanes the flights take.
@@ -85,13 +87,13 @@ func Lanes(flights []load.Flight, now, span time.Duration, selected, width, heig
 	if rows < count {
 		title = fmt.Sprintf("%d–%d of %s", first+1, first+rows, title)
 	}
-	lines := []string{Rule(title, legend, width)}
+	lines := []string{layout.Rule(title, legend, width)}
 	for i, lane := range strips {
-		lines = append(lines, Pointer(first+i == selected)+theme.Faint.Paint(right(strconv.Itoa(first+i+1), names-2))+" "+lane.String())
+		lines = append(lines, layout.Pointer(first+i == selected)+theme.Faint.Paint(layout.AlignRight(strconv.Itoa(first+i+1), names-2))+" "+lane.String())
 	}
 	ticks := newStrip(a.columns)
 	a.ticks(ticks, true)
-	return append(lines, repeat(" ", names)+ticks.String())
+	return append(lines, layout.Repeat(" ", names)+ticks.String())
 }
 
 func drawFlight(lane strip, a axis, f load.Flight, now time.Duration) {
@@ -123,22 +125,6 @@ func drawFlight(lane strip, a axis, f load.Flight, now time.Duration) {
 	}
 }
 
-// Progress says how far a run has come. left is 0 while it cannot be guessed.
-func Progress(done float64, left time.Duration) string {
-	text := fmt.Sprintf("%.0f%% done", 100*done)
-	if left > 0 {
-		text += ", about " + (left + time.Second/2).Round(time.Second).String() + " left"
-	}
-	return text
-}
-
-// LoadHistograms are the TTFT and ITL distributions side by side.
-func LoadHistograms(run load.Run, width, height int) []string {
-	left := width * 2 / 5
-	return Beside(Histogram("TTFT ms", left-2, height, Column{Name: "per request", Ink: theme.Decode, Distribution: run.TTFT}), left,
-		Histogram("ITL ms", width-left, height, ITLColumns(run.ITL, run.Gaps)...))
-}
-
 // LoadTrouble lists the failures by cause, the streams that were not smooth, and the warnings.
 func LoadTrouble(run load.Run) (lines []string) {
 	for _, f := range run.Failures {
@@ -167,11 +153,11 @@ func SweepTable(result load.Result) []string {
 			marks += "✓"
 		}
 		rows = append(rows, []string{
-			run.Step.String(), Number(run.OutputRate), BareRate(run.DecodeRate.Median()), Time(p95(run.TTFT)), Number(run.Goodput),
+			run.Step.String(), format.Number(run.OutputRate), format.BareRate(run.DecodeRate.Median()), format.Time(p95(run.TTFT)), format.Number(run.Goodput),
 			strconv.Itoa(run.Requests.OK), strconv.Itoa(run.Requests.Failed), marks,
 		})
 	}
-	lines := Table("lrrrrrrl", rows...)
+	lines := layout.Table("lrrrrrrl", rows...)
 	if result.Knee != nil {
 		lines = append(lines, "◆ Throughput stops growing here: no later step adds 10%.")
 	} else if steps := result.Plan.Steps; !result.Plan.Fills(steps[len(steps)-1]) {
@@ -189,17 +175,17 @@ func SweepTable(result load.Result) []string {
 
 // SweepCurve draws the system's throughput against each user's rate.
 func SweepCurve(result load.Result, width, height int) []string {
-	plot := chart{xName: compact, curves: []curve{{ink: theme.Good}}}
+	plot := chart{xName: format.Compact, curves: []curve{{ink: theme.Good}}}
 	for i, run := range result.Runs {
 		if run.DecodeRate.N == 0 || run.DecodeRate.P50 > units.FastestStream {
 			continue
 		}
-		p := pin{at: point{X: run.DecodeRate.P50, Y: run.OutputRate.Value}, glyph: '●', text: compact(max(run.Step.Rate, float64(run.Step.Concurrency))), ink: theme.Strong}
+		p := pin{at: point{X: run.DecodeRate.P50, Y: run.OutputRate.Value}, glyph: '●', text: format.Compact(max(run.Step.Rate, float64(run.Step.Concurrency))), ink: theme.Strong}
 		if result.Knee != nil && *result.Knee == i {
 			p.glyph = '◆'
 		}
 		plot.pins, plot.curves[0].points = append(plot.pins, p), append(plot.curves[0].points, p.at)
 		plot.most = point{X: max(plot.most.X, 1.1*p.at.X), Y: max(plot.most.Y, 1.1*p.at.Y)}
 	}
-	return append([]string{Rule("Total tok/s, by each user's tok/s", theme.Faint.Paint("points are labelled with their load"), width)}, plot.draw(width, height-1)...)
+	return append([]string{layout.Rule("Total tok/s, by each user's tok/s", theme.Faint.Paint("points are labelled with their load"), width)}, plot.draw(width, height-1)...)
 }

@@ -7,6 +7,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -16,7 +17,7 @@ var boundaries = [...]string{"╷", "│", "┃"}
 // replyText is the text with its chunk boundaries, around the selected chunk or the latest.
 func replyText(s Scene, width, height int) []string {
 	legend := theme.Faint.Paint("╷") + " chunk  " + theme.Warn.Paint("│ slow") + "  " + theme.Bad.Paint("┃ long gap")
-	heading := []string{Rule("Reply", legend, width)}
+	heading := []string{layout.Rule("Reply", legend, width)}
 	rows, shown, focus := height-1, s.Shown(), s.Focus()
 	if rows < 1 || width < 8 || focus < 0 {
 		return heading
@@ -24,14 +25,14 @@ func replyText(s Scene, width, height int) []string {
 	page, focusRow := typesetter{width: width}, 0
 	for i := s.pageStart(focus, width*rows); i < shown && (i <= focus || len(page.lines) < focusRow+rows); i++ {
 		if event := s.Report.Event(i); event.IsOutput() {
-			page.chunk(event, s.gapLevel(units.Ms(event.Gap)), i == focus && s.Selected >= 0, width*rows)
+			page.chunk(event, s.Report.GapSize(units.Ms(event.Gap)), i == focus && s.Selected >= 0, width*rows)
 		}
 		if i == focus {
 			focusRow = len(page.lines)
 		}
 	}
 	page.breakLine()
-	return append(heading, Fill(page.lines[window(len(page.lines), focusRow, rows):], rows)...)
+	return append(heading, layout.Fill(page.lines[window(len(page.lines), focusRow, rows):], rows)...)
 }
 
 // pageStart goes back far enough to fill the page, and then to a round index so that the wrapping holds still.
@@ -60,7 +61,7 @@ func (t *typesetter) breakLine() {
 }
 
 // chunk starts a labelled paragraph wherever the channel changes.
-func (t *typesetter) chunk(e probe.Event, level int, selected bool, mostCells int) {
+func (t *typesetter) chunk(e probe.Event, level probe.GapSize, selected bool, mostCells int) {
 	if e.Kind != t.kind && (t.kind != "" || e.Kind != probe.KindAnswer) {
 		if t.used > 0 {
 			t.breakLine()
@@ -80,7 +81,7 @@ func (t *typesetter) chunk(e probe.Event, level int, selected bool, mostCells in
 			t.breakLine()
 		}
 		for word := range strings.SplitAfterSeq(paragraph, " ") {
-			if edge != "" && t.used+1+min(Width(paragraph), t.width/4) > t.width {
+			if edge != "" && t.used+1+min(layout.Width(paragraph), t.width/4) > t.width {
 				t.breakLine()
 			}
 			if edge != "" {
@@ -93,13 +94,13 @@ func (t *typesetter) chunk(e probe.Event, level int, selected bool, mostCells in
 }
 
 func (t *typesetter) word(word string, ink theme.Ink) {
-	if size := Width(word); t.used+size > t.width && size < t.width/2 {
+	if size := layout.Width(word); t.used+size > t.width && size < t.width/2 {
 		t.breakLine()
 	}
 	for word != "" {
 		part := ansi.Truncate(word, t.width-t.used, "")
 		t.line.WriteString(ink.Paint(part))
-		if t.used, word = t.used+Width(part), word[len(part):]; part == "" && t.used == 0 {
+		if t.used, word = t.used+layout.Width(part), word[len(part):]; part == "" && t.used == 0 {
 			return // wider than a whole line
 		} else if word != "" {
 			t.breakLine()

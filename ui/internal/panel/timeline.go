@@ -10,6 +10,10 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/index"
+	"tokbeat/ui/internal/layout"
+	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -42,30 +46,19 @@ func (a axis) last(column int) time.Duration {
 	return a.from + time.Duration(math.Ceil(float64(a.to-a.from)*float64(column+1)/float64(a.columns))) - 1
 }
 
-// RoundStep is the smallest of 1, 2, 5, 10, 20… that is at least a size.
-func RoundStep(size float64) float64 {
-	decade := math.Pow(10, math.Floor(math.Log10(size)))
-	for _, factor := range []float64{1, 2, 5} {
-		if decade*factor >= size {
-			return decade * factor
-		}
-	}
-	return decade * 10
-}
-
 // ticks labels round moments wherever there is room.
 func (a axis) ticks(into strip, timed bool) {
 	const columnsApart = 12
-	step := RoundStep(units.Ms(a.to-a.from) * columnsApart / float64(a.columns))
+	step := scale.RoundStep(units.Ms(a.to-a.from) * columnsApart / float64(a.columns))
 	if !timed {
 		step = max(step, 1)
 	}
 	for n := math.Ceil(units.Ms(a.from) / step); n*step <= units.Ms(a.to); n++ {
-		text := compact(n*step) + " ms"
+		text := format.Compact(n*step) + " ms"
 		if !timed {
-			text = "#" + compact(n*step)
+			text = "#" + format.Compact(n*step)
 		} else if a.to >= time.Second {
-			text = compact(n*step/1000) + " s"
+			text = format.Compact(n*step/1000) + " s"
 		}
 		into.tick(a.column(units.FromMs(n*step)), text)
 	}
@@ -75,21 +68,21 @@ func (a axis) ticks(into strip, timed bool) {
 // It takes gapRows and four more lines.
 func Timeline(s Scene, width, gapRows int) []string {
 	legend := theme.Answer.Paint("│") + " token  " + theme.Multi.Paint("█") + " multi-token  " + theme.Reasoning.Paint("○") + " empty reasoning"
-	return append([]string{Rule("Timeline", legend, width)}, tracks(s, width, gapRows)...)
+	return append([]string{layout.Rule("Timeline", legend, width)}, tracks(s, width, gapRows)...)
 }
 
 func tracks(s Scene, width, gapRows int) []string {
 	a := newAxis(s.From, s.To, width-gutter)
 	reasoning, answer := newStrip(a.columns), newStrip(a.columns)
-	gaps := slices.Repeat([]float64{noGap}, a.columns)
+	gaps := slices.Repeat([]float64{index.NoGap}, a.columns)
 	shown := s.Shown()
 	for column, from := 0, s.ArrivedBy(a.from-1); column < a.columns && column <= a.column(s.Now); column++ {
 		to := max(from, min(shown, s.ArrivedBy(a.last(column))))
-		sum := s.between(from, to)
-		drawMark(reasoning, answer, column, sum.traits, to <= s.first)
-		gaps[column], from = float64(sum.gap), to
+		sum := s.Summarise(from, to)
+		drawMark(reasoning, answer, column, sum.Classes, to <= s.FirstOutput())
+		gaps[column], from = float64(sum.LongestGap), to
 	}
-	if last, spoke := s.lastOutputBy(s.Now); spoke && s.running() && s.Report.Timed() && s.Figures.Ending.Finish == "" {
+	if last, spoke := s.LastOutputBy(s.Now); spoke && s.running() && s.Report.Timed() && s.Figures.Ending.Finish == "" {
 		if column := a.column(s.Now); column >= 0 && column < a.columns { // the gap that is still growing
 			gaps[column] = max(gaps[column], units.Ms(s.Now-last))
 		}
@@ -97,28 +90,28 @@ func tracks(s Scene, width, gapRows int) []string {
 	if kind := s.Report.Ending.Kind; !s.running() && kind != probe.Complete && kind != probe.UnknownEnding {
 		answer.set(a.column(s.Now), '✗', theme.Bad)
 	}
-	lines := []string{theme.Reasoning.Paint(Fit("reasoning", gutter)) + reasoning.String(), theme.Answer.Paint(Fit("answer", gutter)) + answer.String()}
+	lines := []string{theme.Reasoning.Paint(layout.Fit("reasoning", gutter)) + reasoning.String(), theme.Answer.Paint(layout.Fit("answer", gutter)) + answer.String()}
 	lines = append(lines, gapSparkline(s, gaps, gapRows)...)
-	return append(lines, repeat(" ", gutter)+timeAxis(s, a).String())
+	return append(lines, layout.Repeat(" ", gutter)+timeAxis(s, a).String())
 }
 
-func drawMark(reasoning, answer strip, column int, traits trait, waiting bool) {
+func drawMark(reasoning, answer strip, column int, traits index.Class, waiting bool) {
 	switch {
-	case traits&hasMultiReasoning != 0:
+	case traits&index.MultiTokenReasoning != 0:
 		reasoning.set(column, '█', theme.Multi)
-	case traits&hasEmptyReasoning != 0:
+	case traits&index.EmptyReasoning != 0:
 		reasoning.set(column, '○', theme.Reasoning)
-	case traits&hasReasoning != 0:
+	case traits&index.Reasoning != 0:
 		reasoning.set(column, '│', theme.Reasoning)
 	}
 	switch {
-	case traits&hasFault != 0:
+	case traits&index.Fault != 0:
 		answer.set(column, '✗', theme.Bad)
-	case traits&hasMultiAnswer != 0:
+	case traits&index.MultiTokenAnswer != 0:
 		answer.set(column, '█', theme.Multi)
-	case traits&hasAnswer != 0:
+	case traits&index.Answer != 0:
 		answer.set(column, '│', theme.Answer)
-	case traits&hasBookkeeping != 0:
+	case traits&index.Other != 0:
 		answer.set(column, '╷', theme.Faint)
 	case waiting:
 		answer.set(column, '·', theme.Faint)
@@ -155,10 +148,10 @@ func gapSparkline(s Scene, gaps []float64, rows int) []string {
 		bars := newStrip(len(gaps))
 		for column, gap := range gaps {
 			if glyph := chart.Canvas.Cell(canvas.Point{X: column, Y: row}).Rune; glyph != 0 {
-				bars.set(column, glyph, gapInks[s.gapLevel(gap)])
+				bars.set(column, glyph, gapInks[s.Report.GapSize(gap)])
 			}
 		}
-		lines[row] = theme.Faint.Paint(Fit(names[row], gutter)) + bars.String()
+		lines[row] = theme.Faint.Paint(layout.Fit(names[row], gutter)) + bars.String()
 	}
 	return lines
 }
@@ -178,7 +171,7 @@ func timeAxis(s Scene, a axis) strip {
 		line.set(a.column(s.At(s.Focus())), '▲', theme.Strong)
 	}
 	if ttft := s.Figures.Metrics.TTFT; ttft.Known && inView(units.FromMs(ttft.Value)) {
-		if column := a.column(units.FromMs(ttft.Value)); column+Width("└TTFT") < a.columns {
+		if column := a.column(units.FromMs(ttft.Value)); column+layout.Width("└TTFT") < a.columns {
 			line.label(column, "└TTFT", theme.Plain)
 		}
 	}

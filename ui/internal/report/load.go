@@ -2,13 +2,14 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"tokbeat/probe"
 	"tokbeat/probe/load"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
 	"tokbeat/ui/internal/theme"
 )
@@ -28,25 +29,25 @@ func Load(result load.Result) string {
 }
 
 func loadStep(plan load.Plan, run load.Run) [][]string {
-	perSecond := func(f probe.Figure) string { return panel.Number(f) + " req/s" }
+	perSecond := func(f probe.Figure) string { return format.Number(f) + " req/s" }
 	n := run.Requests
 	client := facts(
 		[2]string{"requests", fmt.Sprintf("%d ok, %d failed; %d of the ok ones have no TPOT", n.OK, n.Failed, n.WithoutTPOT)},
-		[2]string{"output rate", panel.OrReason(run.OutputRate, panel.Rate)},
-		[2]string{"with input tokens", panel.OrReason(run.TotalRate, panel.Rate)},
-		[2]string{"request rate", panel.OrReason(run.RequestRate, perSecond)},
-		[2]string{"goodput", panel.OrReason(run.Goodput, perSecond)},
-		[2]string{"TPOT, mean of requests", panel.OrReason(run.MeanTPOT, panel.Time)},
-		[2]string{"TPOT, ΣG / Σ(N−1)", panel.OrReason(run.PooledTPOT, panel.Time)},
-		[2]string{"output counted by", tallies(run.CountSources)},
-		[2]string{"streams with findings", tallies(run.Findings)},
+		[2]string{"output rate", format.OrReason(run.OutputRate, format.Rate)},
+		[2]string{"with input tokens", format.OrReason(run.TotalRate, format.Rate)},
+		[2]string{"request rate", format.OrReason(run.RequestRate, perSecond)},
+		[2]string{"goodput", format.OrReason(run.Goodput, perSecond)},
+		[2]string{"TPOT, mean of requests", format.OrReason(run.MeanTPOT, format.Time)},
+		[2]string{"TPOT, ΣG / Σ(N−1)", format.OrReason(run.PooledTPOT, format.Time)},
+		[2]string{"output counted by", format.Counts(run.CountSources)},
+		[2]string{"streams with findings", format.Counts(run.Findings)},
 	)
 	if n.Warmup > 0 {
-		client = append(client, fmt.Sprintf("Apart from these: %s, median TTFT %s.", units.Count(n.Warmup, "warm-up request"), panel.Time(run.WarmupTTFT.Median())))
+		client = append(client, fmt.Sprintf("Apart from these: %s, median TTFT %s.", units.Count(n.Warmup, "warm-up request"), format.Time(run.WarmupTTFT.Median())))
 	}
 	var trouble, leftOut []string
 	for _, line := range panel.LoadTrouble(run) {
-		trouble = append(trouble, panel.Wrap(theme.Plain, line, width)...)
+		trouble = append(trouble, layout.Wrap(theme.Plain, line, width)...)
 	}
 	columns := []panel.Column{
 		{Name: "TTFT, ms", Distribution: run.TTFT}, {Name: "first answer, ms", Distribution: run.FirstAnswer}, {Name: "E2E, ms", Distribution: run.E2E},
@@ -66,34 +67,26 @@ func loadStep(plan load.Plan, run load.Run) [][]string {
 	}
 	table := panel.Percentiles(columns...)
 	if leftOut != nil {
-		table = append(table, panel.Wrap(theme.Plain, "Left out as unknown: "+strings.Join(leftOut, ", ")+".", width)...)
+		table = append(table, layout.Wrap(theme.Plain, "Left out as unknown: "+strings.Join(leftOut, ", ")+".", width)...)
 	}
 	if run.PercentileError > 0 {
 		table = append(table, fmt.Sprintf("The largest distributions are sketched: their percentiles are within %g%%.", 100*run.PercentileError))
 	}
 	return [][]string{
-		slices.Concat([]string{panel.Rule(plan.Pattern(run.Step), "", width)}, panel.LoadCards(run, probe.Figure{}, 0, width), trouble),
+		slices.Concat([]string{layout.Rule(plan.Pattern(run.Step), "", width)}, panel.LoadCards(run, probe.Figure{}, 0, width), trouble),
 		client, table, serverCounters(run.Server),
 	}
 }
 
 func serverCounters(s load.ServerFigures) []string {
 	if !s.OutputTokens.Known && !s.TTFT.Known && !s.TPOT.Known {
-		return panel.Wrap(theme.Plain, "The server's own counters are unknown: "+s.OutputTokens.Reason+".", width)
+		return layout.Wrap(theme.Plain, "The server's own counters are unknown: "+s.OutputTokens.Reason+".", width)
 	}
 	return facts(
 		[2]string{"server's counters", "over the same window"},
-		[2]string{"  output tokens", panel.OrReason(s.OutputTokens, panel.Count)}, [2]string{"  output rate", panel.OrReason(s.OutputRate, panel.Rate)},
-		[2]string{"  mean TTFT", panel.OrReason(s.TTFT, panel.Time)}, [2]string{"  mean TPOT", panel.OrReason(s.TPOT, panel.Time)},
+		[2]string{"  output tokens", format.OrReason(s.OutputTokens, format.Count)}, [2]string{"  output rate", format.OrReason(s.OutputRate, format.Rate)},
+		[2]string{"  mean TTFT", format.OrReason(s.TTFT, format.Time)}, [2]string{"  mean TPOT", format.OrReason(s.TPOT, format.Time)},
 	)
-}
-
-func tallies(counts map[string]int) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%s %d", name, counts[name]))
-	}
-	return strings.Join(parts, ", ")
 }
 
 func method(result load.Result) []string {
@@ -105,7 +98,7 @@ func method(result load.Result) []string {
 	if plan.Seconds > 0 {
 		limits = append(limits, fmt.Sprintf("%g s of sending", plan.Seconds))
 	}
-	return append([]string{panel.Rule("Method", "", width)}, facts(
+	return append([]string{layout.Rule("Method", "", width)}, facts(
 		[2]string{"each step", strings.Join(limits, " or ") + ", on open connections where the server keeps them"},
 		[2]string{"warm-up", units.Count(plan.Warmup, "request") + " before the first step, outside every figure"},
 		[2]string{"prompts", plan.Prompts},

@@ -12,6 +12,8 @@ import (
 	"tokbeat/probe/study"
 	"tokbeat/probe/units"
 	"tokbeat/replay/calibrate"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
 	"tokbeat/ui/internal/theme"
 )
@@ -42,69 +44,41 @@ func plain(blocks ...[]string) string {
 func facts(pairs ...[2]string) (lines []string) {
 	longest := 0
 	for _, pair := range pairs {
-		longest = max(longest, panel.Width(pair[0]))
+		longest = max(longest, layout.Width(pair[0]))
 	}
 	for _, pair := range pairs {
 		if pair[1] != "" {
-			lines = append(lines, panel.Hang(panel.Fit(pair[0], longest+2), theme.Plain, pair[1], width)...)
+			lines = append(lines, layout.Hang(layout.Fit(pair[0], longest+2), theme.Plain, pair[1], width)...)
 		}
 	}
 	return lines
 }
 
-func ending(e probe.Ending) string {
-	text := e.Kind
-	if e.Finish != "" {
-		text += " (" + e.Finish + ")"
-	}
-	if e.Detail != "" {
-		text += ": " + e.Detail
-	}
-	return text
-}
-
-func particulars(r *probe.Report) [][2]string {
-	route, clock := panel.Connection(r)
-	return [][2]string{
-		{"url", r.Request.URL}, {"started", r.Request.Started}, {"note", r.Request.Note},
-		{"route", route}, {"hops", panel.Hops(r)}, {"clock", clock}, {"ending", ending(r.Ending)},
-	}
-}
-
-func clocks(r *probe.Report) [][2]string {
-	m, when := r.Metrics, func(f probe.Figure) string { return panel.OrReason(f, panel.Time) }
-	return [][2]string{
-		{"headers", when(m.Headers)}, {"first event", when(m.FirstEvent)}, {"TTFT", when(m.TTFT)}, {"first answer", when(m.FirstAnswer)},
-		{"E2E", when(m.E2E)}, {"TPOT", when(m.TPOT)}, {"smoothing delay", when(m.SmoothingDelay)},
-		{"server's own TPOT", when(r.Server.TPOT)},
-	}
-}
-
 func verdict(r *probe.Report) []string {
 	v := r.Verdict()
 	if v.Problem {
-		return panel.Hang("✗ ", theme.Plain, v.Text, width)
+		return layout.Hang("✗ ", theme.Plain, v.Text, width)
 	}
-	return panel.Wrap(theme.Plain, v.Text, width)
+	return layout.Wrap(theme.Plain, v.Text, width)
 }
 
 // Summary is what stays in the terminal after the screen closes.
 func Summary(r *probe.Report) string {
-	return plain(slices.Concat(panel.Cards(panel.Still(r), width), verdict(r)))
+	return plain(slices.Concat(panel.Cards(panel.WholeStreamScene(r), width), verdict(r)))
 }
 
 // Line is a stream in one line.
 func Line(r *probe.Report) string {
 	m := r.Metrics
 	return theme.Safe(fmt.Sprintf("%s  TTFT %s  N %s  decode %s  end-to-end %s  %s",
-		panel.Title("", r), panel.Time(m.TTFT), panel.Count(r.Tokens.Output), panel.Rate(m.DecodeRate), panel.Rate(m.E2ERate), r.Verdict().Text))
+		format.Title("", r), format.Time(m.TTFT), format.Count(r.Tokens.Output), format.Rate(m.DecodeRate), format.Rate(m.E2ERate), r.Verdict().Text))
 }
 
 // Text is the whole report of one stream.
 func Text(name string, r *probe.Report) string {
-	scene := panel.Still(r)
+	scene := panel.WholeStreamScene(r)
 	blocks := [][]string{
-		append([]string{"tokbeat  " + panel.Title(name, r)}, facts(particulars(r)...)...),
+		append([]string{"tokbeat  " + format.Title(name, r)}, facts(pairs(format.StreamFacts(r))...)...),
 		slices.Concat(panel.Cards(scene, width), panel.Explanation(r, width)),
 		verdict(r),
 		panel.Findings(r.Findings, width),
@@ -114,7 +88,7 @@ func Text(name string, r *probe.Report) string {
 		columns := panel.ITLColumns(r.ITL, r.Gaps)
 		blocks = append(blocks, panel.Histogram("ITL ms", width, 10, columns...), panel.Percentiles(columns...))
 	}
-	blocks = append(blocks, append([]string{panel.Rule("Clocks", "", width)}, facts(clocks(r)...)...))
+	blocks = append(blocks, append([]string{layout.Rule("Clocks", "", width)}, facts(pairs(format.TimeFacts(r))...)...))
 	if len(r.Wait) > 1 {
 		blocks = append(blocks, panel.WaitBar(r, width))
 	}
@@ -144,9 +118,9 @@ func excerpt(title, text string) []string {
 	}
 	remark := ""
 	if len(text) > longest {
-		text, remark = panel.Shorten(text, longest), "the start; --json has it all"
+		text, remark = format.Shorten(text, longest), "the start; --json has it all"
 	}
-	return append([]string{panel.Rule(title, remark, width)}, panel.Wrap(theme.Plain, text, width)...)
+	return append([]string{layout.Rule(title, remark, width)}, layout.Wrap(theme.Plain, text, width)...)
 }
 
 // Comparison is the report of compare.
@@ -172,21 +146,21 @@ func Waits(s study.WaitStudy) string {
 	}
 	rows := [][]string{{"round", "condition", "prompt tokens", "cached", "connection", "TTFT"}}
 	for _, t := range s.Trials {
-		rows = append(rows, []string{fmt.Sprint(t.Round), t.Condition, panel.Count(t.PromptTokens), panel.Count(t.Cached), units.Time(t.Setup), panel.Time(t.TTFT)})
+		rows = append(rows, []string{fmt.Sprint(t.Round), t.Condition, format.Count(t.PromptTokens), format.Count(t.Cached), units.Time(t.Setup), format.Time(t.TTFT)})
 	}
 	return plain(
 		append([]string{"tokbeat  ttft"}, facts([2]string{"url", s.URL}, [2]string{"model", s.Model}, [2]string{"stopped", s.Failure})...),
-		append([]string{panel.Rule("What each part costs", "median (range)", width)}, facts(
+		append([]string{layout.Rule("What each part costs", "median (range)", width)}, facts(
 			[2]string{"a new connection", cost(s.Connection)}, [2]string{"cold start", cold}, [2]string{"prefix cache", cache},
 			[2]string{"1,000 prompt tokens", cost(s.PerThousand)}, [2]string{"the shortest prompt, warm", cost(s.Shortest)})...),
-		panel.Wrap(theme.Plain, "The cold start is the one first request against each warm one of its length. It is cold only if the server was idle, and no other figure uses it.", width),
-		panel.WaitPlot(s, width), panel.Table("rlrrrr", rows...))
+		layout.Wrap(theme.Plain, "The cold start is the one first request against each warm one of its length. It is cold only if the server was idle, and no other figure uses it.", width),
+		panel.WaitPlot(s, width), layout.Table("rlrrrr", rows...))
 }
 
 // Calibration is the report of calibrate.
 func Calibration(result calibrate.Result) string {
 	describe := func(title string, p calibrate.Path) []string {
-		return slices.Concat([]string{panel.Rule(title, string(p.Clock)+" clock", width)},
+		return slices.Concat([]string{layout.Rule(title, string(p.Clock)+" clock", width)},
 			panel.Percentiles(panel.Column{Name: "gap error, µs", Distribution: micros(p.GapError)}, panel.Column{Name: "delay, µs", Distribution: micros(p.Delay)}),
 			[]string{fmt.Sprintf("Of %d events, %d were merged with the one before and %d held over 5 ms.", p.Events, p.Merged, p.Held)})
 	}
@@ -196,7 +170,7 @@ func Calibration(result calibrate.Result) string {
 	}
 	if via := result.Via; via != nil {
 		blocks = append(blocks, describe("Through the proxy", *via),
-			panel.Wrap(theme.Plain, fmt.Sprintf("%s adds %s at the median.", via.URL, panel.Time(result.Added)), width),
+			layout.Wrap(theme.Plain, fmt.Sprintf("%s adds %s at the median.", via.URL, format.Time(result.Added)), width),
 			panel.Findings(via.Findings, width))
 	}
 	return plain(blocks...)
@@ -208,4 +182,11 @@ func micros(d probe.Distribution) probe.Distribution {
 		samples[i] = 1000 * ms
 	}
 	return probe.Summarise(samples)
+}
+
+func pairs(facts format.Facts) (pairs [][2]string) {
+	for _, f := range facts {
+		pairs = append(pairs, [2]string{f.Name, f.Value})
+	}
+	return pairs
 }

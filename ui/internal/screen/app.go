@@ -15,7 +15,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"tokbeat/probe"
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -194,13 +194,13 @@ func (a *App) View() string {
 	if a.width < 1 || a.height < 1 {
 		return ""
 	}
-	lines := panel.Fill(a.top().view(a.width, a.height), a.height)
+	lines := layout.Fill(a.top().view(a.width, a.height), a.height)
 	if a.notice != "" {
 		lines[a.height-1] = " " + a.notice
 	}
 	for i, line := range lines {
-		if len(line) > a.width && panel.Width(line) > a.width {
-			lines[i] = panel.Fit(line, a.width)
+		if len(line) > a.width && layout.Width(line) > a.width {
+			lines[i] = layout.Fit(line, a.width)
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -208,10 +208,10 @@ func (a *App) View() string {
 
 // titleBar is the first line of every page.
 func titleBar(title, status string, width int) string {
-	return panel.Spread(" "+theme.Brand.Paint("tokbeat")+"  "+title, status+" ", width)
+	return layout.Spread(" "+theme.Brand.Paint("tokbeat")+"  "+title, status+" ", width)
 }
 
 // framed puts a page's body between its top lines and its bottom lines.
 func framed(top, body, bottom []string, height int) []string {
-	return append(panel.Fill(append(top, body...), height-len(bottom)), bottom...)
+	return append(layout.Fill(append(top, body...), height-len(bottom)), bottom...)
 }

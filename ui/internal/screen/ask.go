@@ -6,7 +6,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -38,7 +38,7 @@ type sentPrompt struct {
 func (asker *Asker) source(name string, sent sentPrompt) Source {
 	const longest = 200
 	return Source{
-		Name: name, Caption: "› " + panel.Shorten(sent.text, longest), prompt: &sent,
+		Name: name, Caption: "› " + format.Shorten(sent.text, longest), prompt: &sent,
 		Feed: func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
 			call := sent.call
 			call.Started = started

@@ -14,6 +14,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/load"
+	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/panel"
 	"tokbeat/ui/internal/theme"
 )
@@ -237,24 +238,10 @@ func (b *board) view(width, height int) []string {
 	bottom = append(bottom[:min(len(bottom), 3)], b.progress(width), b.footer(width))
 	room := height - len(top) - len(bottom)
 	if b.showingSweep {
-		table := panel.SweepTable(b.result)
-		return framed(top, panel.Indent(" ", append(panel.SweepCurve(b.result, width-2, room-len(table)), table...)), bottom, height)
+		return framed(top, panel.SweepView(b.result, width, room).Lines, bottom, height)
 	}
-	flying, lanes := 0, panel.LaneCount(b.flights)
-	for _, flight := range b.flights {
-		if !flight.Ended {
-			flying++
-		}
-	}
-	var current probe.Figure
-	if flying > 0 {
-		current = load.CurrentRate(b.flights, b.at)
-	}
-	cards := panel.LoadCards(run, current, flying, width)
-	room -= len(cards)
-	histograms := min(max(room-lanes-2, room*2/5), 14)
-	body := panel.Fill(panel.Lanes(b.flights, b.at, b.span(), b.lane, width-2, room-histograms), min(lanes+2, room-histograms))
-	return framed(top, append(cards, panel.Indent(" ", append(body, panel.LoadHistograms(run, width-2, histograms)...))...), bottom, height)
+	scene := panel.LoadScene{Step: run, Flights: b.flights, Now: b.at, Span: b.span(), Lane: b.lane}
+	return framed(top, panel.LoadView(scene, width, room).Lines, bottom, height)
 }
 
 func (b *board) status() string {
@@ -272,7 +259,7 @@ func (b *board) status() string {
 
 func (b *board) progress(width int) string {
 	done, left := b.monitor.Progress(b.at)
-	text := panel.Progress(done, left)
+	text := format.Progress(done, left)
 	switch {
 	case b.over && b.result.Stop != "":
 		return " " + theme.Warn.Paint("Stopped: "+theme.Safe(b.result.Stop))

@@ -11,7 +11,8 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/tap"
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -77,8 +78,8 @@ func newCallRow(call *tap.Call) callRow {
 	}
 	const modelWidth = 14
 	return callRow{call, []string{
-		strconv.Itoa(call.ID), call.Started.Format(time.TimeOnly), panel.Fit(theme.Safe(cmp.Or(report.Request.Model, call.Path)), modelWidth),
-		panel.Time(m.TTFT), panel.Count(report.Tokens.Output), panel.Number(m.DecodeRate), panel.Number(m.E2ERate), state,
+		strconv.Itoa(call.ID), call.Started.Format(time.TimeOnly), layout.Fit(theme.Safe(cmp.Or(report.Request.Model, call.Path)), modelWidth),
+		format.Time(m.TTFT), format.Count(report.Tokens.Output), format.Number(m.DecodeRate), format.Number(m.E2ERate), state,
 	}, ended}
 }
 
@@ -113,19 +114,19 @@ func (l *callList) press(msg tea.KeyMsg) tea.Cmd {
 
 func (l *callList) view(width, height int) []string {
 	top := []string{titleBar("tap  "+theme.Safe(l.route), "", width), ""}
-	body := panel.Indent(" ", panel.Wrap(theme.Faint, "Waiting for the app. Set its base URL to the first address above.", width-2))
+	body := layout.Indent(" ", layout.Wrap(theme.Faint, "Waiting for the app. Set its base URL to the first address above.", width-2))
 	if len(l.rows) > 0 {
 		first := max(0, l.index()-(height-5))
 		rows := [][]string{{" ", "#", "started", "model", "TTFT", "N", "decode/s", "e2e/s", ""}}
 		for i := first; i < min(len(l.rows), first+height-4); i++ {
-			rows = append(rows, append([]string{panel.Pointer(i == l.index())}, l.rows[i].cells...))
+			rows = append(rows, append([]string{layout.Pointer(i == l.index())}, l.rows[i].cells...))
 		}
 		const widthForAll = 110
-		if body = panel.Table("lrllrrrrl", rows...); width < widthForAll { // the verdict needs the room more
+		if body = layout.Table("lrllrrrrl", rows...); width < widthForAll { // the verdict needs the room more
 			for i := range rows {
 				rows[i] = slices.Delete(rows[i], 2, 4)
 			}
-			body = panel.Table("lrrrrrl", rows...)
+			body = layout.Table("lrrrrrl", rows...)
 		}
 	}
 	return framed(top, body, []string{footer(width, keys.move, saying(keys.open, "enter", "inspect"))}, height)

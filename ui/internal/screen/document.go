@@ -11,6 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"tokbeat/probe/study"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
 	"tokbeat/ui/internal/theme"
 )
@@ -48,7 +49,7 @@ func (d *document) press(msg tea.KeyMsg) tea.Cmd {
 func (d *document) view(width, height int) []string {
 	if d.viewport.Height = max(1, height-2); d.viewport.Width != width {
 		d.viewport.Width = width
-		d.viewport.SetContent(strings.Join(panel.Indent(" ", d.content(max(width-2, 20))), "\n"))
+		d.viewport.SetContent(strings.Join(layout.Indent(" ", d.content(max(width-2, 20))), "\n"))
 	}
 	bindings, position := []key.Binding{saying(keys.move, "↑↓", "scroll")}, ""
 	if len(d.app.pages) > 1 {
@@ -93,12 +94,12 @@ func helpText(width int) []string {
 	h := newHelp()
 	h.FullSeparator = "  "
 	table := h.FullHelpView(groups)
-	if first, _, _ := strings.Cut(table, "\n"); panel.Width(first) > width {
+	if first, _, _ := strings.Cut(table, "\n"); layout.Width(first) > width {
 		table = h.FullHelpView([][]key.Binding{slices.Concat(groups...)})
 	}
-	lines := slices.Concat([]string{panel.Rule("Keys", "", width)}, strings.Split(table, "\n"), []string{panel.Rule("Figures", "", width)})
+	lines := slices.Concat([]string{layout.Rule("Keys", "", width)}, strings.Split(table, "\n"), []string{layout.Rule("Figures", "", width)})
 	for _, entry := range glossary {
-		lines = append(lines, panel.Hang(theme.Strong.Paint(panel.Fit(entry[0], 12)), theme.Plain, entry[1], width)...)
+		lines = append(lines, layout.Hang(theme.Strong.Paint(layout.Fit(entry[0], 12)), theme.Plain, entry[1], width)...)
 	}
 	return lines
 }

@@ -12,6 +12,8 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
 	"tokbeat/ui/internal/theme"
 )
@@ -19,20 +21,20 @@ import (
 // views is in the order of their keys.
 var views = []struct {
 	name string
-	draw func(in *inspector, s panel.Scene, width, height int) []string
+	draw func(in *inspector, s panel.Scene, width, height int) *layout.Frame
 	keys []key.Binding
 }{
-	{"Live", func(_ *inspector, s panel.Scene, w, h int) []string { return panel.LiveView(s, w, h) },
+	{"Live", func(_ *inspector, s panel.Scene, w, h int) *layout.Frame { return panel.LiveView(s, w, h) },
 		[]key.Binding{keys.seek, keys.move, keys.label, keys.save, keys.speed, keys.zoom, keys.restart}},
-	{"Rates", func(in *inspector, s panel.Scene, w, h int) []string {
+	{"Rates", func(in *inspector, s panel.Scene, w, h int) *layout.Frame {
 		return panel.RatesView(s, in.whatIf, in.tools, w, h)
 	},
 		[]key.Binding{saying(keys.length, "l L", "length"), saying(keys.wait, "w W", "wait"), keys.tools, keys.asWas, keys.seek}},
-	{"Text", func(_ *inspector, s panel.Scene, w, h int) []string { return panel.TextView(s, w, h) },
+	{"Text", func(_ *inspector, s panel.Scene, w, h int) *layout.Frame { return panel.TextView(s, w, h) },
 		[]key.Binding{keys.move, keys.label, keys.seek, keys.page}},
-	{"Wire", func(_ *inspector, s panel.Scene, w, h int) []string { return panel.WireView(s, w, h) },
+	{"Wire", func(_ *inspector, s panel.Scene, w, h int) *layout.Frame { return panel.WireView(s, w, h) },
 		[]key.Binding{keys.move, keys.label, keys.seek, keys.step}},
-	{"Findings", func(in *inspector, s panel.Scene, w, h int) []string {
+	{"Findings", func(in *inspector, s panel.Scene, w, h int) *layout.Frame {
 		return panel.FindingsView(s, in.run().findingRow, w, h)
 	},
 		[]key.Binding{keys.move, saying(keys.open, "enter", "go to it"), keys.save}},
@@ -159,7 +161,7 @@ func (in *inspector) view(width, height int) []string {
 	if len(in.runs) > 1 {
 		name = fmt.Sprintf("%s (%d/%d)", name, in.current+1, len(in.runs))
 	}
-	top := []string{titleBar(panel.Title(name, scene.Report), r.status(scene), width)}
+	top := []string{titleBar(format.Title(name, scene.Report), r.status(scene), width)}
 	const heightForCaption = 20
 	if caption := r.caption(); caption != "" && height >= heightForCaption {
 		top = append(top, " "+caption)
@@ -169,9 +171,9 @@ func (in *inspector) view(width, height int) []string {
 		bottom = bottom[1:]
 	}
 	if r.err != nil {
-		return framed(top, panel.Indent(" ", panel.Wrap(theme.Bad, "\n"+r.err.Error(), width-2)), bottom, height)
+		return framed(top, layout.Indent(" ", layout.Wrap(theme.Bad, "\n"+r.err.Error(), width-2)), bottom, height)
 	}
-	return framed(top, views[in.viewIndex].draw(in, scene, width, height-len(top)-len(bottom)), bottom, height)
+	return framed(top, views[in.viewIndex].draw(in, scene, width, height-len(top)-len(bottom)).Lines, bottom, height)
 }
 
 // caption is a demo's point or, failing that, what a reader must know of the source.
@@ -236,7 +238,7 @@ func (in *inspector) tabs(s panel.Scene, width int) string {
 	if len(in.app.pages) > 1 {
 		session = append(session, keys.back)
 	}
-	return panel.Spread(line.String(), keyLine(width-panel.Width(line.String())-3, session)+" ", width)
+	return layout.Spread(line.String(), keyLine(width-layout.Width(line.String())-3, session)+" ", width)
 }
 
 func (in *inspector) footer(width int) string {

@@ -4,7 +4,7 @@ import (
 	"github.com/charmbracelet/bubbles/help"
 	"github.com/charmbracelet/bubbles/key"
 
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -84,7 +84,7 @@ func footer(width int, bindings ...key.Binding) string {
 }
 
 func keyLine(width int, optional []key.Binding, always ...key.Binding) string {
-	size := func(b key.Binding) int { return panel.Width(b.Help().Key+b.Help().Desc) + 3 }
+	size := func(b key.Binding) int { return layout.Width(b.Help().Key+b.Help().Desc) + 3 }
 	for _, binding := range always {
 		width -= size(binding)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/bubbles/list"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -28,11 +28,11 @@ func (d oneLine) Render(w io.Writer, menu list.Model, index int, item list.Item)
 	const nameWidth = 17
 	c, _ := item.(choice)
 	name := theme.Safe(c.name)
-	line := "  " + panel.Fit(name, max(nameWidth, panel.Width(name)+1))
+	line := "  " + layout.Fit(name, max(nameWidth, layout.Width(name)+1))
 	if index == menu.Index() && d.focused {
 		line = theme.Brand.Paint("▸" + line[1:])
 	}
-	_, _ = io.WriteString(w, panel.Fit(line+theme.Faint.Paint(c.about), menu.Width())) // the list writes to memory
+	_, _ = io.WriteString(w, layout.Fit(line+theme.Faint.Paint(c.about), menu.Width())) // the list writes to memory
 }
 
 func newMenu(choices []choice) list.Model {

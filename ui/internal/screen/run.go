@@ -12,7 +12,9 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/load"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/scale"
 )
 
 // figuresPeriod is the least time between two analyses. The pacer makes it longer for a long stream.
@@ -50,7 +52,7 @@ type run struct {
 	outcome chan error // of Feed
 	err     error
 
-	digest    *panel.Digest
+	digest    *index.EventIndex
 	figures   *probe.Report
 	figuresAt time.Duration
 	horizon   time.Duration // up to when a live stream is known to have had no more events
@@ -64,7 +66,7 @@ type run struct {
 
 func newRun(source Source, config Config) *run {
 	empty := probe.Inspect(probe.Trace{}).Report()
-	r := &run{Source: source, digest: panel.NewDigest(empty), figures: empty, selected: -1}
+	r := &run{Source: source, digest: index.New(empty), figures: empty, selected: -1}
 	r.player = player{speed: config.Speed, paused: config.Paused}
 	if !source.Started.IsZero() {
 		r.t0.Store(&source.Started)
@@ -129,7 +131,7 @@ func (r *run) advance(now time.Time) tea.Cmd {
 	stream, digest, at, live, following := r.stream, r.digest, r.at, r.live(), r.following
 	return r.work.start(now, figuresPeriod, func() func() {
 		if live {
-			digest = panel.NewDigest(stream.Report())
+			digest = index.New(stream.Report())
 		}
 		figures := digest.Report
 		if at < digest.End() && !following && figures.Timed() {
@@ -154,7 +156,7 @@ func (r *run) open() (apply func()) {
 	if err != nil {
 		return func() { r.err = err }
 	}
-	digest := panel.NewDigest(stream.Report())
+	digest := index.New(stream.Report())
 	return func() {
 		r.stream, r.digest, r.figuresAt = stream, digest, -1
 		r.following = r.AtEnd || r.live() || r.speed == 0 && !r.paused || !digest.Report.Timed()
@@ -163,10 +165,10 @@ func (r *run) open() (apply func()) {
 }
 
 func (r *run) scene() panel.Scene {
-	s := panel.Scene{Digest: r.digest, Figures: r.figures, Now: r.at, Selected: r.selected}
+	s := panel.Scene{EventIndex: r.digest, Figures: r.figures, Now: r.at, Selected: r.selected}
 	whole := max(r.digest.End(), r.at)
 	if r.live() || whole == 0 { // the axis grows in steps, so that the marks hold still
-		whole = units.FromMs(panel.RoundStep(max(1000, 1.05*units.Ms(whole))))
+		whole = units.FromMs(scale.RoundStep(max(1000, 1.05*units.Ms(whole))))
 	}
 	centre, span := r.at, whole>>r.zoom
 	if r.selected >= 0 && s.Focus() >= 0 {

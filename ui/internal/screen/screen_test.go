@@ -23,7 +23,7 @@ import (
 	"tokbeat/probe/client"
 	"tokbeat/probe/load"
 	"tokbeat/replay"
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/layout"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden screens")
@@ -188,7 +188,7 @@ func checkFrame(t *testing.T, name, frame string, width, height int) {
 	t.Helper()
 	lines := strings.Split(frame, "\n")
 	for _, line := range lines {
-		if panel.Width(line) > width || len(lines) > max(height, 1) || strings.ContainsAny(line, "\x1b\a\r\b\t\u009b\u202e") {
+		if layout.Width(line) > width || len(lines) > max(height, 1) || strings.ContainsAny(line, "\x1b\a\r\b\t\u009b\u202e") {
 			t.Fatalf("%s: %d lines, one being %q", name, len(lines), line)
 		}
 	}

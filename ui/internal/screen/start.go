@@ -17,7 +17,7 @@ import (
 
 	"tokbeat/fixtures"
 	"tokbeat/probe/client"
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -173,12 +173,12 @@ func (s *start) view(width, height int) []string {
 		if name = "  " + name; index == s.focus {
 			name = theme.Brand.Paint("▸" + name[1:])
 		}
-		return panel.Beside([]string{name}, names, strings.Split(view, "\n"))
+		return layout.Beside([]string{name}, names, strings.Split(view, "\n"))
 	}
 	lines := slices.Concat(
-		[]string{titleBar(theme.Faint.Paint("A read is not an event, and an event is not a token."), "", width), "", " " + panel.Rule("Ask a server", "", width-2)},
+		[]string{titleBar(theme.Faint.Paint("A read is not an event, and an event is not a token."), "", width), "", " " + layout.Rule("Ask a server", "", width-2)},
 		field(promptField, "Prompt", s.prompt.View()), field(endpointField, "Endpoint", s.endpoint.View()),
-		[]string{"", " " + panel.Rule("Or replay", theme.Faint.Paint(fmt.Sprintf("%d of %d", s.menu.Index()+1, len(s.menu.Items()))), width-2)},
+		[]string{"", " " + layout.Rule("Or replay", theme.Faint.Paint(fmt.Sprintf("%d of %d", s.menu.Index()+1, len(s.menu.Items()))), width-2)},
 		field(fileField, "File", s.file.View()),
 	)
 	bindings := []key.Binding{keys.open, saying(keys.cycle, "tab ↑↓", "move")}

@@ -1,4 +1,4 @@
-package report
+package export
 
 import (
 	"encoding/csv"
@@ -10,6 +10,7 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/load"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -99,7 +100,7 @@ func loadRow(plan load.Plan, run load.Run) (names, values []string) {
 	figure("server_tpot_ms", run.Server.TPOT)
 	figure("server_output_tps", run.Server.OutputRate)
 	figure("server_output_tokens", run.Server.OutputTokens)
-	add("output_counted_by", tallies(run.CountSources))
+	add("output_counted_by", format.Counts(run.CountSources))
 	add("pattern", plan.Pattern(run.Step))
 	add("model", cell(plan.Model))
 	add("note", cell(plan.Note))

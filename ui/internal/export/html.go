@@ -1,4 +1,5 @@
-package report
+// Package export writes a report as HTML or CSV.
+package export
 
 import (
 	_ "embed"
@@ -11,7 +12,9 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
-	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/index"
+	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -20,9 +23,9 @@ var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"time": panel.Time, "rate": panel.Rate, "count": panel.Count, "number": panel.Number, "ms": units.Time,
-		"bareRate": panel.BareRate, "pause": panel.DescribePause, "caveats": panel.Caveats,
-		"decodeFormula": panel.DecodeFormula, "endToEndFormula": panel.EndToEndFormula,
+		"time": format.Time, "rate": format.Rate, "count": format.Count, "number": format.Number, "ms": units.Time,
+		"bareRate": format.BareRate, "pause": format.Pause, "caveats": format.Caveats,
+		"decodeFormula": format.DecodeFormula, "endToEndFormula": format.EndToEndFormula,
 		"px": func(v float64) string { return strconv.FormatFloat(v, 'f', 1, 64) },
 	}).Parse(pageSource))
 })
@@ -37,7 +40,7 @@ const (
 type page struct {
 	*probe.Report
 	Title               string
-	Particulars, Clocks [][2]string
+	Particulars, Clocks format.Facts
 	Marks, Bars         []shape
 	Ticks, Flags        []shape
 	TopGap              float64
@@ -59,14 +62,13 @@ type bucket struct {
 
 // HTML writes one page that needs no network and runs no script.
 func HTML(w io.Writer, name string, r *probe.Report) error {
-	p := page{Report: r, Title: panel.Title(name, r), Particulars: particulars(r), Clocks: clocks(r), TopGap: max(r.Gaps.Max, 2.5*r.Gaps.P50)}
+	p := page{Report: r, Title: format.Title(name, r), Particulars: format.StreamFacts(r), Clocks: format.TimeFacts(r), TopGap: max(r.Gaps.Max, 2.5*r.Gaps.P50)}
 	p.drawTimeline()
-	columns := panel.ITLColumns(r.ITL, r.Gaps)
-	if edges := panel.Edges(10, columns...); edges != nil {
-		perToken, perChunk := columns[0].Shares(edges), columns[1].Shares(edges)
+	if edges := scale.NewBuckets(10, r.ITL, r.Gaps); edges != nil {
+		perToken, perChunk := edges.Shares(r.ITL), edges.Shares(r.Gaps)
 		length := func(share float64) float64 { return math.Ceil(share * barWidth) }
 		for i := range perToken {
-			p.Buckets = append(p.Buckets, bucket{panel.BucketName(edges, i), (i + 1) * rowHeight, length(perToken[i]), length(perChunk[i])})
+			p.Buckets = append(p.Buckets, bucket{edges.Name(i), (i + 1) * rowHeight, length(perToken[i]), length(perChunk[i])})
 		}
 	}
 	p.HistogramHeight = (len(p.Buckets) + 1) * rowHeight
@@ -81,7 +83,7 @@ func HTML(w io.Writer, name string, r *probe.Report) error {
 
 // drawTimeline keeps one mark of each class for each pixel, so that the page stays small for any stream.
 func (p *page) drawTimeline() {
-	digest := panel.NewDigest(p.Report)
+	digest := index.New(p.Report)
 	end := max(units.Ms(digest.End()), 1e-3)
 	x := func(ms float64) float64 { return plotLeft + math.Round(ms/end*plotWidth) }
 	drawn, gaps := map[shape]bool{}, make([]float64, plotLeft+plotWidth+1)
@@ -102,7 +104,7 @@ func (p *page) drawTimeline() {
 			p.Bars = append(p.Bars, shape{X: float64(at), Y: gapFloor - height, Height: height, Text: units.Time(gap)})
 		}
 	}
-	for n, step := 0.0, panel.RoundStep(end/9); n*step <= end && p.Timed(); n++ {
+	for n, step := 0.0, scale.RoundStep(end/9); n*step <= end && p.Timed(); n++ {
 		p.Ticks = append(p.Ticks, shape{X: x(n * step), Text: units.Time(n * step)})
 	}
 	for _, finding := range p.Findings {

@@ -1,6 +1,4 @@
-// Package panel draws the parts of the screen and of the text reports. Each
-// panel is a function of its data and its size, and returns lines. None holds a formula.
-package panel
+package layout
 
 import (
 	"slices"
@@ -15,7 +13,7 @@ import (
 // Width is the number of cells that a line takes.
 func Width(line string) int { return ansi.StringWidth(line) }
 
-func repeat(glyph string, n int) string { return strings.Repeat(glyph, max(n, 0)) }
+func Repeat(glyph string, n int) string { return strings.Repeat(glyph, max(n, 0)) }
 
 // Fit cuts or pads a line to a width.
 func Fit(line string, width int) string {
@@ -24,10 +22,10 @@ func Fit(line string, width int) string {
 		line = ansi.Truncate(line, max(width, 0), "…")
 		have = Width(line)
 	}
-	return line + repeat(" ", width-have)
+	return line + Repeat(" ", width-have)
 }
 
-func right(text string, width int) string { return repeat(" ", width-Width(text)) + text }
+func AlignRight(text string, width int) string { return Repeat(" ", width-Width(text)) + text }
 
 // Pointer marks the selected row with a glyph, which needs no colour.
 func Pointer(selected bool) string {
@@ -94,43 +92,43 @@ func Rule(title, remark string, width int) string {
 	if remark != "" {
 		remark = " " + remark
 	}
-	return theme.Strong.Paint(title) + " " + theme.Faint.Paint(repeat("─", width-Width(title)-Width(remark)-1)) + remark
+	return theme.Strong.Paint(title) + " " + theme.Faint.Paint(Repeat("─", width-Width(title)-Width(remark)-1)) + remark
 }
 
-// A card is a few lines in a frame, with a title above and perhaps a remark below.
-type card struct {
-	ink           theme.Ink
-	title, remark string
-	lines         []string
+// A Box is a few lines in a frame, with a title above and perhaps a remark below.
+type Box struct {
+	Ink           theme.Ink
+	Title, Remark string
+	Lines         []string
 }
 
-func (c card) draw(width int) []string {
+func (c Box) draw(width int) []string {
 	border := lipgloss.RoundedBorder()
 	edge := func(left, text, right string) string {
 		if text = ansi.Truncate(text, width-5, "…"); text != "" {
 			text = " " + text + " "
 		}
-		return theme.Faint.Paint(left+border.Top) + text + theme.Faint.Paint(repeat(border.Top, width-3-Width(text))+right)
+		return theme.Faint.Paint(left+border.Top) + text + theme.Faint.Paint(Repeat(border.Top, width-3-Width(text))+right)
 	}
-	lines, side := []string{edge(border.TopLeft, c.ink.Paint(c.title), border.TopRight)}, theme.Faint.Paint(border.Left)
-	for _, line := range c.lines {
+	lines, side := []string{edge(border.TopLeft, c.Ink.Paint(c.Title), border.TopRight)}, theme.Faint.Paint(border.Left)
+	for _, line := range c.Lines {
 		lines = append(lines, side+" "+Fit(line, width-3)+side)
 	}
-	return append(lines, edge(border.BottomLeft, c.remark, border.BottomRight))
+	return append(lines, edge(border.BottomLeft, c.Remark, border.BottomRight))
 }
 
-// needs is the least width at which neither the card's title nor a line is cut.
-func (c card) needs() (width int) {
-	width = Width(c.title) + 5
-	for _, line := range c.lines {
+// needs is the least width at which neither the Box's title nor a line is cut.
+func (c Box) needs() (width int) {
+	width = Width(c.Title) + 5
+	for _, line := range c.Lines {
 		width = max(width, Width(line)+3)
 	}
 	return width
 }
 
-// cardRow draws cards side by side, sharing a width by their weights.
+// BoxRow draws cards side by side, sharing a width by their weights.
 // One that is too narrow for its numbers borrows from those with room.
-func cardRow(width int, weights []int, cards ...card) (lines []string) {
+func BoxRow(width int, weights []int, cards ...Box) (lines []string) {
 	total, passed := 0, 0
 	for _, weight := range weights[:len(cards)] {
 		total += weight
@@ -167,7 +165,7 @@ func Table(align string, rows ...[]string) []string {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			if cells[i] = Fit(cell, widths[i]); align[i] == 'r' {
-				cells[i] = right(cell, widths[i])
+				cells[i] = AlignRight(cell, widths[i])
 			}
 		}
 		if lines[n] = strings.TrimRight(strings.Join(cells, "  "), " "); n == 0 {
@@ -175,54 +173,4 @@ func Table(align string, rows ...[]string) []string {
 		}
 	}
 	return lines
-}
-
-// A strip is one line of single-cell glyphs, painted in as few pieces as it can be.
-type strip struct {
-	glyphs []rune
-	inks   []theme.Ink
-}
-
-func newStrip(width int) strip {
-	return strip{[]rune(repeat(" ", width)), make([]theme.Ink, max(width, 0))}
-}
-
-func (s strip) set(column int, glyph rune, ink theme.Ink) {
-	if column >= 0 && column < len(s.glyphs) {
-		s.glyphs[column], s.inks[column] = glyph, ink
-	}
-}
-
-// label writes text near a column if that covers nothing, and reports whether it did.
-func (s strip) label(column int, text string, ink theme.Ink) bool {
-	glyphs := []rune(text)
-	column = max(0, min(column, len(s.glyphs)-len(glyphs)))
-	if len(glyphs) > len(s.glyphs) ||
-		slices.ContainsFunc(s.glyphs[max(column-1, 0):min(column+len(glyphs)+1, len(s.glyphs))], func(r rune) bool { return r != ' ' }) {
-		return false
-	}
-	for i, glyph := range glyphs {
-		s.set(column+i, glyph, ink)
-	}
-	return true
-}
-
-// tick marks a column and names it, on whichever side has room.
-func (s strip) tick(column int, name string) {
-	if size := Width(name); column+size < len(s.glyphs) {
-		s.label(column, "╵"+name, theme.Faint)
-	} else {
-		s.label(column-size, name+"╵", theme.Faint)
-	}
-}
-
-func (s strip) String() string {
-	var line strings.Builder
-	for from, to := 0, 1; from < len(s.glyphs); to++ {
-		if to == len(s.glyphs) || s.inks[to] != s.inks[from] {
-			line.WriteString(s.inks[from].Paint(string(s.glyphs[from:to])))
-			from = to
-		}
-	}
-	return line.String()
 }

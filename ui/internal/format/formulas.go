@@ -1,0 +1,45 @@
+package format
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"tokbeat/probe"
+	"tokbeat/probe/units"
+)
+
+// DecodeFormula is the decode rate's formula with the numbers put in: "(81−1) / 2.000 s".
+func DecodeFormula(window probe.Window) string {
+	return fmt.Sprintf("(%s−1) / %s", Count(window.Tokens), divisor(window.Tokens.Value-1, window.Span))
+}
+
+// EndToEndFormula is the end-to-end rate's formula with the numbers put in: "81 / 2.800 s".
+func EndToEndFormula(window probe.Window, e2e probe.Figure) string {
+	return Count(window.Total) + " / " + divisor(window.Total.Value, e2e)
+}
+
+// divisor writes a time in seconds. It adds decimals until a reader who divides the tokens by the written time gets
+// the same rate as is shown beside the formula.
+func divisor(tokens float64, span probe.Figure) string {
+	const minDecimals, maxDecimals = 3, 9
+	rateOver := func(seconds float64) string { return units.StreamRate(tokens/seconds, false) }
+	return orDash(span, func(ms float64) string {
+		seconds, decimals := ms/1000, minDecimals
+		for ; decimals < maxDecimals; decimals++ {
+			scale := math.Pow10(decimals)
+			if rounded := math.Round(seconds*scale) / scale; rounded > 0 && rateOver(rounded) == rateOver(seconds) {
+				seconds = rounded
+				break
+			}
+		}
+		return strconv.FormatFloat(seconds, 'f', decimals, 64) + " s"
+	})
+}
+
+// Caveats lists the caveats of the decode rate, TTFT and the end-to-end rate. Neighbours that are equal appear once.
+func Caveats(metrics probe.Metrics) []string {
+	caveats := []string{metrics.DecodeRate.Caveat, metrics.TTFT.Caveat, metrics.E2ERate.Caveat}
+	return withoutEmpty(slices.Compact(caveats))
+}

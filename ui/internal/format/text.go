@@ -1,0 +1,43 @@
+package format
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// List joins the parts that are not empty with " · ".
+func List(parts ...string) string { return strings.Join(withoutEmpty(parts), " · ") }
+
+func withoutEmpty(parts []string) []string {
+	return slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" })
+}
+
+// Counts writes named counts in the order of their names: "estimate 2, server 48".
+func Counts(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s %d", name, counts[name]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Shorten cuts text to at most maxBytes, between characters, and adds "…" if it cut anything.
+func Shorten(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
+}
+
+// Progress says how far a load run has come. done is from 0 to 1, and left is 0 while it cannot be estimated.
+func Progress(done float64, left time.Duration) string {
+	text := fmt.Sprintf("%.0f%% done", 100*done)
+	if left > 0 {
+		roundedUp := (left + time.Second/2).Round(time.Second)
+		text += ", about " + roundedUp.String() + " left"
+	}
+	return text
+}
