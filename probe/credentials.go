@@ -11,8 +11,8 @@ import (
 	"tokbeat/probe/internal/wire"
 )
 
-// Only these request headers, and those that redaction keeps, keep their values: any other could be a key.
-var plainHeaders = []string{"host", "user-agent", "content-length", "anthropic-version", "anthropic-beta", "openai-beta"}
+// Only these request headers, the dialects' and those that redaction keeps keep their values: any other could be a key.
+var plainHeaders = []string{"host", "user-agent", "content-length"}
 
 // WithoutCredentials returns a Sink that passes a stream on to next with every
 // credential removed from its request and headers, and overwritten wherever
@@ -25,7 +25,7 @@ func SafeURL(raw string) string { return new(secrets.Set).URL(raw) }
 // IsPlainHeader reports whether a request header is known never to hold a credential.
 func IsPlainHeader(name string) bool {
 	name = strings.ToLower(name)
-	return isKeptHeader(name) || slices.Contains(plainHeaders, name)
+	return isKeptHeader(name) || slices.Contains(plainHeaders, name) || wire.IsPlainHeader(name)
 }
 
 type scrubber struct {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"tokbeat/probe"
@@ -26,9 +25,6 @@ type endpoint struct {
 	model    string  // if the address names one
 	rootless bool    // nothing shows where the API's root is, so it has no list of models
 }
-
-var modelInPath = regexp.MustCompile(
-	`/models?/(.+)(:(streamG|g)enerateContent|:(streamR|r)awPredict|/converse(-stream)?|/invoke-with-response-stream)$`)
 
 func resolveEndpoint(o Options) (e endpoint, err error) {
 	raw := o.URL
@@ -50,15 +46,15 @@ func resolveEndpoint(o Options) (e endpoint, err error) {
 	path := strings.TrimRight(address.Path, "/")
 	implied, suffix := wire.ForPath(path)
 	foreign, isForeign := wire.ForForeignPath(path)
-	name := cmp.Or(o.Dialect, foreign, e.provider.dialect, "openai-chat")
-	switch {
-	case o.Dialect == "" && implied != nil:
+	name := cmp.Or(o.Dialect, foreign, e.provider.dialect, wire.DefaultDialect)
+	if o.Dialect == "" && implied != nil {
 		name = implied.Name
-	case o.Dialect == "" && name == "ollama" && strings.HasSuffix(path, "/v1"):
-		name = "openai-chat"
 	}
 	if e.dialect, err = wire.Named(name); err != nil {
 		return e, err
+	}
+	if base := e.dialect.CompatibleBase; o.Dialect == "" && base != "" && strings.HasSuffix(path, base) {
+		e.dialect, _ = wire.Named(wire.DefaultDialect)
 	}
 	switch e.full = implied != nil || isForeign || o.ExactURL; {
 	case !e.full:
@@ -71,17 +67,12 @@ func resolveEndpoint(o Options) (e endpoint, err error) {
 			e.base += implied.Base
 		}
 	}
-	if match := modelInPath.FindStringSubmatch(path); match != nil {
-		e.model = match[1]
-	}
-	if e.dialect.Name == "anthropic" && strings.HasSuffix(path, "awPredict") {
-		e.provider.keyHeader, e.provider.patch = "Authorization", claudeOnVertex
+	e.model = wire.ModelInPath(path)
+	if platform := e.dialect.Platform; platform != nil && strings.HasSuffix(path, platform.Suffix) {
+		e.provider.keyHeader, e.provider.patch = platform.KeyHeader, platform.Patch
 	}
 	return e, nil
 }
-
-// claudeOnVertex is how Vertex departs from Anthropic's request: the version is in the body, and the model is not.
-const claudeOnVertex = `{"anthropic_version":"vertex-2023-10-16","model":null}`
 
 // baseUnder completes a host or a base the way that each vendor's own SDK does.
 func (e endpoint) baseUnder(path string) string {
@@ -89,7 +80,7 @@ func (e endpoint) baseUnder(path string) string {
 	switch base := e.dialect.Base; {
 	case path == "":
 		return cmp.Or(e.provider.base, base)
-	case strings.HasPrefix(e.dialect.Name, "openai"), strings.HasSuffix(path, base), versioned && strings.HasPrefix(base, "/v1"):
+	case e.dialect.TakesAnyBase, strings.HasSuffix(path, base), versioned && strings.HasPrefix(base, "/v1"):
 		return path
 	default:
 		return strings.TrimSuffix(path, "/v1") + base

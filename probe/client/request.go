@@ -18,12 +18,9 @@ import (
 func (c *Client) build(ctx context.Context, call Call) (*http.Request, probe.Request) {
 	o, dialect := c.options, c.endpoint.dialect
 	address := c.endpoint.requestURL(c.model)
-	var flavour wire.Flavour
-	if strings.HasPrefix(dialect.Name, "openai") {
-		flavour = c.endpoint.provider.flavour
-	}
+	flavour := c.endpoint.provider.flavour
 	limitField := dialect.LimitField
-	if dialect.Name == "openai-chat" {
+	if dialect.LimitFieldVaries {
 		limitField = cmp.Or(flavour.LimitField, limitField)
 	}
 
@@ -90,8 +87,8 @@ func Describe(request probe.Request) probe.Request {
 	} else if name, _ := wire.ForForeignPath(path); name != "" {
 		request.Dialect = name
 	}
-	if match := modelInPath.FindStringSubmatch(path); match != nil {
-		request.Model = match[1]
+	if model := wire.ModelInPath(path); model != "" {
+		request.Model = model
 	} else if !wire.TooDeep(request.Body) {
 		request.Model = gjson.Get(request.Body, "model").Str
 	}

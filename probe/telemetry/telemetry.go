@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"tokbeat/probe"
+	"tokbeat/probe/internal/wire"
 )
 
 // mostModels bounds the series, since an app behind tap may name any model it likes.
@@ -75,12 +76,6 @@ func (m *Metrics) Observe(r *probe.Report) {
 	}
 }
 
-// conventions gives the operation and the provider of the dialects for which they are not chat and the dialect's name.
-var conventions = map[string][2]string{
-	"openai-chat": {"chat", "openai"}, "openai-responses": {"chat", "openai"}, "openai-completions": {"text_completion", "openai"},
-	"gemini": {"generate_content", "gcp.gemini"}, "bedrock": {"chat", "aws.bedrock"},
-}
-
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
 // providers are the conventions' names for vendors, by their hosts. Many speak another vendor's dialect.
@@ -108,9 +103,9 @@ func providerAt(host string) string {
 }
 
 func (m *Metrics) labels(r *probe.Report) []string {
-	names, ok := conventions[r.Dialect]
-	if !ok {
-		names = [2]string{"chat", r.Dialect}
+	operation, provider := "chat", r.Dialect
+	if dialect, err := wire.Named(r.Dialect); err == nil {
+		operation, provider = cmp.Or(dialect.Operation, operation), cmp.Or(dialect.Provider, provider)
 	}
 	var host, port string
 	if address, err := url.Parse(r.Request.URL); err == nil {
@@ -124,7 +119,7 @@ func (m *Metrics) labels(r *probe.Report) []string {
 		model = "_OTHER"
 	}
 	m.models[model] = true
-	return []string{names[0], cmp.Or(providerAt(host), names[1]), model, host, port}
+	return []string{operation, cmp.Or(providerAt(host), provider), model, host, port}
 }
 
 func errorType(ending probe.Ending) string {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"tokbeat/probe/internal/wire"
 )
 
 // A Finder finds secrets in text, as they are or with any of their characters escaped for JSON, a URL or HTML.
@@ -156,7 +158,7 @@ func fromHex(text string, from, digits int) (character string, end int) {
 
 var (
 	// protocolPlace ends where a word of the protocol, the model's name or a JSON number begins.
-	protocolPlace = regexp.MustCompile(`(?:"(?:type|object|role|status|model|modelVersion|created_at|\w+(?:_r|R)eason)"\s*:\s*"|` +
+	protocolPlace = regexp.MustCompile(`(?:"(?:` + strings.Join(wire.WordFields(), "|") + `|\w+(?:_r|R)eason)"\s*:\s*"|` +
 		`(?:^|[\r\n])event: ?)[\w.:/-]*$`)
 	numberPlace = regexp.MustCompile(`"\s*:[\s\[]*[\d.,\s-]*$`)
 	nameEnd     = regexp.MustCompile(`^[\w.-]*"\s*:`)

@@ -31,8 +31,6 @@ var (
 
 	// Only these parameters of a URL keep their values: any other could be a key.
 	plainParams = []string{"alt", "api-version"}
-	// conversationFields hold the history, in which a "token" is as likely a coin as a key.
-	conversationFields = []string{"messages", "contents", "input"}
 )
 
 func snakeCase(name string) string {
@@ -146,7 +144,7 @@ type place struct {
 func (p place) member(name string) place {
 	return place{
 		name:           snakeCase(name),
-		inConversation: p.inConversation || slices.Contains(conversationFields, p.name),
+		inConversation: p.inConversation || wire.IsHistoryField(p.name),
 		inCredential:   p.inCredential || !p.isSchema && keyName.MatchString(p.name),
 		isHeader:       strings.HasSuffix(p.name, "headers"),
 		isSchema:       p.name == "properties" && !p.isSchema,

@@ -10,27 +10,63 @@ import (
 
 var anthropic = Dialect{
 	Name: "anthropic",
-	Base: "/v1", Path: "/messages", Suffixes: []string{"/messages"},
-	KeyHeader: "x-api-key", Headers: map[string]string{"anthropic-version": "2023-06-01"},
-	ModelsPath: "/models?limit=1000", ModelsField: "data.#.id", ModelsNext: "last_id", ModelsParam: "after_id",
-	LimitField:   "max_tokens",
-	PromptFields: openAIChat.PromptFields,
+
+	Base:        "/v1",
+	Path:        "/messages",
+	Suffixes:    []string{"/messages"},
+	foreignPath: regexp.MustCompile(`/publishers/anthropic/.*:(streamR|r)awPredict$`),
+
 	Body: func(p Prompt) string {
+		body := requestBody(`{"stream":true,"messages":[]}`).text("model", p.Model)
+		body = body.text("system", p.System).messages("", p.Text)
 		// The API requires a limit, and one above the thinking budget.
-		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).text("system", p.System).
-			messages("", p.Text).raw("max_tokens", fmt.Sprint(4*thinkingBudget)).
-			rawIf(p.Reasoning, "thinking", claudeThinking(p.Model)))
+		body = body.raw("max_tokens", fmt.Sprint(4*thinkingBudget))
+		return string(body.rawIf(p.Reasoning, "thinking", claudeThinking(p.Model)))
 	},
-	firstEvents: ofType("message_start"),
-	lastEvents:  ofType("message_stop"),
+	LimitField:   "max_tokens",
+	PromptFields: lastMessageText,
+	historyField: "messages",
+	KeyHeader:    "x-api-key",
+	Headers:      map[string]string{"anthropic-version": "2023-06-01"},
+	plainHeaders: []string{"anthropic-version", "anthropic-beta"},
+	// Vertex has the version in the body, and the model only in the path.
+	Platform: &Platform{
+		Suffix:    "awPredict", // of :rawPredict and :streamRawPredict
+		KeyHeader: "Authorization",
+		Patch:     `{"anthropic_version":"vertex-2023-10-16","model":null}`,
+	},
+
+	ModelsPath:  "/models?limit=1000",
+	ModelsField: "data.#.id",
+	ModelsNext:  "last_id",
+	ModelsParam: "after_id",
+
 	recognises: func(_ string, event gjson.Result) bool {
 		kind := event.Get("type").Str
-		return anthropicEvents[kind] || kind == "message" && event.Get("content").IsArray()
+		return anthropicTypes[kind] || kind == "message" && event.Get("content").IsArray()
 	},
-	decode: decodeAnthropic,
+	decode:        decodeAnthropic,
+	firstMessages: ofType("message_start"),
+	lastMessages:  ofType("message_stop"),
+	redaction: redactionRules{
+		words:      `stop_reason`,
+		labels:     `tool_use_id`,
+		text:       `text thinking content name input partial_json`,
+		containers: `content content_block delta`,
+		numbers:    `index usage`,
+		special:    keepServerToolName,
+	},
 }
 
-var anthropicEvents = set(`message_start message_delta message_stop
+// keepServerToolName keeps the name of a tool that the vendor runs, such as web_search. Other tools' are the user's text.
+func keepServerToolName(f field) (kept string, handled bool) {
+	if f.name == "name" && f.object.Get("type").Str == "server_tool_use" {
+		return keepWord(f.value), true
+	}
+	return "", false
+}
+
+var anthropicTypes = set(`message_start message_delta message_stop
 	content_block_start content_block_delta content_block_stop`)
 
 // thinkingBudget is the least that Anthropic's models accept.

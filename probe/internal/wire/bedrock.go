@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -8,19 +9,35 @@ import (
 
 var bedrock = Dialect{
 	Name: "bedrock",
-	Path: "/model/{model}/converse-stream", Suffixes: []string{"/converse-stream"},
+
+	Path:        "/model/{model}/converse-stream",
+	Suffixes:    []string{"/converse-stream"},
+	foreignPath: regexp.MustCompile(`/model/.+/converse$`),
+	modelInPath: modelBefore(`/converse(-stream)?`),
+
+	Body: func(p Prompt) string {
+		body := requestBody(`{"messages":[{"role":"user"}]}`).text("messages.0.content.0.text", p.Text)
+		body = body.text("system.0.text", p.System)
+		return string(body.rawIf(p.Reasoning, "additionalModelRequestFields", bedrockReasoning(p.Model)))
+	},
 	LimitField:   "inferenceConfig.maxTokens",
 	PromptFields: []string{"messages.@reverse.0.content.0.text"},
-	Body: func(p Prompt) string {
-		return string(document(`{"messages":[{"role":"user"}]}`).text("messages.0.content.0.text", p.Text).
-			text("system.0.text", p.System).
-			rawIf(p.Reasoning, "additionalModelRequestFields", bedrockReasoning(p.Model)))
-	},
+	historyField: "messages",
+
+	Provider: "aws.bedrock",
+
 	recognises: func(name string, event gjson.Result) bool {
-		return name == "messageStart" || name == "messageStop" || strings.HasPrefix(name, "contentBlock") ||
-			event.Get("output.message").IsObject()
+		isStreamed := name == "messageStart" || name == "messageStop" || strings.HasPrefix(name, "contentBlock")
+		return isStreamed || event.Get("output.message").IsObject()
 	},
 	decode: decodeBedrock,
+	redaction: redactionRules{
+		words:      `stopReason`,
+		text:       `text name input`,
+		containers: `start delta output content reasoningContent reasoningText toolUse toolResult`,
+		numbers:    `usage metrics`,
+		special:    keepServerToolName,
+	},
 }
 
 // bedrockReasoning asks for reasoning in the form that the model's family has for it.
@@ -64,7 +81,7 @@ func decodeBedrock(d *Decoder, name string, event gjson.Result, m *Message) {
 
 func (d *Decoder) decodeBedrockBlock(block gjson.Result, key callKey, m *Message) {
 	m.Kind = Meta
-	fields(block, func(name string, value gjson.Result) {
+	eachField(block, func(name string, value gjson.Result) {
 		switch name {
 		case "text":
 			m.Answer += value.Str

@@ -41,9 +41,9 @@ func Bounds(payload string) (first, last bool) {
 		}
 		return false
 	}
-	for _, dialect := range Dialects {
-		first = first || matchesAny(dialect.firstEvents)
-		last = last || matchesAny(dialect.lastEvents)
+	for _, dialect := range dialects {
+		first = first || matchesAny(dialect.firstMessages)
+		last = last || matchesAny(dialect.lastMessages)
 	}
 	return first, last || payload == DoneSentinel
 }

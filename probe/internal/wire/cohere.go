@@ -6,24 +6,40 @@ import (
 
 var cohere = Dialect{
 	Name: "cohere",
-	Base: "/v2", Path: "/chat", Suffixes: []string{"/v2/chat"},
-	ModelsPath: "/../v1/models?endpoint=chat&page_size=1000", ModelsField: "models.#.name",
-	ModelsNext: "next_page_token", ModelsParam: "page_token",
-	LimitField:   "max_tokens",
-	PromptFields: openAIChat.PromptFields,
+
+	Base:     "/v2",
+	Path:     "/chat",
+	Suffixes: []string{"/v2/chat"},
+
 	Body: func(p Prompt) string {
-		return string(document(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text).rawIf(p.Reasoning, "thinking", `{"type":"enabled"}`))
+		body := requestBody(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text)
+		return string(body.rawIf(p.Reasoning, "thinking", `{"type":"enabled"}`))
 	},
-	firstEvents: ofType("message-start"),
-	lastEvents:  ofType("message-end"),
+	LimitField:   "max_tokens",
+	PromptFields: lastMessageText,
+	historyField: "messages",
+
+	ModelsPath:  "/../v1/models?endpoint=chat&page_size=1000",
+	ModelsField: "models.#.name",
+	ModelsNext:  "next_page_token",
+	ModelsParam: "page_token",
+
 	recognises: func(_ string, event gjson.Result) bool {
-		return cohereEvents[event.Get("type").Str] ||
-			event.Get("finish_reason").Exists() && event.Get("message.content").IsArray()
+		isWholeReply := event.Get("finish_reason").Exists() && event.Get("message.content").IsArray()
+		return isWholeReply || cohereTypes[event.Get("type").Str]
 	},
-	decode: decodeCohere,
+	decode:        decodeCohere,
+	firstMessages: ofType("message-start"),
+	lastMessages:  ofType("message-end"),
+	redaction: redactionRules{
+		words:      `finish_reason`,
+		text:       `text thinking tool_plan name arguments`,
+		containers: `delta content tool_calls function`,
+		numbers:    `index usage`,
+	},
 }
 
-var cohereEvents = set(`message-start message-end content-start content-delta content-end citation-start citation-end
+var cohereTypes = set(`message-start message-end content-start content-delta content-end citation-start citation-end
 	tool-plan-delta tool-call-start tool-call-delta tool-call-end`)
 
 func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Message) {
@@ -35,28 +51,28 @@ func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Message) {
 	case kind == "message-end":
 		m.Kind = Meta
 		d.endCohere(event.Get("delta"), m)
-	case cohereEvents[kind]:
+	case cohereTypes[kind]:
 		m.Kind = Meta
-		d.decodeCohereMessage(event.Get("delta.message"), m)
+		d.decodeCohereOutput(event.Get("delta.message"), m)
 		m.Tokens = int(event.Get("logprobs.token_ids.#").Int())
 	case event.Get("finish_reason").Exists():
-		d.decodeCohereMessage(event.Get("message"), m)
+		d.decodeCohereOutput(event.Get("message"), m)
 		d.endCohere(event, m)
 	}
 }
 
-// decodeCohereMessage takes content and calls as one object, as deltas have them, or as an array.
-func (d *Decoder) decodeCohereMessage(message gjson.Result, m *Message) {
-	if plan := message.Get("tool_plan"); plan.Type == gjson.String {
+// decodeCohereOutput takes content and calls as one object, as deltas have them, or as an array.
+func (d *Decoder) decodeCohereOutput(reply gjson.Result, m *Message) {
+	if plan := reply.Get("tool_plan"); plan.Type == gjson.String {
 		m.addReasoning(plan.Str)
 	}
-	for _, content := range message.Get("content").Array() {
+	for _, content := range reply.Get("content").Array() {
 		m.Answer += content.Get("text").Str
 		if thinking := content.Get("thinking"); thinking.Type == gjson.String {
 			m.addReasoning(thinking.Str)
 		}
 	}
-	for _, call := range message.Get("tool_calls").Array() {
+	for _, call := range reply.Get("tool_calls").Array() {
 		d.decodeToolCall(call, call.Get("function"), m)
 	}
 }

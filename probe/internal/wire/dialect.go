@@ -2,57 +2,100 @@ package wire
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 )
 
+// dialects is in the order of detection, so a dialect comes before any other that would also accept its messages.
+var dialects = []*Dialect{
+	&openAICompletions,
+	&openAIChat,
+	&openAIResponses,
+	&anthropic,
+	&gemini,
+	&ollama,
+	&bedrock,
+	&cohere,
+}
+
+// DefaultDialect names the dialect to speak when neither the user, the URL nor the provider says which.
+const DefaultDialect = "openai-chat"
+
 // A Dialect is one vendor's way of asking for a stream and of sending it.
+// It needs Name, Path, Suffixes, LimitField, Body, recognises and decode, and redaction for its text to be found in a
+// redacted recording. The other fields may be left out.
 type Dialect struct {
-	Name string
+	Name string // as in --dialect, in recordings and in reports
 
-	Base     string   // the API's version prefix, added to a bare host
+	// Where requests go.
+
+	Base     string   // the API's version prefix, such as "/v1", which is added to a URL that lacks it
 	Path     string   // the endpoint under Base; {model} stands for the model
-	Suffixes []string // endings by which a URL is known as this dialect's endpoint
+	Suffixes []string // the endings by which a URL's path is known as this dialect's endpoint
+	// TakesAnyBase says that Base is added only to a bare host, because the vendor's SDK takes any path as the root.
+	TakesAnyBase bool
+	// CompatibleBase is the path under which the vendor's own server speaks DefaultDialect instead.
+	CompatibleBase string
+	// foreignPath matches the other paths that take this dialect's requests, which show nothing of the API's root.
+	foreignPath *regexp.Regexp
+	// modelInPath matches the paths that name a model. Its first group is the model.
+	modelInPath *regexp.Regexp
 
-	KeyHeader string            // "" for a bearer token
-	Headers   map[string]string // sent with every request
+	// What requests hold.
+
+	Body       func(Prompt) string // builds the JSON of a request
+	LimitField string              // where a request holds its most output tokens, as an sjson path
+	// LimitFieldVaries says that a Flavour's LimitField replaces the one above.
+	LimitFieldVaries bool
+	PromptFields     []string // where a request may hold the user's last text, as gjson paths
+	historyField     string   // the top-level field that holds the conversation so far
+
+	KeyHeader    string            // the header that takes the API key; "" for a bearer token
+	Headers      map[string]string // sent with every request
+	plainHeaders []string          // headers, in lower case, that hold no credential and so are recorded in full
+	// Platform is how a cloud that resells the vendor's models departs from the vendor's requests.
+	Platform *Platform
+
+	// The list of models.
 
 	ModelsPath  string // under Base; "" if the API lists no models
 	ModelsField string // a gjson path to the names in that list
 	ModelsNext  string // a gjson path to the token for the list's next page; "" if it has one page
 	ModelsParam string // the URL parameter that takes that token
 
-	LimitField   string   // where a request holds its most output tokens
-	PromptFields []string // where a request holds the user's text, for gjson
+	// OpenTelemetry's gen_ai.operation.name and gen_ai.provider.name, if they are not "chat" and Name.
+	Operation, Provider string
 
-	// Body builds the request.
-	Body func(Prompt) string
+	// How replies are read. In both functions, name is the SSE event name or the binary frame's event type, if any.
 
-	firstEvents, lastEvents []marker // the events at which a log of several streams is split
+	// recognises reports whether a message is in this dialect. It is asked of each message until one has had text.
+	recognises func(name string, message gjson.Result) bool
+	// decode fills in an Event from a message that is a JSON object, and notes in d.Facts what it says of the reply.
+	// The Decoder sets the Kind of an event with text, and finds errors and pings among those that are left Unknown.
+	decode func(d *Decoder, name string, message gjson.Result, event *Message)
 
-	recognises func(name string, event gjson.Result) bool
-	decode     func(d *Decoder, name string, event gjson.Result, m *Message)
+	firstMessages, lastMessages []marker // where a log of several streams is split
+	redaction                   redactionRules
 }
 
-// Dialects is in the order of detection: the more particular shape comes first.
-var Dialects = []*Dialect{
-	&openAICompletions, &openAIChat, &openAIResponses, &anthropic, &gemini, &ollama, &bedrock, &cohere,
+// A Platform is a cloud that serves a dialect under a path of its own, and wants the requests changed.
+type Platform struct {
+	Suffix    string // the ending of its paths
+	KeyHeader string // replaces the dialect's
+	Patch     string // a JSON merge patch for the request's body
 }
 
 // Names lists the dialects.
 func Names() []string {
-	names := make([]string, len(Dialects))
-	for i, dialect := range Dialects {
-		names[i] = dialect.Name
-	}
-	return names
+	return gather(func(dialect *Dialect) []string { return []string{dialect.Name} })
 }
 
 // Named finds a dialect.
 func Named(name string) (*Dialect, error) {
-	for _, dialect := range Dialects {
+	for _, dialect := range dialects {
 		if dialect.Name == name {
 			return dialect, nil
 		}
@@ -60,70 +103,34 @@ func Named(name string) (*Dialect, error) {
 	return nil, fmt.Errorf("unknown dialect %q: choose from %s", name, strings.Join(Names(), ", "))
 }
 
-// ForPath returns the dialect whose endpoint a URL path names and the ending that shows it, or nil.
-func ForPath(path string) (dialect *Dialect, suffix string) {
-	for _, candidate := range Dialects {
-		for _, ending := range candidate.Suffixes {
-			if strings.HasSuffix(path, ending) && len(ending) > len(suffix) {
-				dialect, suffix = candidate, ending
-			}
-		}
-	}
-	return dialect, suffix
+// IsPlainHeader reports whether a request header, in lower case, is one of a dialect's that holds no credential.
+func IsPlainHeader(name string) bool {
+	return slices.ContainsFunc(dialects, func(dialect *Dialect) bool {
+		return slices.Contains(dialect.plainHeaders, name)
+	})
 }
 
-func detect(name string, event gjson.Result) *Dialect {
-	for _, dialect := range Dialects {
-		if dialect.recognises(name, event) {
+// IsHistoryField reports whether any dialect's requests hold the conversation in a field of this name.
+func IsHistoryField(name string) bool {
+	return name != "" && slices.ContainsFunc(dialects, func(dialect *Dialect) bool {
+		return dialect.historyField == name
+	})
+}
+
+// detect returns the first dialect that recognises a message, or nil.
+func detect(name string, message gjson.Result) *Dialect {
+	for _, dialect := range dialects {
+		if dialect.recognises(name, message) {
 			return dialect
 		}
 	}
 	return nil
 }
 
-// A Prompt is a request before it is put in any dialect.
-type Prompt struct {
-	Model, System, Text string
-	Reasoning           bool
-
-	Path    string // of the endpoint, for a dialect that has several
-	Flavour Flavour
-}
-
-// Flavour is how one vendor's openai-chat requests depart from the usual.
-type Flavour struct {
-	LimitField    string // instead of max_tokens
-	Reasoning     string // a JSON object that asks for reasoning, instead of reasoning_effort
-	NoUsageOption bool   // leave stream_options out
-}
-
-// document is a JSON object under construction.
-type document string
-
-func (d document) text(path, value string) document {
-	if value == "" {
-		return d
+// gather joins one list from every dialect.
+func gather(listOf func(*Dialect) []string) (all []string) {
+	for _, dialect := range dialects {
+		all = append(all, listOf(dialect)...)
 	}
-	out, _ := sjson.Set(string(d), path, value) // fails only for a bad path, and ours are constants
-	return document(out)
-}
-
-func (d document) raw(path, json string) document {
-	out, _ := sjson.SetRaw(string(d), path, json)
-	return document(out)
-}
-
-func (d document) rawIf(wanted bool, path, json string) document {
-	if !wanted {
-		return d
-	}
-	return d.raw(path, json)
-}
-
-// messages adds the role-and-content list that most dialects share.
-func (d document) messages(system, user string) document {
-	if system != "" {
-		d = d.raw("messages.-1", string(document(`{"role":"system"}`).text("content", system)))
-	}
-	return d.raw("messages.-1", string(document(`{"role":"user","content":""}`).text("content", user)))
+	return all
 }

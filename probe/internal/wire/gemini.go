@@ -2,6 +2,8 @@ package wire
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -9,21 +11,73 @@ import (
 
 var gemini = Dialect{
 	Name: "gemini",
-	Base: "/v1beta", Path: "/models/{model}:streamGenerateContent?alt=sse", Suffixes: []string{":streamGenerateContent"},
-	KeyHeader:  "x-goog-api-key",
-	ModelsPath: "/models?pageSize=1000", ModelsField: "models.#.name",
-	ModelsNext: "nextPageToken", ModelsParam: "pageToken",
+
+	Base:        "/v1beta",
+	Path:        "/models/{model}:streamGenerateContent?alt=sse",
+	Suffixes:    []string{":streamGenerateContent"},
+	foreignPath: regexp.MustCompile(`:generateContent$`),
+	modelInPath: modelBefore(`:(streamG|g)enerateContent`),
+
+	Body: func(p Prompt) string {
+		body := requestBody(`{"contents":[{"role":"user"}]}`).text("contents.0.parts.0.text", p.Text)
+		body = body.text("systemInstruction.parts.0.text", p.System)
+		return string(body.rawIf(p.Reasoning, "generationConfig.thinkingConfig", `{"includeThoughts":true}`))
+	},
 	LimitField:   "generationConfig.maxOutputTokens",
 	PromptFields: []string{"contents.@reverse.0.parts.0.text"},
-	Body: func(p Prompt) string {
-		return string(document(`{"contents":[{"role":"user"}]}`).text("contents.0.parts.0.text", p.Text).
-			text("systemInstruction.parts.0.text", p.System).
-			rawIf(p.Reasoning, "generationConfig.thinkingConfig", `{"includeThoughts":true}`))
-	},
+	historyField: "contents",
+	KeyHeader:    "x-goog-api-key",
+
+	ModelsPath:  "/models?pageSize=1000",
+	ModelsField: "models.#.name",
+	ModelsNext:  "nextPageToken",
+	ModelsParam: "pageToken",
+
+	Operation: "generate_content",
+	Provider:  "gcp.gemini",
+
 	recognises: func(_ string, event gjson.Result) bool {
-		return event.Get("candidates").IsArray() || event.Get("usageMetadata").Exists() || event.Get("promptFeedback").Exists()
+		if event.Get("candidates").IsArray() {
+			return true
+		}
+		return event.Get("usageMetadata").Exists() || event.Get("promptFeedback").Exists()
 	},
 	decode: decodeGemini,
+	redaction: redactionRules{
+		words:  `modelVersion finishReason blockReason`,
+		labels: `responseId toolType`,
+		text:   `text thoughtSignature name args code output`,
+		containers: `candidates content parts promptFeedback inlineData
+			functionCall executableCode codeExecutionResult toolCall toolResponse`,
+		numbers:    `index thought willContinue usageMetadata`,
+		special:    overwritePartialArgs,
+		numberList: keepMediaCounts,
+	},
+}
+
+// overwritePartialArgs turns each piece of a call's arguments into a string of its length.
+// A number or a boolean there was written by the model, so it may not stay either.
+func overwritePartialArgs(f field) (kept string, handled bool) {
+	if f.name != "partialArgs" {
+		return "", false
+	}
+	return rebuildEach(f.value, func(partial gjson.Result) string {
+		return `{"stringValue":` + overwrittenString(len(partialValue(partial))) + `}`
+	}), true
+}
+
+// keepMediaCounts keeps the counts of image, audio and video tokens in a list of counts by modality.
+func keepMediaCounts(counts gjson.Result) string {
+	var kept []string
+	each(counts, func(count gjson.Result) {
+		if modality, tokens := count.Get("modality").Str, count.Get("tokenCount").Int(); geminiMedia[modality] {
+			kept = append(kept, fmt.Sprintf(`{"modality":%q,"tokenCount":%d}`, modality, tokens))
+		}
+	})
+	if kept == nil {
+		return ""
+	}
+	return "[" + strings.Join(kept, ",") + "]"
 }
 
 // geminiFinishes names the enum values that Vertex can be asked to send as numbers.
@@ -82,7 +136,7 @@ func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Message) {
 	default:
 		m.Answer += text
 		m.MarksReasoning = m.MarksReasoning || part.Get("thoughtSignature").Str != ""
-		fields(part, func(name string, _ gjson.Result) {
+		eachField(part, func(name string, _ gjson.Result) {
 			if name != "text" && !strings.HasPrefix(name, "thought") {
 				m.noteUnread(name)
 			}

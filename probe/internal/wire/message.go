@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"strings"
-
 	"github.com/tidwall/gjson"
 )
 
@@ -125,30 +123,3 @@ const (
 	fromSeconds = 1e3
 	fromNanos   = 1e-6
 )
-
-// each calls visit for the elements of an array, and for nothing else.
-func each(array gjson.Result, visit func(gjson.Result)) {
-	if array.IsArray() {
-		array.ForEach(func(_, element gjson.Result) bool {
-			visit(element)
-			return true
-		})
-	}
-}
-
-// fields calls visit for the members of an object that are not null, in one pass.
-func fields(object gjson.Result, visit func(name string, value gjson.Result)) {
-	if object.IsObject() {
-		object.ForEach(func(name, value gjson.Result) bool {
-			if value.Type != gjson.Null {
-				visit(name.Str, value)
-			}
-			return true
-		})
-	}
-}
-
-// isEmpty reports whether a JSON value holds nothing that could be output.
-func isEmpty(value gjson.Result) bool {
-	return value.Str == "" && (value.Type != gjson.JSON || len(strings.TrimSpace(value.Raw[1:len(value.Raw)-1])) == 0)
-}

@@ -8,12 +8,14 @@ import (
 
 var ollama = Dialect{
 	Name: "ollama",
-	Base: "/api", Path: "/chat", Suffixes: []string{"/api/chat", "/api/generate"},
-	ModelsPath: "/tags", ModelsField: "models.#.name",
-	LimitField:   "options.num_predict",
-	PromptFields: []string{"messages.@reverse.0.content", "prompt"},
+
+	Base:           "/api",
+	Path:           "/chat",
+	Suffixes:       []string{"/api/chat", "/api/generate"},
+	CompatibleBase: "/v1",
+
 	Body: func(p Prompt) string {
-		body := document(`{"stream":true}`).text("model", p.Model)
+		body := requestBody(`{"stream":true}`).text("model", p.Model)
 		if strings.HasSuffix(p.Path, "/generate") {
 			body = body.text("system", p.System).text("prompt", p.Text)
 		} else {
@@ -21,12 +23,28 @@ var ollama = Dialect{
 		}
 		return string(body.rawIf(p.Reasoning, "think", "true"))
 	},
-	lastEvents: []marker{{field: "done", json: "true"}},
-	recognises: func(_ string, event gjson.Result) bool { // many apps' own formats have a done field too
-		return event.Get("done").IsBool() &&
-			(event.Get("message").IsObject() || event.Get("response").Exists() || event.Get("created_at").Exists())
+	LimitField:   "options.num_predict",
+	PromptFields: []string{"messages.@reverse.0.content", "prompt"},
+	historyField: "messages",
+
+	ModelsPath:  "/tags",
+	ModelsField: "models.#.name",
+
+	recognises: func(_ string, event gjson.Result) bool {
+		if !event.Get("done").IsBool() {
+			return false
+		}
+		// Many apps' own formats have a done field too.
+		return event.Get("message").IsObject() || event.Get("response").Exists() || event.Get("created_at").Exists()
 	},
-	decode: decodeOllama,
+	decode:       decodeOllama,
+	lastMessages: []marker{{field: "done", json: "true"}},
+	redaction: redactionRules{
+		words:      `created_at done_reason`,
+		text:       `content response thinking name arguments`,
+		containers: `tool_calls function`,
+		numbers:    `done prompt_eval_count eval_count total_duration load_duration prompt_eval_duration eval_duration`,
+	},
 }
 
 func decodeOllama(d *Decoder, _ string, event gjson.Result, m *Message) {
@@ -40,7 +58,7 @@ func decodeOllama(d *Decoder, _ string, event gjson.Result, m *Message) {
 	if !body.Exists() {
 		body = event // /api/generate has its text at the top level
 	}
-	fields(body, func(name string, value gjson.Result) {
+	eachField(body, func(name string, value gjson.Result) {
 		switch name {
 		case "content", "response":
 			m.Answer += value.Str

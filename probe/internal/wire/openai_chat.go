@@ -9,24 +9,57 @@ import (
 
 var openAIChat = Dialect{
 	Name: "openai-chat",
-	Base: "/v1", Path: "/chat/completions", Suffixes: []string{"/chat/completions"},
-	ModelsPath: "/models", ModelsField: "data.#.id",
-	LimitField:   "max_tokens",
-	PromptFields: []string{"messages.@reverse.0.content", "messages.@reverse.0.content.0.text"},
-	Body: func(p Prompt) string {
-		body := document(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text).
-			rawIf(!p.Flavour.NoUsageOption, "stream_options", `{"include_usage":true}`)
-		if p.Reasoning {
-			fields(gjson.Parse(cmp.Or(p.Flavour.Reasoning, `{"reasoning_effort":"medium"}`)), func(name string, value gjson.Result) {
-				body = body.raw(name, value.Raw)
-			})
-		}
-		return string(body)
-	},
+
+	Base:         "/v1",
+	Path:         "/chat/completions",
+	Suffixes:     []string{"/chat/completions"},
+	TakesAnyBase: true,
+
+	Body:             openAIChatBody,
+	LimitField:       "max_tokens",
+	LimitFieldVaries: true,
+	PromptFields:     lastMessageText,
+	historyField:     "messages",
+	plainHeaders:     []string{"openai-beta"},
+
+	ModelsPath:  "/models",
+	ModelsField: "data.#.id",
+
+	Provider: "openai",
+
 	recognises: func(_ string, event gjson.Result) bool {
 		return event.Get("choices").IsArray() || strings.HasPrefix(event.Get("object").Str, "chat.completion")
 	},
 	decode: decodeOpenAI,
+	redaction: redactionRules{
+		words: `finish_reason`,
+		text: `content text refusal reasoning reasoning_content summary thinking transcript
+			name arguments input output`,
+		containers: `choices delta content thinking reasoning_details audio
+			tool_calls function function_call custom executed_tools x_groq`,
+		numbers: `index created usage timings time_info metrics latency_checkpoint`,
+		special: dropStopString,
+	},
+}
+
+func openAIChatBody(p Prompt) string {
+	body := requestBody(`{"stream":true,"messages":[]}`).text("model", p.Model).messages(p.System, p.Text)
+	body = askForUsage(body, p.Flavour)
+	if p.Reasoning {
+		options := gjson.Parse(cmp.Or(p.Flavour.Reasoning, `{"reasoning_effort":"medium"}`))
+		eachField(options, func(name string, value gjson.Result) { body = body.raw(name, value.Raw) })
+	}
+	return string(body)
+}
+
+func askForUsage(body requestBody, flavour Flavour) requestBody {
+	return body.rawIf(!flavour.NoUsageOption, "stream_options", `{"include_usage":true}`)
+}
+
+// dropStopString drops a choice's stop_reason, in which vLLM repeats the user's stop string.
+// In other dialects a field of that name holds a word of the protocol.
+func dropStopString(f field) (kept string, handled bool) {
+	return "", f.name == "stop_reason" && f.parent == "choices"
 }
 
 // decodeOpenAI reads chat and text completions, which differ only inside a choice.
@@ -34,7 +67,7 @@ var openAIChat = Dialect{
 func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Message) {
 	m.NoChoices = true
 	var usage, timings, failure string
-	fields(event, func(name string, value gjson.Result) {
+	eachField(event, func(name string, value gjson.Result) {
 		switch name {
 		case "choices":
 			if m.Kind == Unknown {
@@ -77,7 +110,7 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 	m.NoChoices = false
 	var delta, whole, text, finish string
 	index, tokens, logprobs := 0, 0, 0
-	fields(choice, func(name string, value gjson.Result) {
+	eachField(choice, func(name string, value gjson.Result) {
 		switch name {
 		case "index":
 			index = int(value.Num)
@@ -120,7 +153,7 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 
 func (d *Decoder) decodeDelta(delta gjson.Result, m *Message) {
 	var reasoning, details string
-	fields(delta, func(name string, value gjson.Result) {
+	eachField(delta, func(name string, value gjson.Result) {
 		switch name {
 		case "role":
 			m.Kind = Role

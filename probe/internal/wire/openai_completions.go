@@ -1,26 +1,44 @@
 package wire
 
 import (
+	"regexp"
+
 	"github.com/tidwall/gjson"
 )
 
 var openAICompletions = Dialect{
 	Name: "openai-completions",
-	Base: "/v1", Path: "/completions", Suffixes: []string{"/completions"},
-	ModelsPath: "/models", ModelsField: "data.#.id",
-	LimitField:   "max_tokens",
-	PromptFields: []string{"prompt"},
+
+	Base:         "/v1",
+	Path:         "/completions",
+	Suffixes:     []string{"/completions"},
+	TakesAnyBase: true,
+	foreignPath:  regexp.MustCompile(`/completion$`), // llama.cpp's own endpoint
+
 	Body: func(p Prompt) string {
 		prompt := p.Text
 		if p.System != "" { // this API has no roles
 			prompt = p.System + "\n\n" + p.Text
 		}
-		return string(document(`{"stream":true}`).text("model", p.Model).text("prompt", prompt).
-			rawIf(!p.Flavour.NoUsageOption, "stream_options", `{"include_usage":true}`))
+		body := requestBody(`{"stream":true}`).text("model", p.Model).text("prompt", prompt)
+		return string(askForUsage(body, p.Flavour))
 	},
+	LimitField:   "max_tokens",
+	PromptFields: []string{"prompt"},
+
+	ModelsPath:  "/models",
+	ModelsField: "data.#.id",
+
+	Operation: "text_completion",
+	Provider:  "openai",
+
 	recognises: func(_ string, event gjson.Result) bool {
 		choice := event.Get("choices.0")
-		return !choice.Get("delta").Exists() && (choice.Get("text").Exists() || event.Get("object").Str == "text_completion")
+		if choice.Get("delta").Exists() { // some servers send chat's text in both places
+			return false
+		}
+		return choice.Get("text").Exists() || event.Get("object").Str == "text_completion"
 	},
-	decode: decodeOpenAI,
+	decode:    decodeOpenAI,
+	redaction: openAIChat.redaction,
 }

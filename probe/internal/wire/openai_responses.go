@@ -9,21 +9,39 @@ import (
 
 var openAIResponses = Dialect{
 	Name: "openai-responses",
-	Base: "/v1", Path: "/responses", Suffixes: []string{"/responses"},
-	ModelsPath: "/models", ModelsField: "data.#.id",
+
+	Base:         "/v1",
+	Path:         "/responses",
+	Suffixes:     []string{"/responses"},
+	TakesAnyBase: true,
+
+	Body: func(p Prompt) string {
+		body := requestBody(`{"stream":true}`).text("model", p.Model)
+		body = body.text("instructions", p.System).text("input", p.Text)
+		return string(body.rawIf(p.Reasoning, "reasoning", `{"effort":"medium","summary":"auto"}`))
+	},
 	LimitField:   "max_output_tokens",
 	PromptFields: []string{"input", "input.@reverse.0.content", "input.@reverse.0.content.0.text"},
-	Body: func(p Prompt) string {
-		return string(document(`{"stream":true}`).text("model", p.Model).text("instructions", p.System).
-			text("input", p.Text).
-			rawIf(p.Reasoning, "reasoning", `{"effort":"medium","summary":"auto"}`))
-	},
-	firstEvents: ofType("response.created"),
-	lastEvents:  ofType("response.completed", "response.incomplete", "response.failed"),
+	historyField: "input",
+
+	ModelsPath:  "/models",
+	ModelsField: "data.#.id",
+
+	Provider: "openai",
+
 	recognises: func(_ string, event gjson.Result) bool {
 		return strings.HasPrefix(event.Get("type").Str, "response.") || event.Get("object").Str == "response"
 	},
-	decode: decodeResponses,
+	decode:        decodeResponses,
+	firstMessages: ofType("response.created"),
+	lastMessages:  ofType("response.completed", "response.incomplete", "response.failed"),
+	redaction: redactionRules{
+		words:      `created_at`,
+		labels:     `item_id reason`,
+		text:       `delta text refusal name arguments input action operation code output`,
+		containers: `response output item part content summary incomplete_details`,
+		numbers:    `usage timings metrics`,
+	},
 }
 
 func decodeResponses(d *Decoder, _ string, event gjson.Result, m *Message) {
