@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"net/url"
 	"time"
@@ -13,44 +12,23 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/probe/internal/transport"
-	"tokbeat/probe/units"
 )
 
 const (
-	scrapeTime  = 5 * time.Second
-	scrapeBytes = 32 << 20
+	scrapeTimeout  = 5 * time.Second
+	maxScrapeBytes = 32 << 20
 )
 
-// A ratio is one counter's growth over another's.
-type ratio struct{ seconds, count string }
-
-func histogram(name string) ratio { return ratio{name + "_sum", name + "_count"} }
-
-// The names at vLLM, SGLang, TGI and llama.cpp. The first that a server has is used.
-var (
-	ttftCounters = []ratio{histogram("vllm:time_to_first_token_seconds"), histogram("sglang:time_to_first_token_seconds")}
-	tpotCounters = []ratio{
-		histogram("vllm:request_time_per_output_token_seconds"), histogram("vllm:inter_token_latency_seconds"),
-		histogram("vllm:time_per_output_token_seconds"), histogram("sglang:inter_token_latency_seconds"),
-	}
-	llamaDecodeCounters = ratio{"llamacpp:tokens_predicted_seconds_total", "llamacpp:tokens_predicted_total"}
-	tgiPerTokenCounters = histogram("tgi_request_mean_time_per_token_duration")
-
-	tokenCounters = []string{
-		"vllm:generation_tokens_total", "sglang:generation_tokens_total", "tgi_request_generated_tokens_sum", "llamacpp:tokens_predicted_total",
-	}
-)
-
-// Counters reads a server's Prometheus endpoint. It sends no API key. A nil one has nothing to read.
+// Counters reads a server's Prometheus endpoint, and sends no API key.
+// With a nil one, the server's figures are unknown.
 type Counters struct {
 	address string
 	client  http.Client
 }
 
-// NewCounters adds /metrics to a bare host.
+// NewCounters checks the address, and adds /metrics if it has no path.
 func NewCounters(address string, network client.Network, getenv func(string) string) (*Counters, error) {
 	parsed, err := client.ParseURL(address)
 	if err != nil {
@@ -62,7 +40,7 @@ func NewCounters(address string, network client.Network, getenv func(string) str
 	config, err := network.TLS()
 	proxy := client.ProxyFrom(getenv)
 	return &Counters{parsed.String(), http.Client{
-		Timeout:       scrapeTime,
+		Timeout:       scrapeTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
 			TLSClientConfig: config, DisableKeepAlives: true,
@@ -71,24 +49,24 @@ func NewCounters(address string, network client.Network, getenv func(string) str
 	}}, err
 }
 
-// A reading is every series of one scrape, summed over its labels.
-type reading struct {
-	values map[string]float64
-	fault  string
+// counterValues holds every series of one scrape, each summed over its labels.
+type counterValues struct {
+	values  map[string]float64
+	failure string // why there are no values, or ""
 }
 
-func (c *Counters) scrape(ctx context.Context) reading {
+func (c *Counters) scrape(ctx context.Context) counterValues {
 	if c == nil {
-		return reading{fault: "no --metrics-url was given"}
+		return counterValues{failure: "no --metrics-url was given"}
 	}
 	values, err := c.fetch(ctx)
-	if wrapped := (*url.Error)(nil); errors.As(err, &wrapped) {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the address, which may hold a key
 	}
 	if err != nil {
-		return reading{fault: "--metrics-url: " + transport.Explain(err)}
+		return counterValues{failure: "--metrics-url: " + transport.Explain(err)}
 	}
-	return reading{values: values}
+	return counterValues{values: values}
 }
 
 func (c *Counters) fetch(ctx context.Context) (map[string]float64, error) {
@@ -102,7 +80,7 @@ func (c *Counters) fetch(ctx context.Context) (map[string]float64, error) {
 		return nil, fmt.Errorf("HTTP %d", response.StatusCode)
 	}
 	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(io.LimitReader(response.Body, scrapeBytes))
+	families, err := parser.TextToMetricFamilies(io.LimitReader(response.Body, maxScrapeBytes))
 	if err != nil {
 		return nil, errors.New("the reply is not in Prometheus's text format")
 	}
@@ -118,68 +96,4 @@ func (c *Counters) fetch(ctx context.Context) (map[string]float64, error) {
 		}
 	}
 	return values, nil
-}
-
-const noCounter = "the server has no such counter"
-
-// growth takes a series that is missing at first as 0: servers create them on first use.
-func (r reading) growth(before reading, name string) probe.Figure {
-	value, exists := r.values[name]
-	switch grown := value - before.values[name]; {
-	case !exists || math.IsNaN(grown) || math.IsInf(grown, 0):
-		return probe.Unknown(noCounter)
-	case grown < 0:
-		return probe.Unknown("the counter went back, so the server restarted")
-	default:
-		return probe.Known(grown)
-	}
-}
-
-// meanMs leaves uncounted out of the divisor.
-func (r reading) meanMs(before reading, uncounted int, candidates ...ratio) probe.Figure {
-	for _, candidate := range candidates {
-		switch seconds, count := r.growth(before, candidate.seconds), r.growth(before, candidate.count); {
-		case seconds.Reason == noCounter:
-		case !seconds.Known:
-			return seconds
-		case count.Value <= float64(uncounted):
-			return probe.Unknown("the server counted nothing in the window")
-		default:
-			return probe.Known(1000 * seconds.Value / (count.Value - float64(uncounted)))
-		}
-	}
-	return probe.Unknown(noCounter)
-}
-
-// tpot is the server's time from one token to the next, over a number of requests.
-func (r reading) tpot(before reading, requests int) probe.Figure {
-	if tpot := r.meanMs(before, 0, tpotCounters...); tpot.Reason != noCounter {
-		return tpot
-	}
-	if perToken := r.meanMs(before, 0, tgiPerTokenCounters); perToken.Known {
-		return probe.Unknown("TGI's mean time per token, " + units.Time(perToken.Value) + ", includes prefill")
-	}
-	// llama.cpp's time runs from each request's first token, which its count includes. It has no counter of requests.
-	return r.meanMs(before, requests, llamaDecodeCounters)
-}
-
-func (r reading) since(before reading, window float64, requests int) ServerFigures {
-	for _, fault := range []string{before.fault, r.fault} {
-		if fault != "" {
-			return unknownServer(fault)
-		}
-	}
-	figures := unknownServer(noCounter)
-	figures.TTFT, figures.TPOT = r.meanMs(before, 0, ttftCounters...), r.tpot(before, requests)
-	for _, name := range tokenCounters {
-		if figures.OutputTokens.Reason == noCounter {
-			figures.OutputTokens = r.growth(before, name)
-		}
-	}
-	if figures.OutputRate = figures.OutputTokens; window <= 0 {
-		figures.OutputRate = probe.Unknown("no request has ended")
-	} else {
-		figures.OutputRate.Value /= window
-	}
-	return figures
 }

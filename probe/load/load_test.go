@@ -182,7 +182,7 @@ func TestADeadServerEndsTheRun(t *testing.T) {
 	server := httptest.NewServer(nil)
 	server.Close()
 	result := run(t, Plan{Steps: []Step{{Concurrency: 1}, {Concurrency: 2}}, Seconds: 3600}, server)
-	if len(result.Runs) != 1 || result.Runs[0].Requests.Failed != deadAfter || !strings.Contains(result.Stop, "connection refused") {
+	if len(result.Runs) != 1 || result.Runs[0].Requests.Failed != maxUnanswered || !strings.Contains(result.Stop, "connection refused") {
 		t.Errorf("%+v, %q", result.Runs[0].Requests, result.Stop)
 	}
 }

@@ -4,51 +4,32 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sort"
 	"sync"
 	"time"
 
 	"tokbeat/probe"
-	"tokbeat/probe/internal/recent"
 	"tokbeat/probe/units"
 )
 
-// worstKept streams stay open to inspection however long ago they ended.
+// worstKept is how many of the worst streams can still be opened, however long ago they ended.
 const worstKept = 10
 
-// A Flight is one request, as a screen shows it.
-type Flight struct {
-	Number int // in the whole run, from 1
-	Lane   int
-	Warmup bool
-	Start  time.Duration // from the run's start
-	Stream *probe.Stream
-
-	// The rest is set once it has ended.
-	Ended       bool
-	End         time.Duration
-	Failed      bool
-	LongestWait float64 // TTFT or its longest gap, in milliseconds
-
-	step int
-}
-
-// A Monitor gathers a run, live or replayed. It is safe for concurrent use.
+// A Monitor gathers the streams and the figures of a run, live or replayed. It is safe for concurrent use.
 type Monitor struct {
-	plan    Plan
-	slo     probe.SLO
-	missing int // recordings, of a replayed run
+	plan              Plan
+	slo               probe.SLO
+	missingRecordings int // of a replayed run
+	streams           probe.Collection
 
-	// Each request takes mu on its way out, so nothing slow is done while it is held.
-	mu       sync.Mutex
-	tallies  []*tally
-	lanes    []*Flight // nil where a lane is free
-	finished recent.List[Flight]
-	worst    []Flight
-	launched int
-	stop     string
+	// Each request takes mu just before it is sent, so nothing slow is done while it is held.
+	mu         sync.Mutex
+	steps      []*stepTotals // of each step that has begun
+	laneIsBusy []bool
+	worst      []*probe.Entry
+	stopReason string
 
-	stepStart time.Duration // of the current step's first measured request, or -1
+	// stepStart is when the current step's first measured request was sent, from the run's start, or -1 before that.
+	stepStart time.Duration
 }
 
 // NewMonitor fails only if the plan's limits cannot be read.
@@ -57,158 +38,153 @@ func NewMonitor(plan Plan) (*Monitor, error) {
 	return &Monitor{plan: plan, slo: slo}, err
 }
 
-// reach makes sure that a step and those before it have begun. The lock is held.
-func (m *Monitor) reach(step int) *tally {
-	for len(m.tallies) <= step {
-		m.tallies, m.stepStart = append(m.tallies, newTally(m.plan.Steps[len(m.tallies)], m.slo)), -1
+// Streams returns the requests that are under way and the latest that have ended. The monitor goes on adding to it.
+func (m *Monitor) Streams() *probe.Collection { return &m.streams }
+
+// totalsOf returns a step's totals, and begins the step and those before it if need be. The caller holds the lock.
+func (m *Monitor) totalsOf(step int) *stepTotals {
+	for len(m.steps) <= step {
+		m.steps = append(m.steps, newStepTotals(m.plan.Steps[len(m.steps)], m.slo))
+		m.stepStart = -1
 	}
-	return m.tallies[step]
+	return m.steps[step]
 }
 
-// launch asks for the request's start only once it has the lock, so that a wait for it is outside the request's clock.
-func (m *Monitor) launch(step int, warmup bool, begin func() time.Duration, stream *probe.Stream) *Flight {
+// A startTime is when a request was sent, by the wall clock and from the run's start.
+type startTime struct {
+	wall  time.Time
+	inRun time.Duration
+}
+
+// startRequest gives a request the first free lane. It calls startClock only once it has the lock,
+// so that a wait for the lock does not count as the server's latency.
+func (m *Monitor) startRequest(step int, warmup bool, stream *probe.Stream, startClock func() startTime) *probe.Entry {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	start := begin()
-	if m.reach(step); m.stepStart < 0 && !warmup {
-		m.stepStart = start
+	start := startClock()
+	m.totalsOf(step)
+	if m.stepStart < 0 && !warmup {
+		m.stepStart = start.inRun
 	}
-	lane := slices.Index(m.lanes, nil)
+	lane := slices.Index(m.laneIsBusy, false)
 	if lane < 0 {
-		lane, m.lanes = len(m.lanes), append(m.lanes, nil)
+		lane, m.laneIsBusy = len(m.laneIsBusy), append(m.laneIsBusy, false)
 	}
-	m.launched++
-	m.lanes[lane] = &Flight{Number: m.launched, Lane: lane, Warmup: warmup, Start: start, Stream: stream, step: step}
-	return m.lanes[lane]
+	m.laneIsBusy[lane] = true
+	position := probe.RunPosition{Step: step, Warmup: warmup, Lane: lane, Start: start.inRun}
+	return m.streams.AddLive(probe.Entry{Name: "request", Started: start.wall, Stream: stream, InRun: position})
 }
 
-// vacate frees a flight's lane for the next request.
-func (m *Monitor) vacate(f *Flight) {
+// freeLane lets the next request take the lane of one that has ended. Its report may come later.
+func (m *Monitor) freeLane(entry *probe.Entry) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.lanes[f.Lane] = nil
+	m.laneIsBusy[entry.InRun.Lane] = false
 }
 
-// land counts a flight whose lane has been vacated.
-func (m *Monitor) land(f *Flight, report *probe.Report) {
+// finishRequest adds a request's report to the figures.
+func (m *Monitor) finishRequest(entry *probe.Entry, report *probe.Report) {
+	m.streams.Finish(entry, report)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.tallies[f.step].add(report, f.Warmup)
-	f.Ended, f.End = true, f.Start+report.Trace.Duration()
-	f.Failed = report.Ending.Kind != probe.Complete && report.Ending.Kind != probe.WasCancelled &&
-		report.Ending.Detail != probe.CutRecording
-	f.LongestWait = max(report.Metrics.TTFT.Value, report.Gaps.Max)
-	m.finished.Add(*f, report.Trace)
-	if !f.Warmup {
-		m.worst = append(m.worst, *f)
+	m.steps[entry.InRun.Step].add(report, entry.InRun.Warmup)
+	if !entry.InRun.Warmup {
+		m.worst = append(m.worst, entry)
 		slices.SortStableFunc(m.worst, worseFirst)
 		m.worst = slices.Delete(m.worst, min(len(m.worst), worstKept), len(m.worst))
 	}
 }
 
-func worseFirst(a, b Flight) int {
-	switch {
-	case a.Failed && !b.Failed:
-		return -1
-	case b.Failed && !a.Failed:
-		return 1
-	}
-	return cmp.Compare(b.LongestWait, a.LongestWait)
-}
-
-func (m *Monitor) endStep(step int, outside func(window float64, requests int) Outside) Outside {
+// endStep stores what was measured outside a step's streams. measure is given the step's window in seconds,
+// and the number of requests that gave a first token.
+func (m *Monitor) endStep(step int, measure func(window float64, requests int) Outside) Outside {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	t := m.reach(step)
-	t.outside = outside(t.window(), t.generating)
-	return t.outside
+	totals := m.totalsOf(step)
+	totals.outside = measure(totals.window(), totals.withOutput)
+	return totals.outside
 }
 
-func (m *Monitor) halt(reason string) {
+// stop notes why the run ended before its plan did. The first reason stands.
+func (m *Monitor) stop(reason string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.stop = cmp.Or(m.stop, reason)
+	m.stopReason = cmp.Or(m.stopReason, reason)
 }
 
-// Flights returns the latest requests that have ended, the oldest first, and then those under way.
-func (m *Monitor) Flights() []Flight {
+// InFlight is the number of requests that have been sent and have not ended.
+func (m *Monitor) InFlight() (count int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	flights := m.finished.Items()
-	for _, f := range m.lanes {
-		if f != nil {
-			flights = append(flights, *f)
+	for _, busy := range m.laneIsBusy {
+		if busy {
+			count++
 		}
 	}
-	return flights
+	return count
 }
 
-// CurrentRate is the tokens that all flights received in the second before a moment.
-// It rests on each event's own count, since usage comes only at a stream's end.
-func CurrentRate(flights []Flight, now time.Duration) probe.Figure {
-	tokens := 0
-	for _, f := range flights {
-		events := f.Stream.Events()
-		from := sort.Search(len(events), func(i int) bool { return f.Start+events[i].At > now-time.Second })
-		for i := from; i < len(events) && f.Start+events[i].At <= now; i++ {
-			tokens += events[i].Tokens
-		}
-	}
-	return probe.Figure{Value: float64(tokens), Known: true, Estimated: true}
-}
-
-// Worst returns the failed requests, and then those that kept their user waiting longest.
-func (m *Monitor) Worst() []Flight {
+// WorstStreams returns the failed requests, and then those that kept their user waiting longest: ten at most.
+func (m *Monitor) WorstStreams() []*probe.Entry {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.worst)
 }
 
-// Progress is the share of the plan that is done at a moment, and the time left if that can be guessed yet.
+// Progress is the share of the plan that is done at a moment, and the time left, which is 0 until it can be guessed.
 func (m *Monitor) Progress(now time.Duration) (done float64, left time.Duration) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(m.tallies) == 0 || m.stepStart < 0 {
-		return float64(max(len(m.tallies)-1, 0)) / float64(len(m.plan.Steps)), 0
+	stepsPlanned, stepsDone := float64(len(m.plan.Steps)), float64(max(len(m.steps)-1, 0))
+	if len(m.steps) == 0 || m.stepStart < 0 {
+		return stepsDone / stepsPlanned, 0
 	}
-	n, elapsed, step := m.tallies[len(m.tallies)-1].requests, now-m.stepStart, 0.0
+	requests, elapsed := m.steps[len(m.steps)-1].requests, now-m.stepStart
+	shareOfStep := 0.0
 	if m.plan.Requests > 0 {
-		step = float64(n.OK+n.Failed) / float64(m.plan.Requests)
+		shareOfStep = float64(requests.OK+requests.Failed) / float64(m.plan.Requests)
 	}
 	if m.plan.Seconds > 0 {
-		step = min(1, max(step, elapsed.Seconds()/m.plan.Seconds))
+		shareOfStep = min(1, max(shareOfStep, elapsed.Seconds()/m.plan.Seconds))
 	}
-	before := float64(len(m.tallies) - 1)
-	if step > 0 {
-		left = time.Duration(float64(elapsed) / step * (float64(len(m.plan.Steps)) - before - step))
+	if shareOfStep > 0 {
+		left = time.Duration(float64(elapsed) / shareOfStep * (stepsPlanned - stepsDone - shareOfStep))
 	}
-	return (before + step) / float64(len(m.plan.Steps)), left
+	return (stepsDone + shareOfStep) / stepsPlanned, left
 }
 
 // Result is the report so far.
 func (m *Monitor) Result() Result {
 	m.mu.Lock()
-	result := Result{Schema: probe.Schema, Plan: m.plan, Runs: []Run{}, Stop: m.stop}
-	tallies := make([]*tally, len(m.tallies))
-	for i, t := range m.tallies {
-		tallies[i] = t.snapshot()
+	result := Result{Schema: probe.Schema, Plan: m.plan, Runs: []Run{}, Stop: m.stopReason}
+	snapshots := make([]*stepTotals, len(m.steps))
+	for i, totals := range m.steps {
+		snapshots[i] = totals.snapshot()
 	}
 	m.mu.Unlock()
 
-	for _, t := range tallies {
-		run := t.run()
-		if !m.plan.Fills(t.step) {
-			run.Warnings = append(run.Warnings, fmt.Sprintf("only %d of the %s ran: raise --requests", m.plan.Requests, t.step))
-		}
-		if m.missing > 0 {
-			run.Warnings = append(run.Warnings, "the run's folder lacks "+units.Count(m.missing, "recording")+", so its figures are not those that were measured")
-		}
-		if t.cut > 0 {
-			run.Warnings = append(run.Warnings, units.Count(t.cut, "recording")+" cut short and left out, as when the disk "+
-				"fills up or tokbeat is killed, so the figures are not those that were measured")
-		}
-		result.Runs = append(result.Runs, run)
+	for _, totals := range snapshots {
+		step := totals.result()
+		step.Warnings = append(step.Warnings, m.incompleteStepWarnings(totals)...)
+		result.Runs = append(result.Runs, step)
 	}
 	result.markSteps()
 	return result
+}
+
+// incompleteStepWarnings say why a step's figures do not cover all that the plan asked for.
+func (m *Monitor) incompleteStepWarnings(totals *stepTotals) (warnings []string) {
+	if !m.plan.Fills(totals.step) {
+		const tooFew = "only %d of the %s ran: raise --requests"
+		warnings = append(warnings, fmt.Sprintf(tooFew, m.plan.Requests, totals.step))
+	}
+	if m.missingRecordings > 0 {
+		warnings = append(warnings, "the run's folder lacks "+units.Count(m.missingRecordings, "recording")+
+			", so its figures are not those that were measured")
+	}
+	if totals.cutRecordings > 0 {
+		warnings = append(warnings, units.Count(totals.cutRecordings, "recording")+" cut short and left out, as when "+
+			"the disk fills up or tokbeat is killed, so the figures are not those that were measured")
+	}
+	return warnings
 }

@@ -1,4 +1,7 @@
 // Package load runs many streams at once, and sets the whole server's rate beside what each user feels.
+//
+// A run is a whole load test, and a step is one level of load in it. A Runner sends a Plan, a Playback replays
+// a Record, and either one feeds a Monitor, whose Result is the report and whose Streams can be opened one by one.
 package load
 
 import (

@@ -15,11 +15,11 @@ import (
 // Interrupted is the Result.Stop of a run whose context ended.
 const Interrupted = "interrupted"
 
-// deadAfter requests in a row with no response at all, the server is taken for dead.
-const deadAfter = 20
+// maxUnanswered is how many requests in a row may get no response at all before the run gives the server up.
+const maxUnanswered = 20
 
-// mostAwaitingReport bounds the memory of ended streams. Past it, a user waits before asking again.
-const mostAwaitingReport = 2048
+// maxAwaitingReport bounds the memory of ended streams. Past it, a user waits before asking again.
+const maxAwaitingReport = 2048
 
 // A Runner sends a Monitor's plan.
 type Runner struct {
@@ -38,117 +38,146 @@ type Runner struct {
 	Finished  func(*probe.Report)
 	StepEnded func(Outside)
 
-	sent       atomic.Int64
-	unanswered atomic.Int64
-	giveUp     context.CancelFunc
-	lateMu     sync.Mutex
-	late       sampler
+	sent        atomic.Int64
+	unanswered  atomic.Int64 // requests in a row that got no response
+	stopSending context.CancelFunc
+
+	latenessMu sync.Mutex
+	lateness   sampler // how long after they were due the current step's requests went, in milliseconds
+}
+
+// A phase is the warm-up or one step.
+type phase struct {
+	step   int
+	warmup bool
+	limits Plan
+
+	// ended queues the requests that wait for their reports.
+	ended chan *probe.Entry
 }
 
 // Run returns when the plan is done, the server is dead, or the context ends.
 func (r *Runner) Run(ctx context.Context) {
-	// Giving up stops new requests only. The context also cancels those under way.
-	sending, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	r.giveUp = giveUp
+	// The end of sending stops new requests only, while the end of ctx also cancels those under way.
+	sending, stopSending := context.WithCancel(ctx)
+	defer stopSending()
+	r.stopSending = stopSending
 	plan := r.Monitor.plan
 	if plan.Warmup > 0 {
-		r.phase(ctx, sending, 0, Plan{Requests: plan.Warmup, Constant: plan.Constant, Seed: plan.Seed}, true)
+		limits := Plan{Requests: plan.Warmup, Constant: plan.Constant, Seed: plan.Seed}
+		r.sendPhase(ctx, sending, phase{warmup: true, limits: limits})
 	}
 	for step := 0; step < len(plan.Steps) && (step == 0 || sending.Err() == nil); step++ {
-		r.late = sampler{reason: "requests in a closed loop are never due"}
-		before := r.Counters.scrape(ctx)
-		r.phase(ctx, sending, step, plan, false)
-		after := r.Counters.scrape(context.WithoutCancel(ctx))
-		outside := r.Monitor.endStep(step, func(window float64, requests int) Outside {
-			late := r.late.distribution()
-			return Outside{after.since(before, window, requests), probe.Figure{Value: late.P99, Known: late.N > 0, Reason: late.Reason}}
-		})
-		if r.StepEnded != nil {
-			r.StepEnded(outside)
-		}
+		r.measureStep(ctx, sending, step)
 	}
 	if ctx.Err() != nil {
-		r.Monitor.halt(Interrupted)
+		r.Monitor.stop(Interrupted)
 	}
 }
 
-// now has a wall time that moves with the monotonic clock, so that recorded start times survive a step of the wall clock.
-func (r *Runner) now() time.Time { return r.Epoch.Add(time.Since(r.Epoch).Round(time.Microsecond)) }
-
-func (r *Runner) phase(ctx, sending context.Context, index int, limits Plan, warmup bool) {
-	step, began := r.Monitor.plan.Steps[index], r.now()
-	var taken atomic.Int64
-	mayStart := func(at time.Duration) bool {
-		return sending.Err() == nil && (limits.Seconds == 0 || at < limits.duration()) &&
-			(limits.Requests == 0 || taken.Add(1) <= int64(limits.Requests))
-	}
-	// One goroutine makes the reports. Users who finish together then ask again at once, and readers keep a processor.
-	ended := make(chan *Flight, mostAwaitingReport)
-	var flying, reporting sync.WaitGroup
-	reporting.Go(func() {
-		for flight := range ended {
-			r.report(flight)
+// measureStep sends a step's requests between two scrapes of the server's counters.
+func (r *Runner) measureStep(ctx, sending context.Context, step int) {
+	r.lateness = sampler{reason: "requests in a closed loop are never due"}
+	before := r.Counters.scrape(ctx)
+	r.sendPhase(ctx, sending, phase{step: step, limits: r.Monitor.plan})
+	after := r.Counters.scrape(context.WithoutCancel(ctx))
+	lateness := r.lateness.distribution()
+	outside := r.Monitor.endStep(step, func(window float64, requests int) Outside {
+		return Outside{
+			Server:   after.since(before, window, requests),
+			SendLate: probe.Figure{Value: lateness.P99, Known: lateness.N > 0, Reason: lateness.Reason},
 		}
 	})
-	defer reporting.Wait()
-	defer close(ended)
-	defer flying.Wait()
+	if r.StepEnded != nil {
+		r.StepEnded(outside)
+	}
+}
+
+// now returns a wall time that moves with the monotonic clock, so that recorded start times stay in order
+// when the system's clock is set.
+func (r *Runner) now() time.Time { return r.Epoch.Add(time.Since(r.Epoch).Round(time.Microsecond)) }
+
+// sendPhase returns when all of a phase's requests have ended and have been reported.
+func (r *Runner) sendPhase(ctx, sending context.Context, p phase) {
+	step, began := r.Monitor.plan.Steps[p.step], r.now()
+	var started atomic.Int64
+	mayStart := func(at time.Duration) bool {
+		if sending.Err() != nil || p.limits.Seconds != 0 && at >= p.limits.duration() {
+			return false
+		}
+		return p.limits.Requests == 0 || started.Add(1) <= int64(p.limits.Requests)
+	}
+
+	// One goroutine makes all the reports, so that users who finish together ask again at once,
+	// and reports never take every processor from the goroutines that read sockets.
+	p.ended = make(chan *probe.Entry, maxAwaitingReport)
+	var requests, reporter sync.WaitGroup
+	reporter.Go(func() {
+		for request := range p.ended {
+			r.report(request)
+		}
+	})
+	defer reporter.Wait()
+	defer close(p.ended)
+	defer requests.Wait()
+
 	for range step.Concurrency {
-		flying.Go(func() {
+		requests.Go(func() {
 			for mayStart(time.Since(began)) {
-				r.send(ctx, index, warmup, time.Time{}, ended)
+				r.send(ctx, p, time.Time{})
 			}
 		})
 	}
 	if step.Rate == 0 {
 		return
 	}
-	nextDue := limits.arrivals(step)
+	nextDue := p.limits.arrivals(step)
 	for due := nextDue(); mayStart(due); due = nextDue() {
 		select {
 		case <-sending.Done():
 		case <-time.After(time.Until(began.Add(due))):
-			flying.Go(func() { r.send(ctx, index, warmup, began.Add(due), ended) })
+			requests.Go(func() { r.send(ctx, p, began.Add(due)) })
 		}
 	}
 }
 
-func (r *Runner) send(ctx context.Context, step int, warmup bool, due time.Time, ended chan<- *Flight) {
+// send makes one request. due is when an open loop meant it to go, and zero in a closed loop.
+func (r *Runner) send(ctx context.Context, p phase, due time.Time) {
 	number := int(r.sent.Add(1))
 	call := r.Prompts[(number-1)%len(r.Prompts)].call(number, !r.Repeat)
 	var record probe.Sink
 	if r.Record != nil {
-		record = r.Record(step, number, warmup)
+		record = r.Record(p.step, number, p.warmup)
 	}
-	flight := r.Monitor.launch(step, warmup, func() time.Duration {
+	stream := &probe.Stream{DiscardBytes: r.DiscardBytes}
+	request := r.Monitor.startRequest(p.step, p.warmup, stream, func() startTime {
 		call.Due = cmp.Or(due, r.now())
-		return call.Due.Sub(r.Epoch)
-	}, &probe.Stream{DiscardBytes: r.DiscardBytes})
+		return startTime{wall: call.Due, inRun: call.Due.Sub(r.Epoch)}
+	})
 	if !due.IsZero() {
-		r.lateMu.Lock()
-		r.late.add(max(0, units.Ms(time.Since(due))))
-		r.lateMu.Unlock()
+		r.latenessMu.Lock()
+		r.lateness.add(max(0, units.Ms(time.Since(due))))
+		r.latenessMu.Unlock()
 	}
-	r.Client.Send(ctx, call, flight.Stream, record)
-	r.Monitor.vacate(flight)
-	if flight.Stream.Trace().Response != nil {
+	r.Client.Send(ctx, call, stream, record)
+	r.Monitor.freeLane(request)
+	if stream.Trace().Response != nil {
 		r.unanswered.Store(0)
-		ended <- flight
+		p.ended <- request
 		return
 	}
-	// This report costs nothing, and a dead server must be noticed before the next request.
-	if ending := r.report(flight).Ending; ending.Kind != probe.Failed {
+	// With no response the report is cheap, and making it here notices a dead server before the next request.
+	if ending := r.report(request).Ending; ending.Kind != probe.Failed {
 		r.unanswered.Store(0)
-	} else if r.unanswered.Add(1) >= deadAfter {
-		r.Monitor.halt("request after request got no response: " + ending.Detail)
-		r.giveUp()
+	} else if r.unanswered.Add(1) >= maxUnanswered {
+		r.Monitor.stop("request after request got no response: " + ending.Detail)
+		r.stopSending()
 	}
 }
 
-func (r *Runner) report(flight *Flight) *probe.Report {
-	report := flight.Stream.Report()
-	r.Monitor.land(flight, report)
+func (r *Runner) report(request *probe.Entry) *probe.Report {
+	report := request.Stream.Report()
+	r.Monitor.finishRequest(request, report)
 	if r.Finished != nil {
 		r.Finished(report)
 	}

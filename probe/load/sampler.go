@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	// exactSamples are kept as they are. Past that a sketch takes over, so that memory stays flat.
+	// exactSamples is how many samples are kept as they are. Past it a sketch takes over, so that memory stays flat.
 	exactSamples = 20_000
 	// sketchError is the most that a sketch's percentile is off, as a share of its value.
 	sketchError = 0.002
-	// sketchedShape is how many evenly spaced quantiles stand in for the samples in a histogram.
-	sketchedShape = 400
+	// histogramQuantiles is how many evenly spaced quantiles stand in for the samples in a histogram.
+	histogramQuantiles = 400
 )
 
 // A sampler gathers one distribution.
@@ -23,9 +23,9 @@ type sampler struct {
 	exact  []float64
 	sketch *ddsketch.DDSketchWithExactSummaryStatistics
 
-	sumOfSquares float64
-	leftOut      int
-	reason       string
+	sumOfSquares float64 // of the samples in the sketch, which has no standard deviation of its own
+	leftOut      int     // figures that were unknown
+	reason       string  // why the last of those was
 	estimated    bool
 }
 
@@ -44,7 +44,8 @@ func (s *sampler) add(values ...float64) {
 		return
 	}
 	if s.sketch == nil {
-		s.sketch, _ = ddsketch.NewDefaultDDSketchWithExactSummaryStatistics(sketchError) // fails only for a bad accuracy
+		// The call fails only for an accuracy outside 0 to 1.
+		s.sketch, _ = ddsketch.NewDefaultDDSketchWithExactSummaryStatistics(sketchError)
 		values, s.exact = append(s.exact, values...), nil
 	}
 	for _, value := range values {
@@ -56,9 +57,9 @@ func (s *sampler) add(values ...float64) {
 func (s *sampler) distribution() probe.Distribution {
 	d := probe.Summarise(slices.Clone(s.exact))
 	if s.sketch != nil {
-		ranks := make([]float64, sketchedShape+1)
+		ranks := make([]float64, histogramQuantiles+1)
 		for i := range ranks {
-			ranks[i] = float64(i) / sketchedShape
+			ranks[i] = float64(i) / histogramQuantiles
 		}
 		shape, _ := s.sketch.GetValuesAtQuantiles(ranks) // the sketch is not empty
 		d = probe.Summarise(shape)

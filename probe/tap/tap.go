@@ -9,14 +9,12 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
-	"tokbeat/probe/internal/recent"
 	"tokbeat/probe/internal/transport"
 )
 
@@ -33,13 +31,8 @@ type Options struct {
 	Finished func(*Call, *probe.Report)
 }
 
-// A Call is one request of the app's, and its reply.
-type Call struct {
-	ID      int // from 1
-	Started time.Time
-	Path    string
-	Stream  *probe.Stream
-}
+// A Call is one request of the app's and its reply: an entry of the collection that Proxy.Streams returns.
+type Call probe.Entry
 
 // A Proxy forwards every request to one upstream.
 type Proxy struct {
@@ -47,11 +40,7 @@ type Proxy struct {
 	upstream   *url.URL
 	transport  *transport.Transport
 	inspecting sync.WaitGroup
-
-	mu       sync.Mutex
-	calls    int
-	active   []*Call
-	finished recent.List[*Call]
+	streams    probe.Collection
 }
 
 // New checks the options, and loads the tokenizer so that no call has to.
@@ -81,14 +70,8 @@ func New(o Options) (*Proxy, error) {
 // Upstream is where requests go, without credentials.
 func (p *Proxy) Upstream() string { return probe.SafeURL(p.upstream.String()) }
 
-// Calls returns those under way and the latest that have finished, in the order they began.
-func (p *Proxy) Calls() []*Call {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	calls := append(p.finished.Items(), p.active...)
-	slices.SortFunc(calls, func(a, b *Call) int { return a.ID - b.ID })
-	return calls
-}
+// Streams returns the calls that are under way and the latest that have finished. The proxy goes on adding to it.
+func (p *Proxy) Streams() *probe.Collection { return &p.streams }
 
 // Close waits for the last reports. The server must have stopped first.
 func (p *Proxy) Close() {

@@ -44,13 +44,9 @@ func (p *Proxy) newWatch(request *http.Request, sent *requestBody, began time.Ti
 func (w *watch) remark(text string) { w.remarks = append(w.remarks, text) }
 
 func (w *watch) list() {
-	p := w.proxy
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.calls++
-	w.call = &Call{ID: p.calls, Started: w.began, Path: w.request.URL.Path, Stream: &probe.Stream{}}
-	p.active = append(p.active, w.call)
-	p.inspecting.Add(1)
+	entry := probe.Entry{Name: "call", Started: w.began, Path: w.request.URL.Path, Stream: &probe.Stream{}}
+	w.call = (*Call)(w.proxy.streams.AddLive(entry))
+	w.proxy.inspecting.Add(1)
 }
 
 func (w *watch) fail(err error) {
@@ -123,11 +119,9 @@ func (w *watch) inspect(clock probe.Clock, response *probe.Response) {
 	}
 	sink.End(end)
 
-	p.mu.Lock()
-	p.active = slices.DeleteFunc(p.active, func(call *Call) bool { return call == w.call })
-	p.finished.Add(w.call, stream.Trace())
-	p.mu.Unlock()
+	report := stream.Report()
+	p.streams.Finish((*probe.Entry)(w.call), report)
 	if p.options.Finished != nil {
-		p.options.Finished(w.call, stream.Report())
+		p.options.Finished(w.call, report)
 	}
 }

@@ -1,0 +1,231 @@
+package load
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"tokbeat/probe"
+	"tokbeat/probe/units"
+)
+
+// stepTotals adds up one step's finished requests in constant memory.
+type stepTotals struct {
+	step          Step
+	slo           probe.SLO
+	outside       Outside
+	start, end    time.Time // of the step's window
+	requests      Requests
+	cutRecordings int // requests of a replayed run whose recordings stop before they ended
+	withOutput    int // requests that gave a first token
+
+	outputTokens, inputTokens float64
+	outputIsEstimated         bool
+	decodeMs, decodeTokens    float64 // the sums behind the pooled TPOT, which leave out each request's first token
+
+	countSources map[string]int     // requests, by where their count of output tokens came from
+	findings     map[string]int     // requests, by finding
+	failures     map[string]Failure // by cause
+
+	ttft, firstAnswer, e2e, tpot, gaps, itl, decodeRate, e2eRate sampler
+	input, cached, output, warmupTTFT, serverTPOT, readerLag     sampler
+}
+
+func newStepTotals(step Step, slo probe.SLO) *stepTotals {
+	const notYet = "the step has not ended"
+	return &stepTotals{
+		step:         step,
+		slo:          slo,
+		outside:      Outside{Server: unknownServer(notYet), SendLate: probe.Unknown(notYet)},
+		countSources: map[string]int{},
+		findings:     map[string]int{},
+		failures:     map[string]Failure{},
+	}
+}
+
+func (t *stepTotals) add(r *probe.Report, warmup bool) {
+	if warmup {
+		t.requests.Warmup++
+		t.warmupTTFT.addFigure(r.Metrics.TTFT)
+		return
+	}
+	switch outcomeOf(r.Ending) {
+	case recordingCut:
+		t.cutRecordings++
+	case cancelled:
+		t.requests.Cancelled++
+	case succeeded:
+		t.addMeasured(r)
+		t.addSuccess(r)
+	case failed:
+		t.addMeasured(r)
+		t.addFailure(r.Ending)
+	}
+}
+
+// addMeasured does what successes and failures have in common: both widen the window, and both have findings.
+func (t *stepTotals) addMeasured(r *probe.Report) {
+	started := r.Trace.Header.Started.Round(0) // without the monotonic reading, which a recording lacks
+	if t.start.IsZero() || started.Before(t.start) {
+		t.start = started
+	}
+	if ended := started.Add(r.Trace.Duration()); ended.After(t.end) {
+		t.end = ended
+	}
+	if r.Tokens.Output.Value > 0 {
+		t.withOutput++
+	}
+	for _, finding := range r.Findings {
+		t.findings[finding.ID]++
+	}
+}
+
+func (t *stepTotals) addFailure(ending probe.Ending) {
+	t.requests.Failed++
+	cause := failureCause(ending)
+	earlier := t.failures[cause]
+	// The example is the first in sort order, so that it does not depend on which request ended first.
+	example := min(cmp.Or(earlier.Example, ending.Detail), ending.Detail)
+	t.failures[cause] = Failure{Cause: cause, Count: earlier.Count + 1, Example: example}
+}
+
+func (t *stepTotals) addSuccess(r *probe.Report) {
+	t.requests.OK++
+	if missed, _ := t.slo.Check(r); len(missed) == 0 {
+		t.requests.Good++
+	}
+	if r.Metrics.TPOT.Known {
+		t.decodeMs += r.Window.Span.Value
+		t.decodeTokens += r.Window.Tokens.Value - 1
+	} else {
+		t.requests.WithoutTPOT++
+	}
+	if output := r.Tokens.Output; output.Known {
+		t.outputTokens += output.Value
+		t.outputIsEstimated = t.outputIsEstimated || output.Estimated
+		t.countSources[output.Source]++
+	}
+	t.inputTokens += r.Tokens.Input.Value
+
+	t.ttft.addFigure(r.Metrics.TTFT)
+	t.firstAnswer.addFigure(r.Metrics.FirstAnswer)
+	t.e2e.addFigure(r.Metrics.E2E)
+	t.tpot.addFigure(r.Metrics.TPOT)
+	t.decodeRate.addFigure(r.Metrics.DecodeRate)
+	t.e2eRate.addFigure(r.Metrics.E2ERate)
+	t.input.addFigure(r.Tokens.Input)
+	t.cached.addFigure(r.Tokens.Cached)
+	t.output.addFigure(r.Tokens.Output)
+	t.serverTPOT.addFigure(r.Server.TPOT)
+	t.gaps.add(r.Gaps.Samples...)
+	t.itl.add(r.ITL.Samples...)
+	t.readerLag.add(r.Lag.Samples...)
+}
+
+// window is the seconds from the step's first request to the end of its last.
+func (t *stepTotals) window() float64 { return t.end.Sub(t.start).Seconds() }
+
+func (t *stepTotals) perSecond(count float64, estimated bool) probe.Figure {
+	if t.window() <= 0 {
+		return probe.Unknown("no request has ended")
+	}
+	return probe.Figure{Value: count / t.window(), Known: true, Estimated: estimated}
+}
+
+// snapshot returns a copy that later requests do not change.
+// It is quick, so that the monitor need not hold its lock while the slow result is worked out.
+func (t *stepTotals) snapshot() *stepTotals {
+	c := *t
+	c.countSources, c.findings, c.failures = maps.Clone(t.countSources), maps.Clone(t.findings), maps.Clone(t.failures)
+	for _, s := range []*sampler{
+		&c.ttft, &c.firstAnswer, &c.e2e, &c.tpot, &c.gaps, &c.itl, &c.decodeRate, &c.e2eRate,
+		&c.input, &c.cached, &c.output, &c.warmupTTFT, &c.serverTPOT, &c.readerLag,
+	} {
+		if s.sketch != nil { // the exact samples are only appended to, and so can be shared
+			s.sketch = s.sketch.Copy()
+		}
+	}
+	return &c
+}
+
+// result works out the step's figures. Call it on a snapshot.
+func (t *stepTotals) result() Run {
+	noTPOT := probe.Unknown("no request has a TPOT")
+	r := Run{
+		Step:     t.step,
+		Window:   t.window(),
+		Requests: t.requests,
+		Outside:  t.outside,
+
+		OutputRate:  t.perSecond(t.outputTokens, t.outputIsEstimated),
+		TotalRate:   t.perSecond(t.outputTokens+t.inputTokens, t.outputIsEstimated),
+		RequestRate: t.perSecond(float64(t.requests.OK), false),
+		Goodput:     t.perSecond(float64(t.requests.Good), false),
+		MeanTPOT:    noTPOT,
+		PooledTPOT:  noTPOT,
+		OutputTotal: probe.Figure{Value: t.outputTokens, Known: true, Estimated: t.outputIsEstimated},
+
+		TTFT:        t.ttft.distribution(),
+		FirstAnswer: t.firstAnswer.distribution(),
+		E2E:         t.e2e.distribution(),
+		TPOT:        t.tpot.distribution(),
+		Gaps:        t.gaps.distribution(),
+		ITL:         t.itl.distribution(),
+		DecodeRate:  t.decodeRate.distribution(),
+		E2ERate:     t.e2eRate.distribution(),
+		Input:       t.input.distribution(),
+		Cached:      t.cached.distribution(),
+		Output:      t.output.distribution(),
+		WarmupTTFT:  t.warmupTTFT.distribution(),
+		StreamTPOT:  t.serverTPOT.distribution(),
+
+		CountSources: t.countSources,
+		Findings:     t.findings,
+		Failures:     t.commonestFailuresFirst(),
+	}
+	if t.slo == nil {
+		r.Goodput = probe.Unknown("no --slo was given")
+	}
+	if t.input.leftOut > 0 {
+		r.TotalRate = probe.Unknown("no input count for " + units.Count(t.input.leftOut, "request"))
+	}
+	if r.TPOT.N > 0 {
+		r.MeanTPOT = probe.Figure{Value: r.TPOT.Mean, Known: true, Estimated: r.TPOT.Estimated}
+		r.PooledTPOT = probe.Figure{Value: t.decodeMs / t.decodeTokens, Known: true, Estimated: r.TPOT.Estimated}
+	}
+	if max(r.ITL.N, r.Gaps.N, t.requests.OK) > exactSamples {
+		r.PercentileError = sketchError
+	}
+	r.Warnings = t.warnings(r.TPOT.P50)
+	return r
+}
+
+func (t *stepTotals) commonestFailuresFirst() []Failure {
+	failures := slices.AppendSeq([]Failure{}, maps.Values(t.failures))
+	slices.SortFunc(failures, func(a, b Failure) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Cause, b.Cause)) })
+	return failures
+}
+
+// maxSchedulingDelayMs is the longest that an ordinary wait for a processor makes tokbeat late.
+const maxSchedulingDelayMs = 20
+
+// warnings say where tokbeat itself, and not the server, may have shaped the figures.
+func (t *stepTotals) warnings(medianTPOT float64) []string {
+	warnings := []string{}
+	if late := t.outside.SendLate.Value; late > maxSchedulingDelayMs {
+		warnings = append(warnings,
+			"tokbeat fell behind: it sent requests up to "+units.Time(late)+" late (p99), and that wait is inside TTFT")
+	}
+	// If one read in a hundred is a whole token's time late, that alone moves the p99 of the gaps.
+	lag := t.readerLag.distribution()
+	if t.findings["observer-lag"] > 0 || lag.P99 > max(maxSchedulingDelayMs, medianTPOT) {
+		warnings = append(warnings,
+			"tokbeat fell behind: it read up to "+units.Time(lag.Max)+" late, so the longer gaps may be its own")
+	}
+	if n := t.requests.Cancelled; n > 0 {
+		warnings = append(warnings,
+			units.Count(n, "request")+" in flight at the interrupt left out, so throughput is understated")
+	}
+	return warnings
+}
