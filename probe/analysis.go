@@ -23,6 +23,7 @@ type analysis struct {
 	understood, foreign                                               int // the events that a dialect read, and those that none could
 	jsonWithoutUsage                                                  int
 	hasReasoningEvents, allNative                                     bool
+	textless, uncounted                                               int // the chunks that lack their text, and those of them that lack a count too
 	nativeTokens                                                      int
 	terminator                                                        *Event
 
@@ -84,8 +85,14 @@ func (a *analysis) survey() {
 		case e.IsOutput():
 			a.output.addIf(true, e)
 			a.visible.addIf(e.isVisible(), e)
-			a.answer.addIf(e.sizes[answerChannel] > 0, e)
-			a.text.addIf(e.sizes[answerChannel] > 0 || e.sizes[reasoningChannel] > 0, e)
+			a.answer.addIf(e.hasChannel(answerChannel), e)
+			a.text.addIf(e.hasChannel(answerChannel) || e.hasChannel(reasoningChannel), e)
+			if e.Text == "" {
+				a.textless++
+				if e.Estimated {
+					a.uncounted++
+				}
+			}
 			a.allNative = a.allNative && !e.Estimated
 			a.nativeTokens += e.Tokens
 		case e.Kind == string(wire.Done):
@@ -96,6 +103,9 @@ func (a *analysis) survey() {
 	}
 	a.hasReasoningEvents = a.emptyReasoning.count > 0 || a.Reasoning != ""
 	a.Counts.Reads, a.Counts.Events, a.Counts.ToolCalls = len(a.log.Reads), len(a.events), a.facts.ToolCalls
+	if a.log.Header.Unit != UnitBytes {
+		a.Counts.Reads = 0
+	}
 	a.Counts.OutputEvents, a.Counts.EmptyReasoningEvents = a.output.count, a.emptyReasoning.count
 	if a.unrecognised() {
 		a.Dialect = cmp.Or(a.log.Header.Dialect, a.log.Header.Request.Dialect, "unknown")
@@ -114,6 +124,10 @@ func (a *analysis) addRemarks() {
 		add(true, fmt.Sprintf("the source names the tokenizer %q, which this tokbeat lacks: estimates use %s",
 			shorten(name, longestName), tokenizerFor(name).Name()))
 	}
+	add(a.log.Header.Unit != UnitBytes, noReads+", so the number of reads is unknown")
+	add(a.textless > 0, "the source lacks the text of "+units.Count(a.textless, "chunk")+", so no text is checked")
+	add(a.uncounted > 0, "the source lacks the token count of "+units.Count(a.uncounted, "chunk")+
+		": labels and findings take each for one token")
 	add(a.log.End != nil && a.log.End.Masking != nil, maskingRemark)
 	add(a.Counts.MalformedEvents > 0, units.Count(a.Counts.MalformedEvents, "event")+" could not be parsed, so text may be missing")
 	add(a.unrecognised(), "the events are in no dialect that tokbeat knows: they are shown as they came, and none counts as output")
@@ -164,7 +178,7 @@ func (a *analysis) walkWindow() {
 		arrival.Tokens += count
 		arrival.WholeCalls = arrival.WholeCalls && e.Kind == KindTool && wholeCalls[e.Seq]
 		for ; counted < e.Read; counted++ {
-			arrival.Bytes += a.log.Reads[counted].Size()
+			arrival.Bytes += a.log.Header.Unit.wireSize(a.log.Reads[counted])
 			arrival.Lag = max(arrival.Lag, units.Ms(a.log.Reads[counted].Lag))
 		}
 		a.ITL.Estimated = a.ITL.Estimated || estimated && count > 1

@@ -95,8 +95,20 @@ func (s *scrubber) Read(r Read) {
 		s.next.Read(r)
 		return
 	}
+	if r.Item != nil {
+		item := *r.Item
+		item.Name = s.secrets.InRequest().Mask(item.Name)
+		r.Item = &item
+	}
 	s.original.Reads = append(s.original.Reads, r)
-	s.masker.Feed(r.Data)
+	switch s.original.Header.Unit {
+	case UnitBytes:
+		s.masker.Feed(r.Data)
+	case UnitEvent:
+		s.masker.FeedText(channelOf(r.item().Kind), r.Data)
+	default:
+		s.masker.FeedMessage(r.item().Name, r.Data)
+	}
 	s.passSettled()
 }
 

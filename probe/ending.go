@@ -84,6 +84,8 @@ func (a *analysis) outcome(status int) (kind, detail string) {
 		return WasCancelled, end.Detail
 	case end.Cause == Timeout:
 		return TimedOut, cmp.Or(end.Detail, "a time limit was passed")
+	case a.log.Header.Unit != UnitBytes && end.Cause == EOF && end.Detail != CutRecording:
+		return UnknownEnding, "the source has no finish reason or terminator, and does not show how the stream ended"
 	case a.log.Response == nil && len(a.log.Reads) == 0:
 		return Failed, cmp.Or(end.Detail, "no response came")
 	case end.Cause == Reset:

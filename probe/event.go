@@ -14,11 +14,14 @@ const (
 )
 
 // The kinds of event that a caller is likely to tell apart. Others are
-// role, ping, usage, finish, done, comment, meta and unknown.
+// role, ping, comment, meta and unknown.
 const (
 	KindAnswer    = string(wire.Answer)
 	KindReasoning = string(wire.Reasoning)
 	KindTool      = string(wire.Tool)
+	KindUsage     = string(wire.Usage)
+	KindFinish    = string(wire.Finish)
+	KindDone      = string(wire.Done)
 	KindError     = string(wire.Error)
 	KindMalformed = string(wire.Malformed)
 )
@@ -45,6 +48,7 @@ type Event struct {
 
 	noChoices, isJSON bool
 	hasUnreadOutput   bool
+	channelSet        uint8           // has bit 1<<channel set for each channel that it has output in
 	sizes             [channels]int32 // of each channel's part of Text
 	rawSize, rawTail  int32           // its bytes end rawTail before the end of its read
 	createdAt         int64           // the server's own time for it in Unix nanoseconds, or 0
@@ -58,7 +62,7 @@ const (
 	channels
 )
 
-// IsOutput reports whether the event carries text.
+// IsOutput reports whether the event is a chunk. Its Text is empty if the source has only its time.
 func (e *Event) IsOutput() bool { return e.Tokens > 0 }
 
 // IsMultiToken reports whether the event carries more than one token.
@@ -80,4 +84,6 @@ func (e *Event) Labels() []string {
 }
 
 // isVisible reports whether the event has text other than reasoning.
-func (e *Event) isVisible() bool { return e.sizes[answerChannel] > 0 || e.sizes[toolChannel] > 0 }
+func (e *Event) isVisible() bool { return e.hasChannel(answerChannel) || e.hasChannel(toolChannel) }
+
+func (e *Event) hasChannel(channel int) bool { return e.channelSet&(1<<channel) != 0 }

@@ -18,7 +18,7 @@ func (a *analysis) faults() (faults []textcheck.Fault) {
 		}
 		return faults
 	}
-	if len(a.events) == 0 {
+	if len(a.events) == 0 || a.textless > 0 {
 		return nil
 	}
 	faults = slices.DeleteFunc(textcheck.Check(a.reply()), a.log.isFalseFault)
@@ -30,7 +30,7 @@ func (a *analysis) faults() (faults []textcheck.Fault) {
 
 // isOffTheWire reports whether the bytes are as the server sent them. A log, or a filter before pipe, may lose lines.
 func (a *analysis) isOffTheWire() bool {
-	return (a.Clock == ClockKernel || a.Clock == ClockRead) && a.Origin != OriginProcess
+	return a.log.Header.Unit == UnitBytes && (a.Clock == ClockKernel || a.Clock == ClockRead) && a.Origin != OriginProcess
 }
 
 func (a *analysis) reply() textcheck.Reply {
@@ -43,7 +43,7 @@ func (a *analysis) reply() textcheck.Reply {
 		Complete:  a.Ending.Kind == Complete,
 		Damaged:   a.Counts.MalformedEvents > 0,
 
-		HasUnreadOutput: a.facts.Dialect == "" || a.facts.SeveralChoices || a.foreign > 0 ||
+		HasUnreadOutput: a.facts.Dialect == "" || a.log.Header.Unit == UnitEvent || a.facts.SeveralChoices || a.foreign > 0 ||
 			a.unread.possible.count > 0 || a.facts.Unstreamed.Value > 0 || len(a.log.serverTools) > 0,
 		MayBeExcerpt: !a.isOffTheWire() && (a.events[0].IsOutput() || a.output.count == 0 && len(a.log.recaps) > 0 && a.log.recaps[0].seq == 1),
 	}

@@ -85,11 +85,18 @@ func (a *analysis) countTokens() {
 		t.Output = Unknown(a.whyNoOutput())
 	case a.allNative:
 		t.Output = countFrom(sourceNative, a.nativeTokens)
+	case a.uncounted > 0:
+		t.Output = Unknown(noCounts)
+	case a.textless > 0:
+		t.Output = countFrom(sourceEstimate, a.nativeTokens)
 	default:
 		t.Output = countFrom(sourceEstimate, a.totalEstimate())
 	}
 	if a.unrecognised() {
 		t.Estimate = Unknown(a.whyNoOutput())
+	}
+	if a.textless > 0 {
+		t.Estimate = Unknown(noText)
 	}
 	t.Estimate.Tokenizer = tokenizerFor(a.log.Header.Tokenizer).Name()
 	a.chooseWindow()
@@ -120,7 +127,7 @@ func (a *analysis) chooseWindow() {
 	if reasoning > 0 {
 		w.Hidden = a.facts.Summarised || float64(a.estimates[reasoningChannel]) < summaryShare*float64(reasoning)
 	} else {
-		unseen = a.hasReasoningEvents && a.facts.ToolCalls == 0 && !a.facts.SeveralChoices &&
+		unseen = a.hasReasoningEvents && a.textless == 0 && a.facts.ToolCalls == 0 && !a.facts.SeveralChoices &&
 			a.unread.likely.count == 0 && float64(count) > unseenFactor*float64(w.estimate) && !matchesEvents(count, w.events)
 		w.Hidden = unseen
 	}
@@ -146,7 +153,7 @@ func matchesEvents(count, events int) bool {
 func (a *analysis) hasUncheckedCount() bool {
 	w := a.Window
 	isSumOfEvents := a.allNative && math.Abs(w.Tokens.Value-float64(a.nativeTokens)) <= oneToOneSlack
-	return w.Tokens.Source == SourceServer && !a.oneToOne && !isSumOfEvents && a.unreadInWindow().count == 0
+	return w.Tokens.Source == SourceServer && a.textless == 0 && !a.oneToOne && !isSumOfEvents && a.unreadInWindow().count == 0
 }
 
 // miscounted reports whether the server's count for the window is far from all other evidence.
@@ -180,6 +187,8 @@ func (a *analysis) explainLedger() string {
 			"the decode rate counts %.0f.", n.Value, a.facts.Unstreamed.Value, w.Tokens.Value)
 	case w.Hidden:
 		line = fmt.Sprintf("Of %.0f output tokens, %.0f came as answer or tool text; the rest is reasoning that was not streamed in full.", n.Value, w.Tokens.Value)
+	case a.textless > 0:
+		line = "There is no text to check the server's count against."
 	case difference == 0:
 		line = "The server's count and the estimate agree."
 	case a.oneToOne:

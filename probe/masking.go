@@ -61,7 +61,7 @@ func (l *log) restoreCounts() {
 		l.events = slices.Clone(l.events) // earlier reports share them
 	}
 	for seq, count := range counts {
-		if seq >= 1 && seq <= len(l.events) && l.events[seq-1].IsOutput() {
+		if seq >= 1 && seq <= len(l.events) && l.events[seq-1].IsOutput() && l.events[seq-1].Text != "" {
 			l.events[seq-1].Tokens = min(max(count, 1), len(l.events[seq-1].Text))
 		}
 	}

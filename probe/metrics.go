@@ -14,6 +14,9 @@ import (
 const (
 	noTimes       = "the source has no times"
 	noRequestTime = "the source lacks the time of the request"
+	noReads       = "the source does not show how the bytes arrived"
+	noText        = "the source lacks the text"
+	noCounts      = "the source has neither the chunks' text nor their token counts"
 	notStreamed   = "the reply was not streamed"
 )
 
@@ -39,7 +42,7 @@ func (a *analysis) measure() {
 	a.measureWindow()
 	a.addUnreadCaveats()
 	a.measureLag()
-	if a.Timed() && a.log.End != nil && a.Ending.Kind != Complete && a.output.last != nil {
+	if a.Timed() && a.log.End != nil && a.Ending.Kind != Complete && a.Ending.Kind != UnknownEnding && a.output.last != nil {
 		a.silence = units.Ms(a.log.Duration() - a.output.last.At)
 	}
 }
@@ -104,6 +107,8 @@ func (a *analysis) whyNoWindow() string {
 		return notStreamed
 	case len(a.arrivals) == 0:
 		return "no answer or tool text followed the hidden reasoning"
+	case !a.Window.Tokens.Known:
+		return a.Window.Tokens.Reason
 	case a.Window.Tokens.Value < 2:
 		return "only one token"
 	case len(a.arrivals) == 1:
@@ -119,6 +124,7 @@ func (a *analysis) measureWindow() {
 	}
 	if reason := a.whyNoWindow(); reason != "" {
 		none := Unknown(reason)
+		a.onlyLacksCounts = a.Timed() && !w.Tokens.Known && len(a.arrivals) > 1
 		w.Span, m.DecodeRate, m.TPOT, m.SmoothingDelay, a.ITL = none, none, none, none, Distribution{Reason: reason}
 		if a.Gaps.N == 0 {
 			a.Gaps.Reason = reason
@@ -130,6 +136,10 @@ func (a *analysis) measureWindow() {
 	m.TPOT = Figure{Value: w.Span.Value / (w.Tokens.Value - 1), Known: true, Estimated: w.Tokens.Estimated}
 	a.addWindowCaveats()
 
+	if a.uncounted > 0 && !a.oneToOne {
+		a.ITL, m.SmoothingDelay = Distribution{Reason: noCounts}, Unknown(noCounts)
+		return
+	}
 	estimated := a.ITL.Estimated
 	a.ITL = Summarise(itlSamples(a.arrivals))
 	a.ITL.Estimated = estimated

@@ -143,6 +143,12 @@ func keepHeaders(headers map[string]string) map[string]string {
 // redactReads gives each read the redacted form of the events that it completed.
 func redactReads(l *log) []Read {
 	reads := make([]Read, len(l.Reads))
+	if unit := l.Header.Unit; unit != UnitBytes && !l.refused() {
+		for i, read := range l.Reads {
+			reads[i] = redactItem(unit, read)
+		}
+		return reads
+	}
 	data := make([][]byte, len(l.Reads))
 	var framer wire.Framer
 	frames := 0
@@ -161,7 +167,7 @@ func redactReads(l *log) []Read {
 		}
 	}
 	for i, read := range l.Reads {
-		reads[i] = Read{At: read.At, Data: string(data[i]), WireBytes: read.Size(), Lag: read.Lag}
+		reads[i] = Read{At: read.At, Data: string(data[i]), WireBytes: l.Header.Unit.wireSize(read), Lag: read.Lag}
 	}
 	return reads
 }

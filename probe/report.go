@@ -39,9 +39,10 @@ type Report struct {
 	// Trace is the stream up to the report's moment.
 	Trace Trace `json:"-"`
 
-	events   []Event
-	silence  float64 // in milliseconds, from the last output to the end of a stream that did not finish
-	oneToOne bool    // the server sends one token an event, whatever the tokenizer says
+	events          []Event
+	silence         float64 // in milliseconds, from the last output to the end of a stream that did not finish
+	onlyLacksCounts bool    // the decode rate is unknown, but the gaps still show how the stream reads
+	oneToOne        bool    // the server sends one token an event, whatever the tokenizer says
 }
 
 // RequestSummary is what a report says of the request.
@@ -55,13 +56,23 @@ type RequestSummary struct {
 
 // Counts are the stream's sizes in everything but tokens.
 type Counts struct {
-	Reads                int `json:"reads"`
+	Reads                int `json:"reads"` // 0, and null in a report's JSON, if Report.Reads is unknown
 	Events               int `json:"events"`
 	OutputEvents         int `json:"output_events"`
 	MultiTokenEvents     int `json:"multi_token_events"`
 	EmptyReasoningEvents int `json:"empty_reasoning_events"`
 	MalformedEvents      int `json:"malformed_events"`
 	ToolCalls            int `json:"tool_calls"`
+}
+
+// MarshalJSON writes an unknown number of reads as null.
+func (c Counts) MarshalJSON() ([]byte, error) {
+	type fields Counts                      // without this method
+	isKnown := c.Reads > 0 || c.Events == 0 // every event of a stream of bytes came in a read
+	return json.Marshal(struct {
+		Reads *float64 `json:"reads"`
+		fields
+	}{nullUnless(isKnown, float64(c.Reads)), fields(c)})
 }
 
 // Metrics are the client-side figures. Times are in milliseconds from the request.
@@ -104,13 +115,21 @@ func (r *Report) Raw(e Event) string {
 	return strings.Clone(body[len(body)-wanted : len(body)-int(e.rawTail)])
 }
 
+// Reads is Counts.Reads, or the reason why that is unknown.
+func (r *Report) Reads() Figure {
+	if r.Trace.Header.Unit != UnitBytes {
+		return Unknown(noReads)
+	}
+	return Known(float64(r.Counts.Reads))
+}
+
 // Timed reports whether the source had times at all.
 func (r *Report) Timed() bool { return r.Clock != ClockNone }
 
 type eventJSON struct {
 	Seq       int      `json:"seq"`
 	At        *float64 `json:"t_ms"`
-	Read      int      `json:"read"`
+	Read      *float64 `json:"read"`
 	Kind      string   `json:"kind"`
 	Tokens    int      `json:"tokens"`
 	Estimated bool     `json:"estimated,omitempty"`
@@ -124,7 +143,10 @@ func (r *Report) MarshalJSON() ([]byte, error) {
 	events := make([]eventJSON, len(r.events))
 	for i := range events {
 		e := r.Event(i)
-		events[i] = eventJSON{e.Seq, nullUnless(r.Timed(), units.Ms(e.At)), e.Read, e.Kind, e.Tokens, e.Estimated, e.Labels(), e.Text, ""}
+		events[i] = eventJSON{
+			Seq: e.Seq, At: nullUnless(r.Timed(), units.Ms(e.At)), Read: nullUnless(r.Reads().Known, float64(e.Read)),
+			Kind: e.Kind, Tokens: e.Tokens, Estimated: e.Estimated, Labels: e.Labels(), Text: e.Text,
+		}
 		if !e.IsOutput() {
 			events[i].Text, events[i].Detail = "", e.Text
 		}

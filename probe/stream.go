@@ -20,14 +20,15 @@ type Stream struct {
 	DiscardBytes bool
 
 	// Only the feeder touches these.
-	tokenizer  *tokens.Tokenizer
-	framer     wire.Framer
-	decoder    *wire.Decoder
-	message    wire.Message
-	texts      [channels]strings.Builder
-	bodyBytes  int
-	lastOutput int // Seq of the last output event
-	draft      log
+	tokenizer      *tokens.Tokenizer
+	framer         wire.Framer
+	decoder        *wire.Decoder
+	message        wire.Message
+	texts          [channels]strings.Builder
+	bodyBytes      int
+	textlessTokens int // of the chunks that came without their text
+	lastOutput     int // Seq of the last output event
+	draft          log
 
 	// mu guards only the hand-over of the log, so that a report never waits for the parser.
 	mu        sync.Mutex
@@ -77,13 +78,19 @@ func (s *Stream) rereadIfNeeded() (reread bool) {
 func (s *Stream) takeRead(r Read) {
 	s.draft.Reads = append(s.draft.Reads, r)
 	s.bodyBytes += len(r.Data)
-	if !s.draft.refused() {
+	switch unit := s.draft.Header.Unit; {
+	case s.draft.refused(): // the body is an error page, which End takes whole
+	case unit == UnitBytes:
 		err := s.framer.Feed(r.Data, s.takeFrame)
 		s.draft.limit = cmp.Or(s.draft.limit, err)
+	case unit == UnitEvent:
+		s.takeDecoded(r)
+	default:
+		s.takeFrame(wire.Frame{Name: r.item().Name, Data: r.Data, Start: s.bodyBytes - len(r.Data), End: s.bodyBytes})
 	}
 	s.draft.closed = len(s.draft.events)
 	if !s.rereadIfNeeded() && s.discards() {
-		s.draft.Reads[len(s.draft.Reads)-1] = Read{At: r.At, WireBytes: r.Size(), Lag: r.Lag}
+		s.draft.Reads[len(s.draft.Reads)-1] = Read{At: r.At, WireBytes: s.draft.Header.Unit.wireSize(r), Lag: r.Lag}
 	}
 }
 
@@ -147,12 +154,30 @@ func (s *Stream) End(e End) {
 }
 
 func (s *Stream) takeFrame(frame wire.Frame) {
+	if s.draft.limit == nil {
+		s.draft.limit = s.decoder.Decode(frame, s.framer.Framing(), &s.message)
+	}
+	s.addEvent(frame, strings.HasPrefix(frame.Data, "{"), false)
+}
+
+// takeDecoded takes a read of UnitEvent, which needs neither framing nor a dialect.
+func (s *Stream) takeDecoded(r Read) {
+	item := r.item()
+	isChunk := decodeItem(item, r.Data, &s.message, &s.decoder.Facts)
+	if isChunk && r.Data == "" {
+		if s.textlessTokens += min(s.message.Tokens, maxTextlessTokens+1); s.textlessTokens > maxTextlessTokens {
+			s.draft.limit = errTokenCount
+		}
+	}
+	// For other tools' formulas, each event but the terminator is taken to have come as a JSON object.
+	s.addEvent(wire.Frame{Start: s.bodyBytes - len(r.Data), End: s.bodyBytes}, item.Kind != KindDone, isChunk)
+}
+
+// addEvent makes an event of s.message, unless a limit has been passed.
+func (s *Stream) addEvent(frame wire.Frame, isJSON, isChunk bool) {
 	d, m := &s.draft, &s.message
 	if d.limit == nil && len(d.events) >= maxEvents {
 		d.limit = errEventCount
-	}
-	if d.limit == nil {
-		d.limit = s.decoder.Decode(frame, s.framer.Framing(), m)
 	}
 	if d.limit != nil {
 		return
@@ -160,7 +185,7 @@ func (s *Stream) takeFrame(frame wire.Frame) {
 	event := Event{
 		Seq: len(d.events) + 1, Read: len(d.Reads), Kind: string(m.Kind), Text: m.Detail,
 		IsEmptyReasoning: m.MarksReasoning && !m.HasText(),
-		noChoices:        m.NoChoices, isJSON: strings.HasPrefix(frame.Data, "{"),
+		noChoices:        m.NoChoices, isJSON: isJSON,
 		hasUnreadOutput: m.Unread != "" || d.Header.Redaction.hadUnreadOutput(len(d.events)+1),
 		rawSize:         int32(frame.End - frame.Start), rawTail: int32(s.bodyBytes - frame.End),
 	}
@@ -173,7 +198,7 @@ func (s *Stream) takeFrame(frame wire.Frame) {
 	}
 	event.At = d.Reads[event.Read-1].At
 	event.IsSameRead = len(d.events) > 0 && d.events[len(d.events)-1].Read == event.Read
-	if m.HasText() {
+	if isChunk || m.HasText() {
 		s.takeText(&event)
 	}
 	d.add(event, m, s.decoder.Facts)
@@ -186,6 +211,7 @@ func (s *Stream) takeText(event *Event) {
 			s.texts[channel].WriteString(text)
 			s.draft.texts[channel] = s.texts[channel].String()
 			event.sizes[channel] = int32(len(text))
+			event.channelSet |= 1 << channel
 		}
 	}
 	if event.Text = m.Reasoning + m.Answer + m.Tool; s.DiscardBytes {
@@ -197,6 +223,9 @@ func (s *Stream) takeText(event *Event) {
 		}
 	}
 	switch redaction := s.draft.Header.Redaction; {
+	case event.Text == "": // the source has only its time, and perhaps its count
+		event.Tokens, event.Estimated = max(1, m.Tokens), m.Tokens == 0
+		event.channelSet = 1 << channelOf(event.Kind)
 	case redaction != nil:
 		event.Tokens, event.Estimated = redaction.tokensOf(event.Seq, len(event.Text))
 	case m.Tokens > 0:

@@ -147,6 +147,9 @@ func (a *analysis) timePer(q quotient) Figure {
 		return ms
 	}
 	count := a.tally(q.per)
+	if !count.Known {
+		return count
+	}
 	if q.lessOne {
 		count.Value--
 	}
@@ -193,6 +196,9 @@ func (a *analysis) when(m moment) (at time.Duration, found bool) {
 func (a *analysis) tally(t tally) Figure {
 	if (t == usageTokens || t == usageOrEvents) && a.Tokens.Output.Source == SourceServer {
 		return a.Tokens.Output
+	}
+	if a.textless > 0 && (t == usageTokens || t == ownTextTokens || t == ownAnswerTokens) {
+		return Unknown(noText)
 	}
 	switch t {
 	case usageTokens, ownTextTokens:

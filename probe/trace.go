@@ -33,6 +33,20 @@ const (
 	OriginUnknown Origin = "unknown"
 )
 
+// Unit says what each Read of a stream holds, and so where the stream enters the pipeline.
+type Unit string
+
+// The units. A stream of messages or events does not show how its bytes arrived, so its report counts no reads.
+// Nor does it show that the body was cut: if it ends with EOF before any finish, its ending is unknown.
+const (
+	// UnitBytes is a part of the body, cut anywhere.
+	UnitBytes Unit = ""
+	// UnitMessage is one message of a dialect without its framing, such as the data of an SSE event.
+	UnitMessage Unit = "message"
+	// UnitEvent is one event that the source has already decoded. Its Item says which kind.
+	UnitEvent Unit = "event"
+)
+
 // A Header is what is known of a stream before its response. Every field may be empty.
 type Header struct {
 	Started   time.Time
@@ -45,6 +59,7 @@ type Header struct {
 	Note      string
 	Remarks   []string // what the source recognised, skipped, or cannot tell
 	Redaction *Redaction
+	Unit      Unit
 }
 
 // A Request is what was asked.
@@ -75,6 +90,7 @@ type Connection struct {
 }
 
 // A Read is the part of the body that arrived at one instant, after HTTP and content decoding.
+// If the header's Unit is not UnitBytes, it is one message or one event.
 type Read struct {
 	At        time.Duration
 	Data      string
@@ -82,6 +98,43 @@ type Read struct {
 
 	// Lag is how late the observer may have been in collecting it, or 0 if that was not measured.
 	Lag time.Duration
+
+	// Item describes a message or an event, and is nil for bytes. Nil means the same as the zero Item.
+	Item *Item
+}
+
+// An Item is what a source knows of a message or an event beside its Data.
+type Item struct {
+	// Name is a message's SSE event name, if it had one.
+	Name string `json:"name,omitempty"`
+
+	// Kind is an event's kind, and KindAnswer if empty. It decides what Data holds:
+	//
+	//	KindAnswer, KindReasoning, KindTool  the chunk's text, or "" if the source lacks it
+	//	KindFinish                           the finish reason
+	//	KindError                            the error's message
+	//	KindUsage, KindDone                  nothing
+	Kind string `json:"kind,omitempty"`
+
+	// Tokens is a chunk's own count or, for KindUsage, the count of the whole output. It is 0 if unknown.
+	Tokens int `json:"tokens,omitempty"`
+	// InputTokens is the count of the prompt, for KindUsage. It is 0 if unknown.
+	InputTokens int `json:"input_tokens,omitempty"`
+}
+
+func (r Read) item() Item {
+	if r.Item == nil {
+		return Item{}
+	}
+	return *r.Item
+}
+
+// wireSize is the number of body bytes that a read took on the wire, or 0 if that is unknown.
+func (u Unit) wireSize(r Read) int {
+	if u == UnitBytes {
+		return r.Size()
+	}
+	return r.WireBytes
 }
 
 // Size is the number of body bytes that the read took on the wire.

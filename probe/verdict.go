@@ -71,12 +71,15 @@ func (r *Report) judgeFlow() (kind, text string) {
 		return VerdictUneven, tool.Summary
 	case r.Ending.Kind == WasCancelled && r.Gaps.N < diagnose.EnoughGaps:
 		return VerdictUnknown, "Cancelled before the reply was complete."
-	case !rate.Known:
+	case !rate.Known && !r.onlyLacksCounts:
 		return VerdictUnknown, "Smoothness is unknown: " + rate.Reason + "."
 	case r.Gaps.N < diagnose.EnoughGaps:
 		return VerdictUnknown, "Too few chunks to judge. The longest gap is " + longest + "."
 	}
 	speed := units.StreamRate(rate.Value, rate.Estimated) + " tok/s"
+	if !rate.Known {
+		speed = "a median gap of " + units.Time(r.Gaps.P50)
+	}
 	kind, text = VerdictSmooth, fmt.Sprintf("Smooth%s: %s, and no gap over %s", r.verdictScope(), speed, longest)
 	if diagnose.IsNoticed(r.Gaps.Max, r.Gaps.P75, batched) {
 		kind, text = VerdictUneven, fmt.Sprintf("Uneven%s: %s, with gaps of up to %s", r.verdictScope(), speed, longest)

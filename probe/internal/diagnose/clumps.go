@@ -116,8 +116,11 @@ func findClumping(e *Evidence, clumps []clump) *clumping {
 	events := measure(whole, func(c clump) float64 { return float64(c.events) })
 	sizes := measure(whole, func(c clump) float64 { return float64(c.bytes) })
 	c := &clumping{clumps: clumps, events: stats.Median(events), bytes: stats.Median(sizes), beat: lowerMedian(periods)}
+	if c.bytes == 0 { // the source does not show the bytes, so a clump's size is its number of events
+		sizes = events
+	}
 	sizeSpread, periodSpread := spread(sizes), spread(periods)
-	isBufferToTheByte := len(sizes) > 1 && sizeSpread == 0 && int(c.bytes)%bufferUnit == 0
+	isBufferToTheByte := c.bytes > 0 && len(sizes) > 1 && sizeSpread == 0 && int(c.bytes)%bufferUnit == 0
 	c.regularity = c.regularityOf(sizes, periods, sizeSpread <= constantSpread, periodSpread <= constantSpread)
 	c.steadyEvents, c.mayBeTimer = spread(events)*c.events <= 1, periodSpread <= 2*constantSpread && !isBufferToTheByte
 
@@ -160,7 +163,7 @@ func (c *clumping) regularityOf(sizes, periods []float64, constantSize, constant
 // nearestBuffer allows some slack, because an event that straddles a buffer's edge is counted with one side or the other.
 func nearestBuffer(size float64) (buffer float64, isNear bool) {
 	buffer = math.Exp2(math.Round(math.Log2(size)))
-	return buffer, math.Abs(size-buffer) <= powerOfTwoSlack*buffer
+	return buffer, size > 0 && math.Abs(size-buffer) <= powerOfTwoSlack*buffer
 }
 
 // spread is the width of the samples' middle half, as a share of their median.

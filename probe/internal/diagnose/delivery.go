@@ -49,6 +49,10 @@ func bursty(in *ruleInput) []Finding {
 	if buffer, isNear := nearestBuffer(c.bytes); isNear {
 		about = "about " + units.Bytes(int(buffer))
 	}
+	summary := "Bursty: " + c.describe() + ", " + about + " each."
+	if c.bytes == 0 { // the source does not show them
+		summary, about = "Bursty: "+c.describe()+".", fmt.Sprintf("about %.0f events", c.events)
+	}
 	var constant, cause string
 	var seen signature
 	if c.mayBeTimer {
@@ -74,7 +78,7 @@ func bursty(in *ruleInput) []Finding {
 			"Something releases the text in pieces: the vendor's batching, a content filter, a parser or a congested link. "
 	}
 	return []Finding{{
-		Summary:  "Bursty: " + c.describe() + ", " + about + " each.",
+		Summary:  summary,
 		Evidence: fmt.Sprintf("%s, %s (%d bursts).", c.describe(), constant, len(c.clumps)),
 		Advice:   cause + in.Path.cureForHolding(seen),
 		Moments:  measure(c.clumps, func(c clump) float64 { return c.start }),

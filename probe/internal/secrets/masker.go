@@ -49,6 +49,7 @@ type piece struct {
 	frame wire.Frame
 	text  string
 	from  int
+	plain bool // the frame's bytes are the text itself, and not JSON
 }
 
 func (r recital) text() string {
@@ -64,6 +65,32 @@ func NewMasker(finder *Finder) *Masker { return &Masker{finder: finder, decoder:
 
 // Feed takes the body's next bytes.
 func (m *Masker) Feed(data string) {
+	m.search(data)
+	if m.unframed = m.unframed || m.framer.Feed(data, m.takeFrame) != nil; m.unframed {
+		m.giveUpOnFrames()
+	}
+}
+
+// FeedMessage takes the next message of a stream that has no framing.
+func (m *Masker) FeedMessage(name, data string) {
+	m.search(data)
+	m.takeFrame(wire.Frame{Name: name, Data: data, Start: m.end() - len(data), End: m.end()})
+}
+
+// FeedText takes the plain text of the next event of a stream that is already decoded.
+// channel is 0 for reasoning, 1 for the answer, 2 for a tool call, and -1 for an event that is no chunk.
+func (m *Masker) FeedText(channel int, text string) {
+	m.search(text)
+	frame := wire.Frame{Start: m.end() - len(text), End: m.end()}
+	m.maskFound(frame)
+	m.framed = frame.End
+	if channel >= 0 {
+		m.follow(&m.recitals[channel], piece{frame: frame, text: text, plain: true})
+	}
+}
+
+// search appends data to the window, and notes the secrets that it completes.
+func (m *Masker) search(data string) {
 	m.forgetSettled()
 	text := string(m.window[m.searched-m.base:]) + data
 	m.window = append(m.window, data...)
@@ -72,9 +99,6 @@ func (m *Masker) Feed(data string) {
 		m.found = append(m.found, occurrence{m.searched + o.start, m.searched + o.end, o.anywhere})
 	}
 	m.searched += open
-	if m.unframed = m.unframed || m.framer.Feed(data, m.takeFrame) != nil; m.unframed {
-		m.giveUpOnFrames()
-	}
 }
 
 // Close settles all that is left.
@@ -206,6 +230,10 @@ var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // maskPiece masks a range of an event's text, which reaches the text's start or its end, in the event's bytes.
 func (m *Masker) maskPiece(p piece, from, to int) {
+	if p.plain {
+		m.mask(occurrence{start: p.frame.Start + from, end: p.frame.Start + to, anywhere: true})
+		return
+	}
 	offset := max(p.frame.Start, m.base) // a comment in the middle of an event lets its start be forgotten
 	offset += max(0, bytes.Index(m.bytes(offset, p.frame.End), []byte(`{"`)))
 	for _, quoted := range jsonString.FindAllIndex(m.bytes(offset, p.frame.End), -1) {

@@ -6,13 +6,21 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Redact returns a frame's bytes with its text overwritten and its unknown fields gone.
-// first says whether it opens the body.
-func Redact(frame Frame, framing Framing, first bool) string {
+// IsProtocolWord reports whether text could be an id or a word of a protocol, and so may outlive redaction.
+func IsProtocolWord(text string) bool { return protocolWord.MatchString(text) }
+
+// RedactFrame returns a frame with its text overwritten and its unknown fields gone.
+func RedactFrame(frame Frame) Frame {
 	if !protocolWord.MatchString(frame.Name) {
 		frame.Name = ""
 	}
 	frame.Data = redactData(frame)
+	return frame
+}
+
+// Redact returns the bytes of a frame after RedactFrame. first says whether it opens the body.
+func Redact(frame Frame, framing Framing, first bool) string {
+	frame = RedactFrame(frame)
 	if framing == EventStream && frame.Shape == Corrupt {
 		frame.Data = malformedStandIn
 	}

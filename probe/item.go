@@ -1,0 +1,79 @@
+package probe
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tokbeat/probe/internal/wire"
+)
+
+// largestUsage rules out counts that can only be mistakes, and would overflow sums.
+const largestUsage = 1 << 30
+
+// channelOf returns the channel of a kind of chunk, or -1 for any other kind of event.
+func channelOf(kind string) int {
+	kinds := [channels]string{reasoningChannel: KindReasoning, answerChannel: KindAnswer, toolChannel: KindTool}
+	return slices.Index(kinds[:], cmp.Or(kind, KindAnswer))
+}
+
+// decodeItem does for an event that the source has decoded what a dialect does for a message:
+// it overwrites message with what the event says, and adds to facts.
+func decodeItem(item Item, data string, message *wire.Message, facts *wire.Facts) (isChunk bool) {
+	*message = wire.Message{Kind: wire.Kind(cmp.Or(item.Kind, KindAnswer))}
+	if channel := channelOf(item.Kind); channel >= 0 {
+		*[channels]*string{&message.Reasoning, &message.Answer, &message.Tool}[channel] = data
+		// A token is at least a byte, so a count above the text's size covers something else.
+		if item.Tokens > 0 && (data == "" || item.Tokens <= len(data)) {
+			message.Tokens = item.Tokens
+		}
+		facts.StaleUsage = facts.Output.Known
+		return true
+	}
+	message.NoChoices = item.Kind != KindFinish
+	switch item.Kind {
+	case KindUsage:
+		takeCount(&facts.Input, item.InputTokens)
+		if takeCount(&facts.Output, item.Tokens) {
+			facts.StaleUsage = false
+		}
+	case KindFinish:
+		message.Detail, facts.Finish = data, cmp.Or(data, facts.Finish)
+	case KindDone:
+		facts.Terminated = true
+	case KindError:
+		message.Detail = cmp.Or(data, "an error with no message")
+		facts.Error = cmp.Or(facts.Error, message.Detail)
+	default:
+		message.Kind, message.Detail = wire.Meta, data
+	}
+	return false
+}
+
+func takeCount(into *wire.Reported[int], count int) (taken bool) {
+	if taken = count > 0 && count <= largestUsage; taken {
+		*into = wire.Reported[int]{Value: count, Known: true}
+	}
+	return taken
+}
+
+// redactItem returns a message or an event with its text overwritten.
+func redactItem(unit Unit, read Read) Read {
+	item := read.item()
+	if !wire.IsProtocolWord(item.Kind) {
+		item.Kind = string(wire.Meta)
+	}
+	switch {
+	case unit != UnitEvent:
+		frame := wire.RedactFrame(wire.Frame{Name: item.Name, Data: read.Data})
+		read.Data, item = frame.Data, Item{Name: frame.Name}
+	case item.Kind == KindFinish && wire.IsProtocolWord(read.Data):
+		item.Name = ""
+	default:
+		read.Data, item.Name = strings.Repeat("x", len(read.Data)), ""
+	}
+	if read.Item != nil {
+		read.Item = &item
+	}
+	return read
+}
