@@ -2,27 +2,28 @@ package load
 
 import "tokbeat/probe"
 
-// A Result is the report of a whole run: one Run for each step that began.
+// A Result is the report of a whole load test. Runs holds the figures of each step that began, in order.
 type Result struct {
 	Schema int    `json:"schema"`
 	Plan   Plan   `json:"plan"`
 	Runs   []Run  `json:"runs"`
 	Stop   string `json:"stopped,omitempty"` // why the run ended before its plan did
 
-	// Knee is the step after which throughput stops growing, and BestWithinSLO the
-	// highest at which SLOShare of the requests met every limit. Both index Runs, or are nil.
+	// Knee is the step after which throughput stops growing. BestWithinSLO is the last step at which SLOShare of the
+	// requests met every limit. Each is an index into Runs, and is nil if there is no such step or only one step.
 	Knee          *int `json:"knee"`
 	BestWithinSLO *int `json:"best_within_slo"`
 }
 
 const (
-	// SLOShare of a step's requests must be good for the step to meet the limits.
+	// SLOShare is the share of a step's requests that must meet every limit for the step to be within the SLO.
 	SLOShare = 0.95
-	// kneeGrowth is the least gain in throughput that is still growth.
+	// kneeGrowth is the factor by which a step's throughput must exceed the knee's to become the new knee.
+	// A gain of a tenth or less may be noise, and is not worth the added load.
 	kneeGrowth = 1.1
 )
 
-// A Run is one step's figures, over the window from its first request to the end of its last.
+// A Run holds the figures of one step. They cover the window from its first request to the end of its last.
 type Run struct {
 	Step     Step     `json:"step"`
 	Window   float64  `json:"window_s"`
@@ -48,7 +49,7 @@ type Run struct {
 	Cached      probe.Distribution `json:"cached_tokens"`
 	Output      probe.Distribution `json:"output_tokens"`
 	WarmupTTFT  probe.Distribution `json:"warmup_ttft_ms"`
-	StreamTPOT  probe.Distribution `json:"server_reported_tpot_ms"` // from inside the streams
+	StreamTPOT  probe.Distribution `json:"server_reported_tpot_ms"` // as the server wrote it into the streams
 
 	Outside
 	// PercentileError is 0 if every percentile is exact, or else the sketch's relative error.
@@ -59,13 +60,13 @@ type Run struct {
 	Warnings        []string       `json:"warnings"`
 }
 
-// Outside is what a step measures apart from its streams, and so what a recorded run must keep.
+// Outside holds the figures of a step that cannot be worked out from its streams, so a recorded run stores them.
 type Outside struct {
 	Server   ServerFigures `json:"server"`
 	SendLate probe.Figure  `json:"send_lateness_p99_ms"`
 }
 
-// ServerFigures are differences of the server's own counters across the window.
+// ServerFigures come from the change in the server's own counters between the start and the end of a step.
 type ServerFigures struct {
 	TTFT         probe.Figure `json:"ttft_ms"`
 	TPOT         probe.Figure `json:"tpot_ms"`
@@ -74,45 +75,52 @@ type ServerFigures struct {
 }
 
 func unknownServer(reason string) ServerFigures {
-	none := probe.Unknown(reason)
-	return ServerFigures{none, none, none, none}
+	unknown := probe.Unknown(reason)
+	return ServerFigures{TTFT: unknown, TPOT: unknown, OutputRate: unknown, OutputTokens: unknown}
 }
 
 // Requests counts a step's requests by outcome. A request is ok if its stream was complete.
 type Requests struct {
 	OK          int `json:"ok"`
 	Failed      int `json:"failed"`
-	Cancelled   int `json:"cancelled"` // by the user; outside every figure
+	Cancelled   int `json:"cancelled"` // by the user; they count towards no figure
 	Warmup      int `json:"warmup"`
 	WithoutTPOT int `json:"without_tpot"`
 	Good        int `json:"good"` // ok, and within every limit
 }
 
-// A Failure is the requests that failed in one way.
+// A Failure counts the requests that failed with the same cause.
 type Failure struct {
 	Cause   string `json:"cause"`
 	Count   int    `json:"count"`
 	Example string `json:"example"`
 }
 
-// markSteps finds the two steps of a sweep that a reader looks for.
+// meetsSLO reports whether at least SLOShare of the requests that ended met every limit.
+func (r Requests) meetsSLO() bool {
+	return r.Good > 0 && float64(r.Good) >= SLOShare*float64(r.OK+r.Failed)
+}
+
+// markSteps sets Knee and BestWithinSLO. It stops at the first step that has fewer requests than streams, because that
+// step never reaches its level of load.
 func (r *Result) markSteps() {
 	if len(r.Runs) < 2 {
 		return
 	}
 	knee, last := 0, 0
-	for i, run := range r.Runs {
-		if !r.Plan.Fills(run.Step) {
+	for i, step := range r.Runs {
+		if !r.Plan.Fills(step.Step) {
 			break
 		}
 		last = i
-		if run.OutputRate.Value > kneeGrowth*r.Runs[knee].OutputRate.Value {
+		if step.OutputRate.Value > kneeGrowth*r.Runs[knee].OutputRate.Value {
 			knee = i
 		}
-		if n := run.Requests; r.Plan.SLO != "" && n.Good > 0 && float64(n.Good) >= SLOShare*float64(n.OK+n.Failed) {
+		if r.Plan.SLO != "" && step.Requests.meetsSLO() {
 			r.BestWithinSLO = &i
 		}
 	}
+	// If the last step still grew, the knee lies beyond the sweep.
 	if knee < last && r.Runs[knee].Requests.OK > 0 && r.Runs[last].Window > 0 {
 		r.Knee = &knee
 	}
