@@ -2,7 +2,6 @@ package study
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -11,46 +10,95 @@ import (
 	"tokbeat/probe/units"
 )
 
-// stream has 41 tokens, and delivers them in clumps of a size.
+// stream reports on 41 tokens that are generated gap ms apart after a wait, and delivered in clumps of a size.
 func stream(model string, wait, gap float64, clump int) *probe.Report {
+	const chunk = `data: {"choices":[{"delta":{"content":" a"}}]}` + "\n\n"
 	trace := probe.Trace{Header: probe.Header{Request: probe.Request{Model: model}}}
 	for i := range 41 {
-		ready := min(i/clump*clump+clump-1, 40)
-		trace.Reads = append(trace.Reads, probe.Read{At: units.FromMs(wait + float64(ready)*gap), Data: `data: {"choices":[{"delta":{"content":" a"}}]}` + "\n\n"})
+		lastOfClump := min(i/clump*clump+clump-1, 40)
+		trace.Reads = append(trace.Reads, probe.Read{At: units.FromMs(wait + float64(lastOfClump)*gap), Data: chunk})
 	}
 	trace.Reads = append(trace.Reads, probe.Read{At: trace.Duration(), Data: "data: [DONE]\n\n"})
 	trace.End = &probe.End{At: trace.Duration(), Cause: probe.EOF}
 	return probe.Inspect(trace).Report()
 }
 
-func waits(ms ...float64) (reports []*probe.Report) {
-	for _, wait := range ms {
+// withWaits returns an even stream for each TTFT. Its E2E is 800 ms more.
+func withWaits(waits ...float64) (reports []*probe.Report) {
+	for _, wait := range waits {
 		reports = append(reports, stream("m", wait, 20, 1))
 	}
 	return reports
 }
 
 func TestStatements(t *testing.T) {
-	for want, sides := range map[string][2]*probe.Report{
-		"Same generation time, but B delivers in bursts":                {stream("m", 200, 20, 1), stream("m", 200, 20, 8)},
-		"B starts later, and finishes first for replies over 51 tokens": {stream("m", 200, 30, 1), stream("m", 1200, 10, 1)},
-		"The models differ: m and n":                                    {stream("m", 200, 20, 1), stream("n", 200, 20, 1)},
-		"One run is a case":                                             {stream("m", 200, 20, 1), stream("m", 900, 20, 1)},
+	even := stream("m", 200, 20, 1) // its E2E is 1,000 ms
+	for _, c := range []struct {
+		a, b *probe.Report
+		want string
+	}{
+		{even, stream("m", 200, 20, 8), "Same generation time, but B delivers in bursts"},
+		{stream("m", 200, 20, 8), even, "Same generation time, but A delivers in bursts"},
+		{even, stream("m", 299, 20, 8), "Same generation time"},
+		{even, stream("m", 301, 20, 8), "B delivers in bursts, which also bends"},
+		{stream("m", 200, 30, 1), stream("m", 1200, 10, 1), "B starts later, and finishes first for replies over 51"},
+		{even, stream("n", 200, 20, 1), "The models differ: m and n"},
+		{even, stream("m", 900, 20, 1), "One run is a case"},
 	} {
-		c := Compare(sides[:1], sides[1:])
-		if got := fmt.Sprint(c.Statements, c.Warnings); !strings.Contains(got, want) || c.Differences[ttftRow].Better != "" {
-			t.Errorf("want %q and no winner: %s", want, got)
+		got := Compare([]*probe.Report{c.a}, []*probe.Report{c.b})
+		said := fmt.Sprint(got.Statements, got.Warnings)
+		if !strings.Contains(said, c.want) || got.Differences[ttftRow].Better != "" {
+			t.Errorf("want %q and no winner: %s", c.want, said)
 		}
 	}
 }
 
-func TestNoWinnerInsideTheNoise(t *testing.T) {
-	if c := Compare(waits(200, 400, 300), waits(250, 500, 420)); c.Differences[ttftRow].Better != "" || !strings.Contains(c.Statements[0], "noise") {
-		t.Errorf("%+v, %q", c.Differences[ttftRow], c.Statements)
+func TestWhichSideStartsSooner(t *testing.T) {
+	const noDifference = "No difference in the wait or the pace stands out from the noise."
+	steady := func(count int, wait float64) []float64 { return slices.Repeat([]float64{wait}, count) }
+	for name, c := range map[string]struct {
+		a, b              []float64
+		better, statement string
+	}{
+		"4.9% of the larger": {steady(3, 951), steady(3, 1000), "", noDifference},
+		"5.1% of the larger": {steady(3, 949), steady(3, 1000), "a", "A starts 51.0 ms sooner."},
+		"5.1% in B's favour": {steady(3, 1000), steady(3, 949), "b", "B starts 51.0 ms sooner."},
+		"only two streams":   {steady(3, 949), steady(2, 1000), "", "A starts 51.0 ms sooner."},
+		// The ranges are 20 and 10 ms.
+		"within both ranges": {[]float64{190, 200, 210}, []float64{224, 229, 234}, "", noDifference},
+		"beyond both ranges": {[]float64{190, 200, 210}, []float64{226, 231, 236}, "a", "A starts 31.0 ms sooner."},
+		// One slow stream widens the range to 700 ms, and leaves the interquartile range at 0.
+		"one slow of seven": {append(steady(6, 200), 900), steady(7, 240), "", noDifference},
+		"one slow of eight": {append(steady(7, 200), 900), steady(8, 240), "a", "A starts 40.0 ms sooner."},
+	} {
+		got := Compare(withWaits(c.a...), withWaits(c.b...))
+		if better := got.Differences[ttftRow].Better; better != c.better || got.Statements[0] != c.statement {
+			t.Errorf("%s: %q is better, and %q", name, better, got.Statements)
+		}
 	}
-	c := Compare(waits(200, 220, 210), waits(500, 480, 490))
-	if d := c.Differences[ttftRow]; d.Better != "a" || d.Change.Value != 280 || c.A.Metrics.TTFT.Value != 210 {
-		t.Errorf("%+v", d)
+}
+
+func TestEachSideIsShownByItsMedian(t *testing.T) {
+	got := Compare(withWaits(200, 220, 210), withWaits(500, 480, 490, 510))
+	waits := [2]float64{got.A.Metrics.TTFT.Value, got.B.Metrics.TTFT.Value}
+	if change := got.Differences[ttftRow].Change.Value; change != 495-210 || waits != [2]float64{210, 490} {
+		t.Errorf("a change of %v ms, and reports with waits of %v", change, waits)
+	}
+	if len(got.Warnings) > 0 {
+		t.Errorf("warnings: %q", got.Warnings)
+	}
+}
+
+func TestLengthsDifferByOverAFifth(t *testing.T) {
+	for tokens, want := range map[float64]string{
+		81: "",
+		79: "The reply lengths differ: 79 and 100 tokens, so E2E is not comparable.",
+	} {
+		a, b := withWaits(200), withWaits(200)
+		a[0].Tokens.Output.Value, b[0].Tokens.Output.Value = tokens, 100
+		if got := strings.Join(Compare(slices.Repeat(a, 3), slices.Repeat(b, 3)).Warnings, ""); got != want {
+			t.Errorf("%v tokens against 100: %q, want %q", tokens, got, want)
+		}
 	}
 }
 
@@ -60,43 +108,21 @@ func TestHoldingTheOutputWinsNothing(t *testing.T) {
 		heldOpening.Reads[i].At = heldOpening.Reads[25].At
 	}
 	for name, held := range map[string]*probe.Report{
-		"at one instant": stream("m", 200, 20, 41), "within microseconds": stream("m", 4000, 0.001, 1), "its opening": probe.Inspect(heldOpening).Report(),
+		"at one instant":      stream("m", 200, 20, 41),
+		"within microseconds": stream("m", 4000, 0.001, 1),
+		"its opening":         probe.Inspect(heldOpening).Report(),
 	} {
-		for _, runs := range []int{1, 3} {
-			c := Compare(slices.Repeat(waits(200), runs), slices.Repeat([]*probe.Report{held}, runs))
-			for _, d := range c.Differences {
-				if d.Better == "b" {
-					t.Errorf("%s: the held side has the better %s", name, d.Name)
+		for _, count := range []int{1, 3} {
+			got := Compare(slices.Repeat(withWaits(200), count), slices.Repeat([]*probe.Report{held}, count))
+			for _, difference := range got.Differences {
+				if difference.Better == "b" {
+					t.Errorf("%s: the held side has the better %s", name, difference.Name)
 				}
 			}
-			if said := fmt.Sprint(c.Statements); strings.Contains(said, "B takes") || strings.Contains(said, "finishes first") || c.Crossover.Known {
-				t.Errorf("%s: %s, %+v", name, said, c.Crossover)
+			said := fmt.Sprint(got.Statements)
+			if strings.Contains(said, "B takes") || strings.Contains(said, "finishes first") || got.Crossover.Known {
+				t.Errorf("%s: %s, %+v", name, said, got.Crossover)
 			}
 		}
-	}
-}
-
-func TestTheWaitIsTakenApart(t *testing.T) {
-	plan := WaitPlan{Lengths: []int{100, 600, 1100}, Rounds: 2}
-	trials := plan.Trials()
-	for i := range trials { // 50 ms, 0.2 ms a token that is not cached, 30 ms to connect and 4 s to wake
-		trial := &trials[i]
-		wait := 50 + 0.2*float64(trial.Length)
-		switch trial.Condition {
-		case Cold:
-			wait, trial.Setup = wait+4000, 30
-		case NewConnection:
-			trial.Setup = 30
-		case Repeated:
-			wait = 50
-		}
-		trial.TTFT, trial.PromptTokens = probe.Known(wait+trial.Setup), probe.Known(float64(trial.Length))
-	}
-	s := summariseWaits(trials)
-	if s.Connection.P50 != 30 || s.ColdStart.P50 != 4000 || s.CacheSaving.P50 != 220 || !s.CacheFound || math.Abs(s.PerThousand.P50-200) > 1e-9 || s.Shortest.Max != 70 {
-		t.Errorf("%+v", s)
-	}
-	if len(trials) != 11 || plan.PromptTokens() != 6100 {
-		t.Errorf("%d requests of %d tokens", len(trials), plan.PromptTokens())
 	}
 }

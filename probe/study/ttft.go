@@ -3,7 +3,6 @@ package study
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
@@ -18,15 +17,21 @@ const (
 	Cold          = "cold"           // the very first request, on a new connection
 	NewConnection = "new-connection" // a fresh prompt on a new connection
 	FreshPrompt   = "fresh"          // a fresh prompt on an open connection
-	Repeated      = "repeat"         // the prompt before, again, on an open connection
+	Repeated      = "repeat"         // the previous prompt again, on an open connection
 )
 
-// A cache is found if it saves this share of the wait every time.
-const cacheShare = 0.2
+// A round shows a prefix cache if the repeated prompt passes either of these.
+const (
+	// cacheSavingShare is the share of the wait that repeating the prompt must save. Less may be noise.
+	cacheSavingShare = 0.2
+	// cachedPromptShare is the share of the prompt that the server must report as cached. A smaller part may be only
+	// the chat template or the system prompt, which fresh prompts share too.
+	cachedPromptShare = 0.5
+)
 
-// A WaitPlan is a series of short requests that take TTFT apart.
+// A WaitPlan is a series of short requests that divides TTFT into its parts.
 type WaitPlan struct {
-	Lengths []int // of the prompts in tokens, rising; at least two
+	Lengths []int // the prompts' lengths in tokens, in rising order; at least two
 	Rounds  int
 	System  string // sent with each prompt, in place of the client's
 }
@@ -35,7 +40,7 @@ type WaitPlan struct {
 type Trial struct {
 	Condition    string       `json:"condition"`
 	Round        int          `json:"round"`  // from 1; 0 for the cold request
-	Length       int          `json:"length"` // that was aimed for
+	Length       int          `json:"length"` // the prompt's planned length in tokens
 	PromptTokens probe.Figure `json:"prompt_tokens"`
 	Cached       probe.Figure `json:"cached_tokens"`
 	TTFT         probe.Figure `json:"ttft_ms"`
@@ -45,7 +50,8 @@ type Trial struct {
 // wait is TTFT without the connection's part.
 func (t Trial) wait() float64 { return t.TTFT.Value - t.Setup }
 
-// Trials lists the requests, yet to be measured.
+// Trials lists the requests in the order in which they are sent, with no measurements yet. After one cold request, each
+// round has the shortest prompt on a new connection, a fresh prompt of each length, and the longest one again.
 func (p WaitPlan) Trials() []Trial {
 	shortest, longest := p.Lengths[0], p.Lengths[len(p.Lengths)-1]
 	trials := []Trial{{Condition: Cold, Length: shortest}}
@@ -59,7 +65,7 @@ func (p WaitPlan) Trials() []Trial {
 	return trials
 }
 
-// PromptTokens is about how many the whole series sends.
+// PromptTokens estimates how many prompt tokens the whole series sends.
 func (p WaitPlan) PromptTokens() (total int) {
 	tokenizer, _ := tokens.Named(tokens.Default)
 	system := tokenizer.Count(p.System)
@@ -75,18 +81,18 @@ type WaitStudy struct {
 	URL         string             `json:"url"`
 	Model       string             `json:"model"`
 	Connection  probe.Distribution `json:"connection_ms"`
-	ColdStart   probe.Distribution `json:"cold_start_ms"` // the one cold request against each warm one like it
+	ColdStart   probe.Distribution `json:"cold_start_ms"` // the cold request less each warm one like it
 	CacheSaving probe.Distribution `json:"prefix_cache_saving_ms"`
 	CacheFound  bool               `json:"prefix_cache_found"`
 	PerThousand probe.Distribution `json:"per_1000_prompt_tokens_ms"`
 	Shortest    probe.Distribution `json:"shortest_prompt_ttft_ms"` // warm, on an open connection
-	Intercept   float64            `json:"-"`                       // of the line whose slope is PerThousand
+	Intercept   float64            `json:"-"`                       // of the line with the slope PerThousand
 	Trials      []Trial            `json:"trials"`
 	Failure     string             `json:"failure,omitempty"`
 }
 
 // Run sends the series, one request at a time, and stops at the first that gives no TTFT.
-// each is given every report.
+// It calls each with the report of every request, including one that failed.
 func (p WaitPlan) Run(ctx context.Context, c *client.Client, each func(*probe.Report)) WaitStudy {
 	var done []Trial
 	var text, failure string
@@ -94,12 +100,13 @@ func (p WaitPlan) Run(ctx context.Context, c *client.Client, each func(*probe.Re
 		if trial.Condition != Repeated {
 			text = prompt.Fresh(prompt.Filler(trial.Length, uint64(i)))
 		}
-		call := client.Call{Prompt: text, System: p.System, Reuse: trial.Condition == FreshPrompt || trial.Condition == Repeated}
+		reuse := trial.Condition == FreshPrompt || trial.Condition == Repeated
 		var stream probe.Stream
-		c.Send(ctx, call, &stream, nil)
+		c.Send(ctx, client.Call{Prompt: text, System: p.System, Reuse: reuse}, &stream, nil)
 		report := stream.Report()
 		each(report)
-		if failure = whyUseless(report); failure != "" {
+		if isIncomplete(report) || !report.Metrics.TTFT.Known {
+			failure = describeFailure(report)
 			break
 		}
 		done = append(done, trial.measured(report))
@@ -110,64 +117,83 @@ func (p WaitPlan) Run(ctx context.Context, c *client.Client, each func(*probe.Re
 	return result
 }
 
-func whyUseless(r *probe.Report) string {
-	switch {
-	case r.Ending.Kind != probe.Complete:
+// describeFailure says why a request gave no TTFT that can be used.
+func describeFailure(r *probe.Report) string {
+	if isIncomplete(r) {
 		return fmt.Sprintf("%s: %s", r.Ending.Kind, r.Ending.Detail)
-	case !r.Metrics.TTFT.Known:
-		return "a reply had no TTFT (" + r.Metrics.TTFT.Reason + "); a reasoning model may need a higher --max-tokens"
 	}
-	return ""
+	return "a reply had no TTFT (" + r.Metrics.TTFT.Reason + "); a reasoning model may need a higher --max-tokens"
 }
 
+// measured returns the trial with the figures of its report. The planned length stands in for a missing input count.
 func (t Trial) measured(r *probe.Report) Trial {
 	t.TTFT, t.Cached, t.PromptTokens = r.Metrics.TTFT, r.Tokens.Cached, r.Tokens.Input
 	if !t.PromptTokens.Known {
 		t.PromptTokens = probe.Figure{Value: float64(t.Length), Known: true, Estimated: true}
 	}
-	c := r.Trace.Response.Connection
-	t.Setup = units.Ms(c.DNS + c.Connect + c.TLS)
+	connection := r.Trace.Response.Connection
+	t.Setup = units.Ms(connection.DNS + connection.Connect + connection.TLS)
 	return t
 }
 
+// summariseWaits takes measured trials in the order of WaitPlan.Trials. The last round may be unfinished.
 func summariseWaits(trials []Trial) WaitStudy {
-	var connection, cold, saving, slopes, bases, shortest []float64
-	found := true
-	for i, trial := range trials {
+	var setups, coldStarts, savings, slopes, intercepts, shortestWaits []float64
+	var fresh []Trial // the fresh prompts of the current round
+	cachedEveryRound := true
+	for _, trial := range trials {
 		switch trial.Condition {
 		case NewConnection:
-			connection, cold = append(connection, trial.Setup), append(cold, trials[0].wait()-trial.wait())
+			setups = append(setups, trial.Setup)
+			coldStarts = append(coldStarts, trials[0].wait()-trial.wait())
+		case FreshPrompt:
+			fresh = append(fresh, trial)
 		case Repeated:
-			saved := trials[i-1].wait() - trial.wait()
-			saving = append(saving, saved)
-			found = found && (saved > cacheShare*trials[i-1].wait() || trial.Cached.Value > trial.PromptTokens.Value/2)
-			fresh := slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return t.Round != trial.Round || t.Condition != FreshPrompt })
-			shortest = append(shortest, fresh[0].wait())
-			if slope, base, ok := fitLine(fresh); ok {
-				slopes, bases = append(slopes, 1000*slope), append(bases, base)
+			original := fresh[len(fresh)-1]
+			savings = append(savings, original.wait()-trial.wait())
+			cachedEveryRound = cachedEveryRound && showsCache(original, trial)
+			shortestWaits = append(shortestWaits, fresh[0].wait())
+			if slope, intercept, ok := fitLine(fresh); ok {
+				slopes, intercepts = append(slopes, 1000*slope), append(intercepts, intercept)
 			}
+			fresh = nil
 		}
 	}
 	return WaitStudy{
-		Schema: probe.Schema, Trials: append([]Trial{}, trials...), CacheFound: found && len(saving) > 0,
-		Connection: probe.Summarise(connection), ColdStart: probe.Summarise(cold), CacheSaving: probe.Summarise(saving),
-		PerThousand: probe.Summarise(slopes), Shortest: probe.Summarise(shortest), Intercept: stats.Median(bases),
+		Schema:      probe.Schema,
+		Connection:  probe.Summarise(setups),
+		ColdStart:   probe.Summarise(coldStarts),
+		CacheSaving: probe.Summarise(savings),
+		CacheFound:  cachedEveryRound && len(savings) > 0,
+		PerThousand: probe.Summarise(slopes),
+		Shortest:    probe.Summarise(shortestWaits),
+		Intercept:   stats.Median(intercepts),
+		Trials:      append([]Trial{}, trials...),
 	}
 }
 
-// fitLine is the least-squares line of the wait over the prompt's length.
+// showsCache reports whether the repeat of a prompt was served from a prefix cache.
+func showsCache(original, repeat Trial) bool {
+	saving := original.wait() - repeat.wait()
+	isReported := repeat.Cached.Value > cachedPromptShare*repeat.PromptTokens.Value
+	return isReported || saving > cacheSavingShare*original.wait()
+}
+
+// fitLine gives the least-squares line of the wait in ms over the prompt's tokens.
+// There is none if all the prompts have the same length.
 func fitLine(trials []Trial) (slope, intercept float64, ok bool) {
-	var xs, ys []float64
+	var lengths, waits []float64
 	for _, trial := range trials {
-		xs, ys = append(xs, trial.PromptTokens.Value), append(ys, trial.wait())
+		lengths, waits = append(lengths, trial.PromptTokens.Value), append(waits, trial.wait())
 	}
-	meanX, stdX := stats.MeanStd(xs)
-	meanY, _ := stats.MeanStd(ys)
-	if stdX == 0 {
+	meanLength, deviation := stats.MeanStd(lengths)
+	meanWait, _ := stats.MeanStd(waits)
+	if deviation == 0 {
 		return 0, 0, false
 	}
-	for i := range xs {
-		slope += (xs[i] - meanX) * (ys[i] - meanY) / (stdX * stdX * float64(len(xs)))
+	sumOfSquares := deviation * deviation * float64(len(lengths))
+	for i := range lengths {
+		slope += (lengths[i] - meanLength) * (waits[i] - meanWait) / sumOfSquares
 	}
-	return slope, meanY - slope*meanX, true
+	return slope, meanWait - slope*meanLength, true
 }

@@ -19,11 +19,15 @@ const (
 
 // The findings that other packages need to know of.
 const (
-	Stall      = "stall"
-	Speedup    = "speedup"
-	ServerTool = "server-tool"
-	Batched    = "batched"
-	Unframed   = "unframed"
+	NotStreamed   = "not-streamed"
+	Buffered      = "buffered"
+	Bursty        = "bursty"
+	FallingBehind = "falling-behind"
+	Stall         = "stall"
+	Speedup       = "speedup"
+	ServerTool    = "server-tool"
+	Batched       = "batched"
+	Unframed      = "unframed"
 )
 
 // A Finding is one cause, with its evidence in the stream's own numbers.
@@ -66,13 +70,13 @@ type rule struct {
 var rules = []rule{
 	{"stream-error", Problem, streamError},
 	{"truncated", Problem, truncated},
-	{"not-streamed", Problem, notStreamed},
+	{NotStreamed, Problem, notStreamed},
 	faultRule(Unframed, Problem),
 	{"observer-lag", Problem, observerLag},
-	{"buffered", Problem, buffered},
-	{"bursty", Problem, bursty},
+	{Buffered, Problem, buffered},
+	{Bursty, Problem, bursty},
 	{Stall, Problem, stalls},
-	{"falling-behind", Problem, fallingBehind},
+	{FallingBehind, Problem, fallingBehind},
 	{"slow-finish", Problem, slowFinish},
 	faultRule(textcheck.Duplicated, Problem),
 	faultRule(textcheck.Dropped, Problem),

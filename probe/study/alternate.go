@@ -1,0 +1,33 @@
+package study
+
+import (
+	"context"
+
+	"tokbeat/probe"
+	"tokbeat/probe/client"
+	"tokbeat/probe/internal/prompt"
+)
+
+// Alternate sends a prompt to each side in turn, repeat times, and returns each side's reports. Every request gets a
+// fresh prefix, so that neither side warms a cache for the other. It stops after the first round in which a request
+// fails. It calls before ahead of each request, with indexes from 0; before returns an extra sink for it, or nil.
+func Alternate(
+	ctx context.Context, sides [2]*client.Client, text string, repeat int, before func(side, round int) probe.Sink,
+) (reports [2][]*probe.Report) {
+	for round := range repeat {
+		failed := false
+		for side, sender := range sides {
+			var stream probe.Stream
+			sender.Send(ctx, client.Call{Prompt: prompt.Fresh(text)}, &stream, before(side, round))
+			report := stream.Report()
+			reports[side] = append(reports[side], report)
+			failed = failed || isIncomplete(report)
+		}
+		if failed {
+			break
+		}
+	}
+	return reports
+}
+
+func isIncomplete(report *probe.Report) bool { return report.Ending.Kind != probe.Complete }
