@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -22,8 +23,41 @@ func TestProvidersAndPorts(t *testing.T) {
 		labels := New().labels(probe.Inspect(probe.Trace{
 			Header: probe.Header{Request: probe.Request{URL: url, Dialect: "openai-chat"}},
 		}).Report())
-		if got := strings.Join([]string{labels[1], labels[3], labels[4]}, " "); got != want {
+		if got := strings.Join([]string{labels.provider, labels.host, labels.port}, " "); got != want {
 			t.Errorf("%s: %q", url, got)
+		}
+	}
+}
+
+func TestOnlyFiftyModelsGetALabel(t *testing.T) {
+	metrics := New()
+	for i := 1; i <= 50; i++ {
+		if name := strconv.Itoa(i); metrics.modelLabel(name) != name {
+			t.Errorf("model %d has no label of its own", i)
+		}
+	}
+	if next, known := metrics.modelLabel("51"), metrics.modelLabel("1"); next != "_OTHER" || known != "1" {
+		t.Errorf("the 51st model is %q, and the first is %q", next, known)
+	}
+}
+
+func TestAModelsNameIsCutTo128BytesOfWholeCharacters(t *testing.T) {
+	start := strings.Repeat("m", 127)
+	for name, want := range map[string]string{start + "ab": start + "a", start + "é": start} {
+		if got := New().modelLabel(name); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestErrorTypes(t *testing.T) {
+	for want, ending := range map[string]probe.Ending{
+		"":           {Kind: probe.Complete, Status: 200},
+		probe.Failed: {Kind: probe.Failed, Status: 299},
+		"300":        {Kind: probe.Failed, Status: 300},
+	} {
+		if got := errorType(ending); got != want {
+			t.Errorf("%+v: got %q, want %q", ending, got, want)
 		}
 	}
 }

@@ -1,4 +1,11 @@
 // Package units writes durations, rates and sizes the same way everywhere in tokbeat.
+//
+// Every figure is a float64 in milliseconds, tokens a second or bytes. [Ms] and [FromMs] convert times to and from that
+// form. The other functions round a figure to about three significant digits, and choose its unit after rounding, so
+// that 999.6 ms is "1.00 s" and not "1000 ms".
+//
+// The package is public for the sake of tokbeat's own screen and reports. Other programs need it only to write a figure
+// as tokbeat does.
 package units
 
 import (
@@ -28,30 +35,31 @@ func Time(ms float64) string {
 func Duration(d time.Duration) string { return Time(Ms(d)) }
 
 // Number writes about three significant digits: "0", "4.25", "28.9", "1200".
-func Number(v float64) string {
+func Number(value float64) string {
 	decimals := 2
-	switch size := math.Abs(v); {
+	switch size := math.Abs(value); {
 	case size == 0 || size >= 99.95:
 		decimals = 0
 	case size >= 9.995:
 		decimals = 1
 	}
-	return strconv.FormatFloat(v, 'f', decimals, 64)
+	return strconv.FormatFloat(value, 'f', decimals, 64)
 }
 
-// FastestStream is a rate in tokens a second that one stream reaches only by being delivered all at once.
+// FastestStream is a rate in tokens a second that is well above any engine's. One stream passes it only by being
+// delivered all at once.
 const FastestStream = 10_000
 
 // StreamRate is Number for one stream's rate, with a ~ if it is estimated.
-// Above FastestStream the digits would measure only the network, so it gives none.
-func StreamRate(v float64, estimated bool) string {
+// Above FastestStream the digits would measure only the network, so it writes ">10k".
+func StreamRate(rate float64, estimated bool) string {
 	switch {
-	case v > FastestStream:
+	case rate > FastestStream:
 		return fmt.Sprintf(">%dk", FastestStream/1000)
 	case estimated:
-		return "~" + Number(v)
+		return "~" + Number(rate)
 	}
-	return Number(v)
+	return Number(rate)
 }
 
 // Bytes writes a size in units of 1,024, as buffer sizes are spoken of: "241 B", "4 KB", "1.5 MB".
@@ -65,7 +73,7 @@ func Bytes(n int) string {
 	return fmt.Sprintf("%g %s", math.Round(size*10)/10, unit)
 }
 
-// Count writes "1 event" or "17 events".
+// Count writes "1 event" or "17 events". The noun must form its plural with an s.
 func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
