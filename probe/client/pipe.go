@@ -17,7 +17,7 @@ import (
 // Times count from header.Started. What curl adds with -i, -v and its progress meter is understood.
 func Pipe(ctx context.Context, input io.Reader, header probe.Header, stream *probe.Stream, record probe.Sink) {
 	queue := transport.NewQueue(false)
-	go transport.Stamp(input, header.Started, queue)
+	go transport.QueueReads(input, header.Started, queue)
 	defer queue.Close(io.ErrClosedPipe)
 	defer context.AfterFunc(ctx, func() { queue.Close(context.Canceled) })()
 	pipe(queue.Pop, header, stream, record)

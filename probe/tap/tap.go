@@ -60,7 +60,7 @@ func New(o Options) (*Proxy, error) {
 		return nil, err
 	}
 	probe.LoadTokenizer(o.Header.Tokenizer)
-	forward := &transport.Transport{TLS: config, HTTP1: o.Network.HTTP1, HoldBack: true}
+	forward := &transport.Transport{TLS: config, HTTP1: o.Network.HTTP1, Backpressure: true}
 	if o.Getenv != nil {
 		forward.Proxy = client.ProxyFrom(o.Getenv)
 	}

@@ -13,84 +13,86 @@ import (
 	"tokbeat/probe/body"
 )
 
-type http1 struct {
-	link     *link
-	via      *url.URL // a proxy that takes whole URLs, or nil
+// http1Protocol writes requests with net/http, and reads responses with package body, which keeps their times.
+type http1Protocol struct {
+	conn     *connection
+	proxyURL *url.URL // of a proxy that forwards each request, or nil
 	reader   *body.HTTP1
-	written  chan struct{} // closed once the whole request has gone
-	closing  bool
-	bodiless bool
 
-	writing sync.Mutex
-	begun   bool // some of the request has been written
+	// These describe the current exchange.
+	written      chan struct{} // closed once the whole request has gone
+	serverCloses bool          // the response says that the connection ends with it
+	isHead       bool          // the response has no body, whatever its headers say
+
+	writeMu  sync.Mutex
+	wroteAny bool
 }
 
-func newHTTP1(l *link, via *url.URL) *http1 {
-	go l.drain()
-	return &http1{link: l, via: via, reader: body.NewHTTP1(l.pop)}
+func newHTTP1(conn *connection, proxyURL *url.URL) *http1Protocol {
+	go conn.readLoop()
+	return &http1Protocol{conn: conn, proxyURL: proxyURL, reader: body.NewHTTP1(conn.nextRead)}
 }
 
-func (h *http1) send(request *http.Request) {
-	h.bodiless = request.Method == http.MethodHead
+func (h *http1Protocol) send(request *http.Request) {
+	h.isHead = request.Method == http.MethodHead
 	written := make(chan struct{})
-	h.written, h.begun = written, false
+	h.written, h.wroteAny = written, false
 	write := request.Write
-	if h.via != nil {
+	if h.proxyURL != nil {
 		request = request.Clone(request.Context())
-		authorise(request, h.via)
+		setProxyAuthorization(request, h.proxyURL)
 		write = request.WriteProxy
 	}
 	// A server may answer before it has read the request, so the write must not keep us from reading.
 	go func() {
 		if err := write(h); err != nil {
-			h.link.failSoon(err)
+			h.conn.failAfterGrace(err)
 			return
 		}
 		close(written)
 	}()
 }
 
-func (h *http1) Write(p []byte) (int, error) {
-	h.writing.Lock()
-	defer h.writing.Unlock()
-	n, err := h.link.Write(p)
-	h.begun = h.begun || n > 0
+// Write passes the request's bytes to the connection, and notes whether any have left.
+func (h *http1Protocol) Write(p []byte) (int, error) {
+	h.writeMu.Lock()
+	defer h.writeMu.Unlock()
+	n, err := h.conn.Write(p)
+	h.wroteAny = h.wroteAny || n > 0
 	return n, err
 }
 
-func (h *http1) sent() bool {
-	h.writing.Lock()
-	defer h.writing.Unlock()
-	return h.begun
+func (h *http1Protocol) mayHaveSent() bool {
+	h.writeMu.Lock()
+	defer h.writeMu.Unlock()
+	return h.wroteAny
 }
 
-func (h *http1) head() (probe.Response, http.Header, error) {
+func (h *http1Protocol) readHead() (probe.Response, http.Header, error) {
 	response, header, err := h.reader.Head()
-	h.closing = response.Proto != "HTTP/1.1" || httpguts.HeaderValuesContainsToken(header["Connection"], "close")
+	h.serverCloses = response.Proto != "HTTP/1.1" || httpguts.HeaderValuesContainsToken(header["Connection"], "close")
 	return response, header, err
 }
 
-func (h *http1) next() (probe.Read, error) {
-	if h.bodiless {
+func (h *http1Protocol) readBody() (probe.Read, error) {
+	if h.isHead {
 		return probe.Read{}, io.EOF
 	}
 	return h.reader.Next()
 }
 
-// stale takes bytes that nobody asked for, such as a 408, as the server's goodbye.
-func (h *http1) stale() bool {
-	waiting, _ := h.link.queue.state()
-	return waiting
-}
+// isStale takes bytes that no request asked for, such as a 408, to mean that the server is closing the connection.
+func (h *http1Protocol) isStale() bool { return h.conn.queue.hasReads() }
 
-func (h *http1) reusable() bool {
-	if h.stale() || h.closing || !h.reader.Reusable() {
+func (h *http1Protocol) isReusable() bool {
+	if h.isStale() || h.serverCloses || !h.reader.Reusable() {
 		return false
 	}
+	// A quick response can end just before the goroutine that wrote the request has finished.
 	select {
-	case <-h.written: // which a quick response can overtake
+	case <-h.written:
 		return true
-	case <-time.After(lastWords):
+	case <-time.After(errorGracePeriod):
 		return false
 	}
 }

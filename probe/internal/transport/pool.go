@@ -9,63 +9,64 @@ import (
 	"tokbeat/probe"
 )
 
-// A request that may have arrived is never sent twice,
-// so it must not race with a server that is closing the connection.
+// A request that may have arrived is never sent twice, so it must not go on a connection that the server is closing.
 const (
-	// idleLife is under the five seconds after which common servers close an idle one.
-	idleLife = 4 * time.Second
-	// Some servers, llama.cpp among them, close after every stream without saying so.
-	// Until one connection has outlived its stream by this long, none is used sooner.
-	probation = 250 * time.Millisecond
+	// idleTimeout is under the five seconds after which common servers close an idle connection.
+	idleTimeout = 4 * time.Second
+	// reuseDelay guards against servers, llama.cpp among them, that close after every stream without saying so.
+	// A connection is not reused this soon after a stream, until one has been seen to stay open for this long.
+	reuseDelay = 250 * time.Millisecond
 )
 
 // A pool holds the connections that no request is using.
 type pool struct {
-	mu      sync.Mutex
-	idle    []*parked
-	trusted bool // the server keeps a connection open after a stream
+	mu              sync.Mutex
+	idle            []*idleConnection
+	serverKeepsOpen bool // a connection has stayed open for reuseDelay after a stream
 }
 
-type parked struct {
-	*link
-	streamEnded time.Time // zero if its last response was no stream
+type idleConnection struct {
+	*connection
+	streamEnded time.Time // zero if its last response was not a stream
 	expiry      *time.Timer
 }
 
-func (p *pool) park(l *link, afterStream bool) {
+// put keeps a connection until it is taken, or for idleTimeout.
+func (p *pool) put(conn *connection, afterStream bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	l.setup = probe.Connection{Reused: true, Proxied: l.setup.Proxied, TLSVersion: l.setup.TLSVersion}
-	entry := &parked{link: l}
+	conn.setup = probe.Connection{Reused: true, Proxied: conn.setup.Proxied, TLSVersion: conn.setup.TLSVersion}
+	idle := &idleConnection{connection: conn}
 	if afterStream {
-		entry.streamEnded = time.Now()
+		idle.streamEnded = time.Now()
 	}
-	entry.expiry = time.AfterFunc(idleLife, func() {
+	idle.expiry = time.AfterFunc(idleTimeout, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.idle = slices.DeleteFunc(p.idle, func(other *parked) bool { return other == entry })
-		l.fail(net.ErrClosed)
+		p.idle = slices.DeleteFunc(p.idle, func(other *idleConnection) bool { return other == idle })
+		conn.fail(net.ErrClosed)
 	})
-	p.idle = append(p.idle, entry)
+	p.idle = append(p.idle, idle)
 }
 
-// take returns nil if no connection is safe to use.
-func (p *pool) take() *link {
+// take returns the newest connection that is safe to use, or nil. It drops the closed ones that it passes.
+func (p *pool) take() *connection {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i := len(p.idle) - 1; i >= 0; i-- {
-		entry := p.idle[i]
-		_, open := entry.queue.state()
-		if open && entry.protocol.stale() {
-			entry.fail(net.ErrClosed)
-			open = false
+		idle := p.idle[i]
+		isOpen := idle.queue.isOpen()
+		if isOpen && idle.protocol.isStale() {
+			idle.fail(net.ErrClosed)
+			isOpen = false
 		}
-		if open && !p.trusted && time.Since(entry.streamEnded) < probation {
+		if isOpen && !p.serverKeepsOpen && time.Since(idle.streamEnded) < reuseDelay {
 			continue
 		}
-		if p.idle = slices.Delete(p.idle, i, i+1); entry.expiry.Stop() && open {
-			p.trusted = p.trusted || !entry.streamEnded.IsZero()
-			return entry.link
+		p.idle = slices.Delete(p.idle, i, i+1)
+		if hasExpired := !idle.expiry.Stop(); isOpen && !hasExpired {
+			p.serverKeepsOpen = p.serverKeepsOpen || !idle.streamEnded.IsZero()
+			return idle.connection
 		}
 	}
 	return nil
@@ -74,9 +75,9 @@ func (p *pool) take() *link {
 func (p *pool) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, entry := range p.idle {
-		entry.expiry.Stop()
-		entry.fail(net.ErrClosed)
+	for _, idle := range p.idle {
+		idle.expiry.Stop()
+		idle.fail(net.ErrClosed)
 	}
 	p.idle = nil
 }

@@ -11,27 +11,28 @@ import (
 var ErrBacklog = errors.New("tokbeat fell behind the stream by more than the limit of 32 MiB")
 
 const (
-	backlogBytes = 32 << 20
-	// heldBackBytes is enough to keep a forwarded stream flowing.
-	heldBackBytes = 1 << 20
-	readOverhead  = 64
+	maxBacklogBytes = 32 << 20
+	// backpressureBytes is the backlog at which a producer is made to wait. It keeps a forwarded stream flowing.
+	backpressureBytes = 1 << 20
+	// readOverheadBytes is the memory that a read takes beside its data, so that tiny reads are bounded too.
+	readOverheadBytes = 64
 )
 
-// A Queue carries reads from the goroutine that stamps them to one that may be slow.
+// A Queue carries reads from the goroutine that times them to one that may be slow.
 type Queue struct {
-	holdBack bool
+	backpressure bool
 
 	mu      sync.Mutex
 	changed sync.Cond
 	reads   []probe.Read
-	next    int
-	bytes   int
-	err     error
+	next    int   // the index in reads of the first that has not been taken
+	bytes   int   // of the reads that have not been taken
+	err     error // nil while the queue is open
 }
 
-// NewQueue makes a queue that fails when it is full or, with holdBack, makes its producer wait.
-func NewQueue(holdBack bool) *Queue {
-	q := &Queue{holdBack: holdBack}
+// NewQueue makes a queue that fails when it is full or, with backpressure, makes its producer wait.
+func NewQueue(backpressure bool) *Queue {
+	q := &Queue{backpressure: backpressure}
 	q.changed.L = &q.mu
 	return q
 }
@@ -40,14 +41,14 @@ func NewQueue(holdBack bool) *Queue {
 func (q *Queue) Push(read probe.Read) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.holdBack && q.bytes > heldBackBytes && q.err == nil {
+	for q.backpressure && q.bytes > backpressureBytes && q.err == nil {
 		q.changed.Wait()
 	}
-	if q.bytes > backlogBytes && q.err == nil {
+	if q.bytes > maxBacklogBytes && q.err == nil {
 		q.err = ErrBacklog
 	}
 	if q.err == nil {
-		q.reads, q.bytes = append(q.reads, read), q.bytes+len(read.Data)+readOverhead
+		q.reads, q.bytes = append(q.reads, read), q.bytes+len(read.Data)+readOverheadBytes
 	}
 	q.changed.Broadcast()
 }
@@ -74,8 +75,9 @@ func (q *Queue) Pop() (probe.Read, error) {
 	}
 	read := q.reads[q.next]
 	q.reads[q.next] = probe.Read{}
-	q.bytes -= len(read.Data) + readOverhead
-	if q.next++; 2*q.next >= len(q.reads) {
+	q.bytes -= len(read.Data) + readOverheadBytes
+	q.next++
+	if 2*q.next >= len(q.reads) { // Moving the rest only when half is taken costs a constant for each read.
 		kept := copy(q.reads, q.reads[q.next:])
 		clear(q.reads[kept:])
 		q.reads, q.next = q.reads[:kept], 0
@@ -84,9 +86,16 @@ func (q *Queue) Pop() (probe.Read, error) {
 	return read, nil
 }
 
-// state reports whether reads are waiting, and whether more can come.
-func (q *Queue) state() (waiting, open bool) {
+// hasReads reports whether any reads are waiting to be taken.
+func (q *Queue) hasReads() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.next < len(q.reads), q.err == nil
+	return q.next < len(q.reads)
+}
+
+// isOpen reports whether more reads can be pushed.
+func (q *Queue) isOpen() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.err == nil
 }

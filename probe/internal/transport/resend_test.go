@@ -37,7 +37,7 @@ func TestAnIdleConnectionThatClosesBeforeTheWrite(t *testing.T) {
 	if err := transport.Open(t.Context(), request.URL); err != nil {
 		t.Fatal(err)
 	}
-	idle := transport.pool.idle[0].link
+	idle := transport.pool.idle[0].connection
 	idle.protocol = closingProtocol{idle.protocol, func() {
 		server.CloseClientConnections()
 		_, _ = idle.queue.Pop()
@@ -61,7 +61,7 @@ func TestAnIdleConnectionThatClosesBeforeTheWrite(t *testing.T) {
 }
 
 func TestAServerThatClosesAfterTheWriteGetsTheRequestOnce(t *testing.T) {
-	requests := make(chan struct{}, mostTries)
+	requests := make(chan struct{}, maxTries)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		requests <- struct{}{}

@@ -11,62 +11,72 @@ import (
 // receiveBytes takes the largest usual proxy buffer in one read.
 const receiveBytes = 32 << 10
 
-// A receiver is one read from the network. The data is valid until the next.
-// waited is negative if the kernel gave no stamp.
-type receiver func() (data []byte, now, waited time.Duration, err error)
+// A rawRead is the result of one read from the operating system.
+type rawRead struct {
+	data       []byte        // valid until the next read
+	returnedAt time.Duration // since epoch
+	waited     time.Duration // in the kernel before the read, or unknownWait
+}
 
+// A receiver waits for the next read.
+type receiver func() (rawRead, error)
+
+// plainReceiver reads without kernel timestamps.
 func plainReceiver(from io.Reader) receiver {
 	buffer := make([]byte, receiveBytes)
-	return func() ([]byte, time.Duration, time.Duration, error) {
+	return func() (rawRead, error) {
 		n, err := from.Read(buffer)
-		return buffer[:n], sinceEpoch(), -1, err
+		return rawRead{data: buffer[:n], returnedAt: sinceEpoch(), waited: unknownWait}, err
 	}
 }
 
-// A socket is a connection that remembers when the bytes now being read from it arrived.
+// A socket is a TCP connection that remembers when the bytes now being read from it arrived.
 type socket struct {
 	net.Conn
-	receive    receiver
-	fromKernel bool
-	rest       []byte
+	receive receiver
+	clock   probe.Clock
 
-	at, lag time.Duration
-	// drained is called when all that one network read brought has been consumed.
-	drained func()
+	unread  []byte        // what is left of the current read
+	at, lag time.Duration // of the current read
+
+	// beforeReceive is called once the current read has been consumed, while at and lag still describe it.
+	beforeReceive func()
 }
 
 func newSocket(conn net.Conn) *socket {
-	s := &socket{Conn: conn, drained: func() {}}
-	s.receive, s.fromKernel = newReceiver(conn)
+	s := &socket{Conn: conn, beforeReceive: func() {}}
+	s.receive, s.clock = newReceiver(conn)
 	return s
 }
 
 func (s *socket) Read(p []byte) (int, error) {
-	if len(s.rest) == 0 {
-		s.drained()
-		data, now, waited, err := s.receive()
-		if len(data) == 0 {
+	if len(s.unread) == 0 {
+		s.beforeReceive()
+		read, err := s.receive()
+		if len(read.data) == 0 {
 			return 0, err
 		}
-		at, lag := stamp(now, waited)
-		s.rest, s.at, s.lag = data, max(at, s.at), lag
+		at, lag := processLag.arrival(read)
+		s.unread, s.at, s.lag = read.data, max(at, s.at), lag
 	}
-	n := copy(p, s.rest)
-	s.rest = s.rest[n:]
+	n := copy(p, s.unread)
+	s.unread = s.unread[n:]
 	return n, nil
 }
 
-// Stamp reads from any reader into a queue, with times counted from t0, and closes the queue with the reader's error.
-func Stamp(from io.Reader, t0 time.Time, queue *Queue) {
-	defer heart.hold()()
+// QueueReads copies a reader into a queue, with times counted from t0, and closes the queue with the reader's error.
+// If the queue is closed first, it returns after the next read.
+func QueueReads(from io.Reader, t0 time.Time, queue *Queue) {
+	stopMonitor := processLag.start()
+	defer stopMonitor()
 	receive := plainReceiver(from)
 	for {
-		data, now, waited, err := receive()
-		if len(data) > 0 {
-			at, lag := stamp(now, waited)
-			queue.Push(probe.Read{At: (at - t0.Sub(epoch)).Round(time.Microsecond), Data: string(data), Lag: lag})
+		read, err := receive()
+		if len(read.data) > 0 {
+			at, lag := processLag.arrival(read)
+			queue.Push(probe.Read{At: countFrom(t0, at), Data: string(read.data), Lag: lag})
 		}
-		if _, open := queue.state(); err != nil || !open {
+		if err != nil || !queue.isOpen() {
 			queue.Close(err)
 			return
 		}

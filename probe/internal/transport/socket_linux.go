@@ -11,35 +11,44 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"tokbeat/probe"
 )
 
-// askForStamps runs before connecting, because the kernel needs a moment to turn stamping on.
-func askForStamps(_, _ string, raw syscall.RawConn) error {
+// enableTimestamps is a net.Dialer's Control. It runs before connecting, because the kernel needs a moment to start
+// timestamping. A kernel that refuses is no error: newReceiver then falls back to the time of the read.
+func enableTimestamps(_, _ string, raw syscall.RawConn) error {
 	return raw.Control(func(fd uintptr) {
-		_ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1) // newReceiver sees if it held
+		_ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1)
 	})
 }
 
-// newReceiver reads with the kernel's receive timestamps, if the socket has them.
-func newReceiver(conn net.Conn) (receive receiver, fromKernel bool) {
-	raw, err := conn.(syscall.Conn).SyscallConn()
+func hasTimestamps(raw syscall.RawConn) bool {
 	enabled := 0
-	if err == nil {
-		_ = raw.Control(func(fd uintptr) { enabled, _ = unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMPNS) })
-	}
-	if enabled == 0 {
-		return plainReceiver(conn), false
-	}
-	socket := &kernelSocket{raw: raw, watch: newWallWatch()}
-	socket.attempt = socket.try
-	return socket.receive, true
+	_ = raw.Control(func(fd uintptr) {
+		enabled, _ = unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMPNS)
+	})
+	return enabled != 0
 }
 
-type kernelSocket struct {
-	raw     syscall.RawConn
-	watch   wallWatch
-	attempt func(fd uintptr) bool // try, bound once so that a read allocates nothing
+// newReceiver reads with the kernel's receive timestamps if the socket has them, and names the clock that it uses.
+func newReceiver(conn net.Conn) (receiver, probe.Clock) {
+	raw, err := conn.(syscall.Conn).SyscallConn()
+	if err != nil || !hasTimestamps(raw) {
+		return plainReceiver(conn), probe.ClockRead
+	}
+	r := &kernelReceiver{raw: raw, clock: newWallClock()}
+	r.boundRecvmsg = r.recvmsg
+	return r.receive, probe.ClockKernel
+}
 
+// A kernelReceiver reads with recvmsg, which returns the packet's timestamp beside its data.
+type kernelReceiver struct {
+	raw          syscall.RawConn
+	clock        wallClock
+	boundRecvmsg func(fd uintptr) bool // made once, so that a read allocates nothing
+
+	// These are the arguments and the results of the latest system call.
 	data    []byte // only as large as this connection's reads have been
 	control [64]byte
 	message unix.Msghdr
@@ -50,46 +59,54 @@ type kernelSocket struct {
 // receiveBuffers are lent for one system call, so that a thousand waiting connections do not hold one each.
 var receiveBuffers = sync.Pool{New: func() any { return new([receiveBytes]byte) }}
 
-// try makes the system call itself, because unix.Recvmsg allocates for the sender's address each time.
-func (s *kernelSocket) try(fd uintptr) (done bool) {
+// recvmsg returns false if there is nothing to read yet. It makes the system call itself, because unix.Recvmsg
+// allocates for the sender's address each time. The socket never blocks, so RawSyscall is safe.
+func (r *kernelReceiver) recvmsg(fd uintptr) (done bool) {
 	buffer := receiveBuffers.Get().(*[receiveBytes]byte)
 	defer receiveBuffers.Put(buffer)
-	s.vector, s.message = unix.Iovec{Base: &buffer[0]}, unix.Msghdr{Iov: &s.vector, Iovlen: 1, Control: &s.control[0]}
-	s.vector.SetLen(len(buffer))
-	s.message.SetControllen(len(s.control))
+	r.vector = unix.Iovec{Base: &buffer[0]}
+	r.vector.SetLen(len(buffer))
+	r.message = unix.Msghdr{Iov: &r.vector, Iovlen: 1, Control: &r.control[0]}
+	r.message.SetControllen(len(r.control))
 	var n uintptr
-	for s.errno = unix.EINTR; s.errno == unix.EINTR; { // the socket never blocks, so the scheduler need not be told
-		n, _, s.errno = unix.RawSyscall(unix.SYS_RECVMSG, fd, uintptr(unsafe.Pointer(&s.message)), 0)
+	for r.errno = unix.EINTR; r.errno == unix.EINTR; {
+		n, _, r.errno = unix.RawSyscall(unix.SYS_RECVMSG, fd, uintptr(unsafe.Pointer(&r.message)), 0)
 	}
-	if s.vector.Base = nil; s.errno == 0 {
-		s.data = append(s.data[:0], buffer[:n]...)
+	r.vector.Base = nil // A waiting connection must not keep the buffer from being collected.
+	if r.errno == 0 {
+		r.data = append(r.data[:0], buffer[:n]...)
 	}
-	return s.errno != unix.EAGAIN
+	return r.errno != unix.EAGAIN
 }
 
-func (s *kernelSocket) receive() (data []byte, now, waited time.Duration, err error) {
-	if err := s.raw.Read(s.attempt); err != nil {
-		return nil, 0, 0, err
+func (r *kernelReceiver) receive() (rawRead, error) {
+	if err := r.raw.Read(r.boundRecvmsg); err != nil {
+		return rawRead{}, err
 	}
-	clock := time.Now()
-	switch now = clock.Sub(epoch); {
-	case s.errno != 0:
-		return nil, 0, 0, os.NewSyscallError("read", s.errno)
-	case len(s.data) == 0:
-		return nil, 0, 0, io.EOF
+	now := time.Now()
+	switch {
+	case r.errno != 0:
+		return rawRead{}, os.NewSyscallError("read", r.errno)
+	case len(r.data) == 0:
+		return rawRead{}, io.EOF
 	}
-	return s.data, now, s.watch.waited(receivedAt(s.control[:s.message.Controllen]), clock.UnixNano(), now), nil
+	read := rawRead{data: r.data, returnedAt: now.Sub(epoch)}
+	receivedNs := parseTimestamp(r.control[:r.message.Controllen])
+	read.waited = r.clock.waited(receivedNs, now.UnixNano(), read.returnedAt)
+	return read, nil
 }
 
-// receivedAt returns the stamp in a control message as Unix nanoseconds, or 0.
-func receivedAt(control []byte) int64 {
+// parseTimestamp returns the timestamp in a control message as Unix nanoseconds, or 0 if there is none.
+func parseTimestamp(control []byte) int64 {
 	const timespecBytes = 16
 	if len(control) < unix.CmsgLen(timespecBytes) {
 		return 0
 	}
-	header, data, _, err := unix.ParseOneSocketControlMessage(control)
-	if err != nil || header.Level != unix.SOL_SOCKET || header.Type != unix.SCM_TIMESTAMPNS || len(data) < timespecBytes {
+	header, timespec, _, err := unix.ParseOneSocketControlMessage(control)
+	isTimestamp := header.Level == unix.SOL_SOCKET && header.Type == unix.SCM_TIMESTAMPNS
+	if err != nil || !isTimestamp || len(timespec) < timespecBytes {
 		return 0
 	}
-	return int64(binary.NativeEndian.Uint64(data))*int64(time.Second) + int64(binary.NativeEndian.Uint64(data[8:]))
+	seconds, nanoseconds := binary.NativeEndian.Uint64(timespec), binary.NativeEndian.Uint64(timespec[8:])
+	return int64(seconds)*int64(time.Second) + int64(nanoseconds)
 }

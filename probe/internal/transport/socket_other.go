@@ -5,10 +5,11 @@ package transport
 import (
 	"net"
 	"syscall"
+
+	"tokbeat/probe"
 )
 
-func askForStamps(_, _ string, _ syscall.RawConn) error { return nil }
+// enableTimestamps does nothing, because tokbeat reads the kernel's timestamps only on Linux.
+func enableTimestamps(_, _ string, _ syscall.RawConn) error { return nil }
 
-func newReceiver(conn net.Conn) (receive receiver, fromKernel bool) {
-	return plainReceiver(conn), false
-}
+func newReceiver(conn net.Conn) (receiver, probe.Clock) { return plainReceiver(conn), probe.ClockRead }

@@ -33,22 +33,9 @@ func (e explainedError) Unwrap() error { return e.cause }
 // ErrTerminated is a context's cause when the stream is over and the server keeps the body open.
 var ErrTerminated = errors.New("the stream has terminated")
 
-// Feed decodes a body into a sink until it ends, or until stream, which the sink feeds, passes a limit.
-// terminated is called when the dialect's last event has come.
-func Feed(encoding string, source body.Source, sink probe.Sink, stream *probe.Stream, terminated func()) error {
-	return body.Decode(encoding, source, func(read probe.Read) error {
-		sink.Read(read)
-		if terminated != nil && stream.Terminated() {
-			terminated()
-			terminated = nil
-		}
-		return stream.Err()
-	})
-}
-
-// EndOf says why a stream stopped now, given the error from Do or Feed.
+// EndOf returns the End of a stream that has just stopped, given the error from Do or Feed, which may be nil.
 func EndOf(err error, t0 time.Time, stream *probe.Stream) probe.End {
-	if end := stream.Trace().End; end != nil { // a limit ended it already
+	if end := stream.Trace().End; end != nil { // The stream has already ended itself at a limit.
 		return *end
 	}
 	end := probe.End{At: max(time.Since(t0).Round(time.Microsecond), stream.Trace().Duration()), Cause: probe.EOF}
@@ -89,8 +76,9 @@ func Explain(err error) string {
 		return "the server's certificate is from an unknown authority; to trust it, pass --cacert FILE"
 	case errors.As(err, &invalid):
 		return "the server's certificate is not valid: " + strings.TrimPrefix(invalid.Err.Error(), "x509: ")
-	case errors.As(err, &operation) && operation.Op == "remote error" && strings.Contains(err.Error(), "certificate"): // TLS alerts have no exported type
-		return "the server wants a client certificate that it trusts (" + operation.Err.Error() + "); pass --cert and --key"
+	case errors.As(err, &operation) && isCertificateAlert(operation):
+		alert := operation.Err.Error()
+		return "the server wants a client certificate that it trusts (" + alert + "); pass --cert and --key"
 	case errors.As(err, &notTLS), errors.Is(err, http.ErrSchemeMismatch):
 		return "the server does not speak TLS; try http://"
 	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
@@ -99,4 +87,10 @@ func Explain(err error) string {
 		return "the server closed the connection without a response"
 	}
 	return body.Describe(err)
+}
+
+// isCertificateAlert reports whether the server rejected the handshake over the client's certificate.
+// crypto/tls exports no type for the alerts that it receives, so its text is all there is to go by.
+func isCertificateAlert(err *net.OpError) bool {
+	return err.Op == "remote error" && strings.Contains(err.Error(), "certificate")
 }
