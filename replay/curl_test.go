@@ -51,7 +51,7 @@ func pageHead(page string) string {
 
 func piped(input io.Reader) *probe.Report {
 	var stream probe.Stream
-	client.Pipe(context.Background(), input, probe.Header{Started: time.Now()}, &stream, nil)
+	_ = client.ReadPipe(context.Background(), input, probe.Header{Started: time.Now()}, &stream, nil)
 	return stream.Report()
 }
 

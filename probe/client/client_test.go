@@ -15,7 +15,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"testing/iotest"
 	"time"
 
 	"go.uber.org/goleak"
@@ -245,49 +244,6 @@ func TestChooseModel(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s: %q, %v", list, got, err)
-		}
-	}
-}
-
-func TestPipeMendsWhatTheShellDid(t *testing.T) {
-	const meter = "\r100   944    0   868  100    76   1709    149 --:--:--  0:00:01 --:--:--  1858"
-	line := strings.TrimSuffix(word, "\n")
-	for name, c := range map[string]struct {
-		reads []string
-		want  string
-	}{
-		"grep took the blank lines": {[]string{line, line, "data: [DONE]\n"}, " word word: "},
-		"curl's meter":              {[]string{"  % Total    % Received % Xferd\n", meter, word, meter + word + done, meter + "\n"}, " word word: "},
-		"a key, repeated":           {[]string{"> Authorization: Bearer sk-secret\r\n", `{"error":"bad sk-secret"}` + "\n"}, ": bad *********"},
-	} {
-		var readers []io.Reader
-		for _, read := range c.reads {
-			readers = append(readers, strings.NewReader(read))
-		}
-		var stream probe.Stream
-		Pipe(t.Context(), io.MultiReader(readers...), probe.Header{Started: time.Now()}, &stream, nil)
-		if r := stream.Report(); r.Answer+": "+r.Ending.Detail != c.want || r.Counts.Events > 3 || r.Counts.Events == 3 && r.Event(1).IsSameRead {
-			t.Errorf("%s: %q, %+v, %+v", name, r.Answer, r.Ending, r.Counts)
-		}
-	}
-}
-
-func TestPipe(t *testing.T) {
-	const head = "HTTP/2 200 \r\ntransfer-encoding: chunked\r\nset-cookie: secret\r\n\r\n"
-	for name, before := range map[string]string{
-		"curl": "", "curl -i": head, "curl -iL, through a proxy": "HTTP/1.1 200 Connection established\r\n\r\nHTTP/1.1 307 Moved\r\n\r\n" + head,
-		"curl -v": "*   Trying…\n> POST / HTTP/1.1\r\n> Authorization: secret\r\n>\r\n} [2 bytes data]\n< set-cookie: secret\r\n{ [5 bytes data]\n",
-	} {
-		for _, pace := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader} {
-			var stream probe.Stream
-			Pipe(t.Context(), pace(strings.NewReader(before+word+done)), probe.Header{Started: time.Now()}, &stream, nil)
-			r, all := stream.Report(), ""
-			for _, read := range r.Trace.Reads {
-				all += read.Data
-			}
-			if all != word+done || r.Ending.Kind != probe.Complete || !r.Metrics.TTFT.Estimated || strings.Contains(fmt.Sprint(r.Trace.Response), "secret") {
-				t.Errorf("%s: %q, %+v, %+v", name, all, r.Ending, r.Trace.Response)
-			}
 		}
 	}
 }

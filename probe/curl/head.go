@@ -1,6 +1,7 @@
 package curl
 
 import (
+	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ type head struct {
 	response probe.Response
 	reason   string
 	values   map[string][]string
-	size     int
+	size     int // in bytes so far, or 0 once the head has ended
 }
 
 func (h *head) isOpen() bool { return h.size > 0 }
@@ -41,8 +42,8 @@ func (r *Reader) takeHeadLine(h *head, line string) bool {
 	case line != "":
 		return false
 	}
-	h.response.At = r.sources[len(r.sources)-1].At
-	if h.size += len(line) + len("\r\n"); h.size > largestHead {
+	h.response.At = r.lastReadAt()
+	if h.size += len(line) + len("\r\n"); h.size > maxHeadBytes {
 		r.err = errHeadSize
 	} else if line == "" {
 		r.endHead(h)
@@ -50,20 +51,24 @@ func (r *Reader) takeHeadLine(h *head, line string) bool {
 	return true
 }
 
+func (r *Reader) inHead() bool { return r.verboseHead.isOpen() || r.includedHead.isOpen() }
+
 func (r *Reader) endHeads() {
-	r.endHead(&r.shown)
-	r.endHead(&r.printed)
+	r.endHead(&r.verboseHead)
+	r.endHead(&r.includedHead)
 }
 
+// endHead gives a head to the handler, unless it starts no new response.
 func (r *Reader) endHead(h *head) {
 	if !h.isOpen() || r.err != nil {
 		return
 	}
 	h.size = 0
-	status, isShown := h.response.Status, h == &r.shown
-	isTunnel := status/100 == 2 && (r.tunnel || strings.EqualFold(h.reason, "Connection established"))
-	isRepeated := !isShown && r.wasShown && r.start == ""
-	if status < 200 && status != 101 || isTunnel || isRepeated {
+	status, fromVerbose := h.response.Status, h == &r.verboseHead
+	isTunnel := status/100 == 2 && (r.isConnect || strings.EqualFold(h.reason, "Connection established"))
+	isRepeated := !fromVerbose && r.fromVerbose && r.bodyStart == ""
+	isInterim := status < http.StatusOK && status != http.StatusSwitchingProtocols
+	if isInterim || isTunnel || isRepeated {
 		return
 	}
 	h.response.Headers = map[string]string{}
@@ -71,6 +76,6 @@ func (r *Reader) endHead(h *head) {
 		h.response.Headers[name] = strings.Join(values, ", ")
 	}
 	r.flush()
-	r.transfer = transfer{response: h.response, wasShown: isShown}
-	r.to.Respond(h.response)
+	r.transfer = transfer{response: h.response, fromVerbose: fromVerbose}
+	r.handler.Respond(h.response)
 }

@@ -4,7 +4,7 @@ import "strings"
 
 // A bodyLine follows the line of the body that is being written, since curl interrupts it at any byte.
 type bodyLine struct {
-	start             string // its first few bytes
+	start             string // its first prefixBytes
 	last              byte
 	depth             int // of JSON objects
 	inString, escaped bool
@@ -12,12 +12,11 @@ type bodyLine struct {
 
 // add takes text that has no newline, or has one as its last byte.
 func (l *bodyLine) add(text string) {
-	const kept = 8
 	if strings.HasSuffix(text, "\n") {
 		*l = bodyLine{}
 		return
 	}
-	l.start, l.last = l.start+text[:min(len(text), kept-len(l.start))], text[len(text)-1]
+	l.start, l.last = l.start+text[:min(len(text), prefixBytes-len(l.start))], text[len(text)-1]
 	for i := range len(text) {
 		switch c := text[i]; {
 		case l.escaped:
@@ -43,11 +42,11 @@ func (l *bodyLine) holdsJSON() bool {
 
 // isOpen reports whether an event's line cannot end here.
 func (l *bodyLine) isOpen() bool {
-	isIn := func(field string) bool { return !l.isEmpty() && strings.HasPrefix(field, l.start) }
-	return l.depth > 0 || l.inString || isIn("data: ") || isIn("event: ")
+	isPartOf := func(field string) bool { return !l.isEmpty() && strings.HasPrefix(field, l.start) }
+	return l.depth > 0 || l.inString || isPartOf("data: ") || isPartOf("event: ")
 }
 
 // isWhole reports whether the line is an event that lacks only its newline.
 func (l *bodyLine) isWhole() bool {
-	return !l.isOpen() && (l.last == '}' && l.holdsJSON() || l.last == ']' && l.start == "data: [D")
+	return !l.isOpen() && (l.last == '}' && l.holdsJSON() || l.last == ']' && l.start == "data: [DONE]"[:prefixBytes])
 }

@@ -1,28 +1,29 @@
-// Package curl parts what curl prints into the responses, their bodies, and what curl says itself.
+// Package curl splits what curl prints into responses, their bodies, and curl's own output.
 //
-// With 2>&1, curl's meter, remarks and errors land between any two bytes of the body. What a Reader
-// makes of the bytes does not depend on how they were cut into reads.
+// With 2>&1, curl's progress meter, its informational lines ("* Connected to…") and its errors can land between any
+// two bytes of the body. What a Reader makes of the bytes does not depend on how they were cut into reads.
 //
-// It is public because client.Pipe and package replay both use it. Other programs should call those.
+// It is public only so that tokbeat's own packages can share it. Other programs should call client.ReadPipe for live
+// output, and replay.Open for saved output.
 package curl
 
 import (
 	"errors"
 	"strings"
+	"time"
 
 	"tokbeat/probe"
 )
 
 const (
-	// undecided is the length of what could be curl's, when only later bytes can tell.
+	// undecided is returned in place of a length when only later bytes can tell whether some text is curl's.
 	undecided = -1
-	// longestRemark bounds how far a Reader looks ahead in the middle of a line.
-	longestRemark = 1 << 10
-	largestHead   = 1 << 20
+	// maxInfoBytes bounds how far a Reader looks ahead for the end of a line of curl's that interrupts the body.
+	maxInfoBytes = 1 << 10
+	maxHeadBytes = 1 << 20
+	// prefixBytes is enough of the start of a body or a line to tell its format.
+	prefixBytes = 8
 )
-
-// SecondResponse is the Detail of the End of a piped stream that another response followed.
-const SecondResponse = "a second response followed, and was not read; save the output and replay it to see each"
 
 var errHeadSize = errors.New("the response headers are larger than the limit of 1 MiB")
 
@@ -43,117 +44,127 @@ type Reader struct {
 	// Such lines are passed on, since their times matter.
 	InLog bool
 
-	to Handler
+	handler Handler
 
-	held    strings.Builder // bytes that later ones will decide
-	sources []probe.Read    // the reads that they came in, each cut down to its bytes among them
-	out     []string        // bytes of the body that came in sources[0]
+	pending      strings.Builder // bytes that only later ones can classify
+	pendingReads []probe.Read    // the reads that they came in, each cut down to its pending bytes
+	bodyParts    []string        // bytes of the body from pendingReads[0] that the handler has not been given
 
-	metered, verbose bool
-	stamped          bool // curl's lines start with the time
-	afterCurl        bool // the last bytes were curl's own
-	spinnerWidth     int
-	requests         strings.Builder
+	sawMeter      bool
+	verbose       bool // a line of -v has been seen
+	hasTimePrefix bool // curl's lines start with the time
+	afterCurl     bool // the last bytes were curl's own
+	spinnerWidth  int  // of the last spinner, and so of the user's terminal
+	requests      strings.Builder
 
 	transfer
-	shown, printed head // by -v and by -i
-	err            error
+	verboseHead  head // as -v shows it, after "< "
+	includedHead head // as -i prints it
+	err          error
 }
 
 // A transfer is the state of one request and its response.
 type transfer struct {
-	response  probe.Response
-	wasShown  bool // by -v, so that -i can only repeat it
-	inRequest bool
-	tunnel    bool // the request is a CONNECT
-	closed    bool
-	failed    bool
+	response    probe.Response
+	fromVerbose bool // -v showed the response's head, so a head from -i only repeats it
+	inRequest   bool // -v is showing the request's headers
+	isConnect   bool // the request asks a proxy for a tunnel
+	closed      bool // curl has said that it is done with the connection
+	failed      bool
 
-	size  int    // of the body so far
-	start string // its first few bytes that are not blank
-	line  bodyLine
+	bodyBytes int
+	bodyStart string // the first prefixBytes, after any blank space
+	line      bodyLine
 }
 
 // NewReader returns a Reader that reports to a handler.
-func NewReader(to Handler) *Reader { return &Reader{to: to, spinnerWidth: widestMeter} }
+func NewReader(handler Handler) *Reader {
+	return &Reader{handler: handler, spinnerWidth: maxMeterBytes}
+}
 
 // Requests returns the lines in which curl -v has shown its connections and requests so far, credentials and all.
 func (r *Reader) Requests() string { return r.requests.String() }
 
-// Feed takes the next read. After an error the Reader is spent.
+// Feed takes the next read. After an error the Reader must not be used again.
 func (r *Reader) Feed(read probe.Read) error {
 	if read.Data != "" {
-		r.sources = append(r.sources, read)
+		r.pendingReads = append(r.pendingReads, read)
 	}
 	for line := range strings.Lines(read.Data) {
-		r.decide(line, strings.HasSuffix(line, "\n"))
+		r.parse(line, strings.HasSuffix(line, "\n"))
 	}
 	r.flush()
 	return r.err
 }
 
-// Close decides what the end of the output leaves open.
+// Close reports whatever was waiting for later bytes, now that there are none.
 func (r *Reader) Close() error {
-	r.decide("", true)
+	r.parse("", true)
 	r.endHeads()
 	return r.err
 }
 
-// decide works through the held bytes and more of the same line, which may have ended.
-func (r *Reader) decide(more string, ended bool) {
+// parse classifies the pending bytes and more of the same line. ended says that the line is complete.
+func (r *Reader) parse(more string, ended bool) {
 	text := more
-	if r.held.Len() > 0 {
-		r.held.WriteString(more)
-		text = r.held.String()
+	if r.pending.Len() > 0 {
+		r.pending.WriteString(more)
+		text = r.pending.String()
 	}
 	for text != "" && r.err == nil {
-		n := r.curlsAt(text, ended)
+		n := r.takeCurlOutput(text, ended)
 		if n == undecided {
 			break
 		}
 		if r.afterCurl = n > 0; n == 0 {
-			n = r.nextCandidate(text)
+			n = r.bodyLength(text)
 			r.takeBody(text[:n])
 		}
 		r.consume(n, !r.afterCurl)
 		text = text[n:]
 	}
-	if len(text) != r.held.Len() {
-		r.held.Reset()
-		r.held.WriteString(text)
+	if len(text) != r.pending.Len() {
+		r.pending.Reset()
+		r.pending.WriteString(text)
 	}
 }
 
-// curlsAt takes what is curl's own at the start of text, and returns its length, or undecided.
-func (r *Reader) curlsAt(text string, ended bool) int {
-	if text == "\n" && r.afterCurl && r.metered && !r.shown.isOpen() && !r.printed.isOpen() &&
-		(r.start == "" || r.start[0] == 0 || r.line.isOpen()) {
-		return 1 // It ends the meter's line. Anywhere else it does no harm, and may be the body's.
+// takeCurlOutput takes what is curl's own at the start of text, and returns its length, or undecided.
+func (r *Reader) takeCurlOutput(text string, ended bool) int {
+	if text == "\n" && r.newlineEndsMeter() {
+		return 1
 	}
 	if text[0] == '\r' || strings.IndexByte(spinnerBytes, text[0]) >= 0 || r.line.isEmpty() {
-		if n := r.meterAt(text, ended); n != 0 {
-			r.metered = r.metered || n > 0
+		if n := r.meterLength(text, ended); n != 0 {
+			r.sawMeter = r.sawMeter || n > 0
 			return n
 		}
 	}
-	first, longest := r.mayStartLine(text), longestRemark
-	if first {
-		longest = largestHead
+	atLineStart, limit := r.mayStartLine(text), maxInfoBytes
+	if atLineStart {
+		limit = maxHeadBytes
 	} else if !r.mayInterrupt(text) {
 		return 0
 	}
 	switch {
-	case len(text) > longest && (r.shown.isOpen() || r.printed.isOpen()):
+	case len(text) > limit && r.inHead():
 		r.err = errHeadSize
-	case len(text) > longest:
+	case len(text) > limit:
 	case !ended:
 		return undecided
-	case first && r.takeLine(text):
+	case atLineStart && r.takeLine(text):
 		return len(text)
-	case len(text) <= longestRemark:
+	case len(text) <= maxInfoBytes:
 		return r.takeInterruption(text)
 	}
 	return 0
+}
+
+// newlineEndsMeter reports whether a newline at this point is the one that curl prints after its meter. Between two
+// lines of a text body it may be the body's own, and an extra one does no harm, so there it is passed on.
+func (r *Reader) newlineEndsMeter() bool {
+	wouldDamageBody := r.bodyStart == "" || startsBinaryMessage(r.bodyStart) || r.line.isOpen()
+	return r.afterCurl && r.sawMeter && !r.inHead() && wouldDamageBody
 }
 
 // mayStartLine reports whether text stands where any line of curl's could, and starts like one.
@@ -161,7 +172,8 @@ func (r *Reader) mayStartLine(text string) bool {
 	if !r.line.isEmpty() && !r.line.isWhole() {
 		return false
 	}
-	return r.start == "" && text[0] != 0 || strings.IndexByte("*<>H 0123456789", text[0]) >= 0
+	const firstBytes = "*<>H 0123456789" // of a line of -v, a status line, the meter's heading, or a time
+	return r.bodyStart == "" && !startsBinaryMessage(text) || strings.IndexByte(firstBytes, text[0]) >= 0
 }
 
 // mayInterrupt reports whether text starts like something that curl writes into the middle of a line.
@@ -175,18 +187,18 @@ func (r *Reader) mayInterrupt(text string) bool {
 	case '{', '}':
 		return r.verbose && starts(text[:1]+" [")
 	default:
-		return r.stamped && c >= '0' && c <= '9'
+		return r.hasTimePrefix && c >= '0' && c <= '9'
 	}
 }
 
-// nextCandidate returns the length of the body that text starts with, up to where curl might speak.
-func (r *Reader) nextCandidate(text string) int {
+// bodyLength returns the length of the body that text starts with, up to where curl's output might begin.
+func (r *Reader) bodyLength(text string) int {
 	for i := 1; i < len(text); i++ {
 		switch text[i] {
 		case '\r':
 			return i
 		case ' ', '-', '#', '=', 'O':
-			end := i + span(text[i:], spinnerBytes)
+			end := i + prefixLength(text[i:], spinnerBytes)
 			if end == len(text) || text[end] == '\r' {
 				return max(i, end-r.spinnerWidth)
 			}
@@ -204,35 +216,37 @@ func (r *Reader) nextCandidate(text string) int {
 }
 
 func (r *Reader) takeBody(text string) {
-	const kept = 8
 	r.endHeads()
-	r.inRequest, r.size = false, r.size+len(text)
+	r.inRequest, r.bodyBytes = false, r.bodyBytes+len(text)
 	r.line.add(text)
-	if r.start == "" {
+	if r.bodyStart == "" {
 		text = strings.TrimLeft(text, " \t\r\n")
 	}
-	r.start += text[:min(len(text), kept-len(r.start))]
+	r.bodyStart += text[:min(len(text), prefixBytes-len(r.bodyStart))]
 }
 
-// consume moves on by n bytes, and gives those of the body back to the reads that they came in.
+// consume drops n pending bytes. Those of the body go to the handler, each with the time of the read that brought it.
 func (r *Reader) consume(n int, isBody bool) {
 	for n > 0 {
-		source := &r.sources[0]
-		taken := min(n, len(source.Data))
+		read := &r.pendingReads[0]
+		taken := min(n, len(read.Data))
 		if isBody {
-			r.out = append(r.out, source.Data[:taken])
+			r.bodyParts = append(r.bodyParts, read.Data[:taken])
 		}
-		if source.Data, n = source.Data[taken:], n-taken; source.Data == "" {
+		if read.Data, n = read.Data[taken:], n-taken; read.Data == "" {
 			r.flush()
-			r.sources = r.sources[1:]
+			r.pendingReads = r.pendingReads[1:]
 		}
 	}
 }
 
+// lastReadAt returns the time of the latest read. Some bytes must be pending.
+func (r *Reader) lastReadAt() time.Duration { return r.pendingReads[len(r.pendingReads)-1].At }
+
 func (r *Reader) flush() {
-	if len(r.out) > 0 {
-		read := r.sources[0]
-		read.Data, r.out = strings.Join(r.out, ""), r.out[:0]
-		r.to.Read(read)
+	if len(r.bodyParts) > 0 {
+		read := r.pendingReads[0]
+		read.Data, r.bodyParts = strings.Join(r.bodyParts, ""), r.bodyParts[:0]
+		r.handler.Read(read)
 	}
 }

@@ -11,17 +11,18 @@ import (
 )
 
 var (
-	shownRequest = regexp.MustCompile(`(?:^|\s|\d)> ([A-Z]+) (\S+) HTTP/[\d.]+$`)
-	shownHeader  = regexp.MustCompile(`(?:^|\s)> ([\w.-]+): *(.*)$`)
-	pastedKey    = regexp.MustCompile(`(?i)` +
+	loggedRequest = regexp.MustCompile(`(?:^|\s|\d)> ([A-Z]+) (\S+) HTTP/[\d.]+$`)
+	loggedHeader  = regexp.MustCompile(`(?:^|\s)> ([\w.-]+): *(.*)$`)
+	// Each alternative has two groups: a name, and the credential.
+	pastedKey = regexp.MustCompile(`(?i)` +
 		`\b([\w-]*(?:authorization|api[-_]?key|(?:auth|access|api)[-_]token))["']?: *["']?` +
 		`((?:(?:bearer|basic|token|api-?key|key) )?[\w.~+/=-]{8,})` +
 		`|\b([\w-]+)["']?: *["']?(bearer [\w.~+/=-]{8,})` +
 		`|\b(cookie)["']?: *["']?([^"'\r\n]+=[^"'\r\n]+)` +
 		`|[?&]([\w-]*key)=([\w.~%-]{8,})`)
-	// Only the remarks on the connection tell a request's scheme.
-	connectionRemark = regexp.MustCompile(`\* (?:(Connected to|Established connection)|SSL connection|ALPN|schannel)`)
-	pastedQuery      = regexp.MustCompile(`\bcurl [^\n]*?(\?[^\s"']+=[^\s"']+)`)
+	// Only curl's lines about the connection tell a request's scheme.
+	connectionInfo = regexp.MustCompile(`\* (?:(Connected to|Established connection)|SSL connection|ALPN|schannel)`)
+	pastedQuery    = regexp.MustCompile(`\bcurl [^\n]*?(\?[^\s"']+=[^\s"']+)`)
 )
 
 // RequestIn finds the last request that curl -v shows in text. Its headers also hold whatever else could be a
@@ -34,18 +35,18 @@ func RequestIn(text string) probe.Request {
 	inRequest := false
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if remark := connectionRemark.FindStringSubmatch(line); remark != nil && remark[1] == "" {
+		if info := connectionInfo.FindStringSubmatch(line); info != nil && info[1] == "" {
 			scheme = "https:"
-		} else if remark != nil {
+		} else if info != nil {
 			scheme = cmp.Or(scheme, "http:")
 		}
 		if !strings.Contains(line, "> ") {
 			inRequest = inRequest && !strings.HasSuffix(line, ">")
 			others.WriteString(line + "\n")
-		} else if request := shownRequest.FindStringSubmatch(line); request != nil {
+		} else if request := loggedRequest.FindStringSubmatch(line); request != nil {
 			found.addQuery(target)
 			inRequest, target = true, request[2]
-		} else if header := shownHeader.FindStringSubmatch(line); header == nil || !inRequest {
+		} else if header := loggedHeader.FindStringSubmatch(line); header == nil || !inRequest {
 			others.WriteString(line + "\n")
 		} else if found.add(header[1], header[2]); strings.EqualFold(header[1], "host") {
 			host = header[2]
@@ -67,7 +68,7 @@ func RequestIn(text string) probe.Request {
 	return probe.Request{URL: target, Headers: found.headers}
 }
 
-// KeysIn is the headers of RequestIn that could be credentials, and the values in its URL's query.
+// KeysIn returns the headers of RequestIn that could be credentials, and the values in its URL's query.
 func KeysIn(text string) map[string]string {
 	request := RequestIn(text)
 	var keys fields
@@ -87,9 +88,9 @@ type fields struct {
 }
 
 func (f *fields) add(name, value string) {
-	const mostFields = 128 // Each one costs a search of the whole reply.
+	const maxFields = 128 // Each one costs a search of the whole reply.
 	name = strings.ToLower(name)
-	if f.seen[[2]string{name, value}] || len(f.headers) == mostFields {
+	if f.seen[[2]string{name, value}] || len(f.headers) == maxFields {
 		return
 	}
 	if f.headers == nil {
@@ -98,7 +99,7 @@ func (f *fields) add(name, value string) {
 	switch earlier := f.headers[name]; {
 	case earlier == "" || probe.IsPlainHeader(name):
 		f.headers[name] = value
-	case name == "cookie" && len(f.seen) < mostFields:
+	case name == "cookie" && len(f.seen) < maxFields:
 		f.headers[name] = earlier + "; " + value
 	default:
 		f.headers[fmt.Sprintf("%s-%d", name, len(f.seen))] = value

@@ -9,12 +9,16 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
-	"tokbeat/probe/curl"
 	"tokbeat/ui/internal/screen"
 )
 
 // processStart is as near as pipe can get to the moment when the program before it sent its request.
 var processStart = time.Now()
+
+const (
+	pipeExampleBody = `{"stream":true,"max_tokens":50,"messages":[{"role":"user","content":"Hi"}]}`
+	pipeExample     = `  curl -sN localhost:8080/v1/chat/completions -d '` + pipeExampleBody + `' | tokbeat pipe`
+)
 
 func (s *session) pipeCommand() *cobra.Command {
 	var output outputFlags
@@ -25,7 +29,7 @@ func (s *session) pipeCommand() *cobra.Command {
 		Short: "Inspect a stream on standard input as it arrives",
 		Long: `Stamp a stream on standard input as it arrives. Give curl -N, or it buffers.
 TTFT counts from tokbeat's own start, and is marked as an estimate.`,
-		Example: `  curl -sN localhost:8080/v1/chat/completions -d '{"stream":true,"max_tokens":50,"messages":[{"role":"user","content":"Hi"}]}' | tokbeat pipe`,
+		Example: pipeExample,
 		Args:    takes(0, 0, "no arguments"),
 		RunE: func(*cobra.Command, []string) error {
 			if s.typedInput() {
@@ -36,25 +40,10 @@ TTFT counts from tokbeat's own start, and is marked as an estimate.`,
 				return err
 			}
 			defer record.close(s)
-			feed := func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
-				started(processStart)
-				client.Pipe(ctx, s.stdin, header, stream, record.next())
-				return nil
-			}
 			if s.wantsScreen(output) {
-				app := s.newApp(defaultOptions(), &recordFile{}, screen.Config{Speed: 1})
-				app.Inspect([]screen.Source{{Name: "pipe", Feed: feed, SharesTerminal: true}}, 0)
-				return s.runLive(app, output)
+				return s.pipeToScreen(header, record, output)
 			}
-			var stream probe.Stream
-			_ = feed(s.ctx, &stream, func(time.Time) {})
-			switch trace := stream.Trace(); {
-			case len(trace.Reads) == 0 && trace.Response == nil && trace.End.Cause == probe.EOF && s.ctx.Err() == nil:
-				return errors.New("nothing came on standard input; check the command before the pipe")
-			case trace.End.Detail == curl.SecondResponse:
-				s.say("%s", curl.SecondResponse)
-			}
-			return s.conclude(output, "pipe", stream.Report())
+			return s.pipeToReport(header, record, output)
 		},
 	}
 	choiceFlag(command, &header.Dialect, "dialect", "API to read it as (default: detected)", probe.Dialects())
@@ -62,4 +51,30 @@ TTFT counts from tokbeat's own start, and is marked as an estimate.`,
 	recordTo.register(command, "write the stream to this `file` as it arrives")
 	output.register(command)
 	return command
+}
+
+func (s *session) pipeToScreen(header probe.Header, record *recordFile, output outputFlags) error {
+	feed := func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
+		started(header.Started)
+		// A second response is no failure, since the first is still there to inspect.
+		_ = client.ReadPipe(ctx, s.stdin, header, stream, record.next())
+		return nil
+	}
+	app := s.newApp(defaultOptions(), &recordFile{}, screen.Config{Speed: 1})
+	app.Inspect([]screen.Source{{Name: "pipe", Feed: feed, SharesTerminal: true}}, 0)
+	return s.runLive(app, output)
+}
+
+func (s *session) pipeToReport(header probe.Header, record *recordFile, output outputFlags) error {
+	var stream probe.Stream
+	err := client.ReadPipe(s.ctx, s.stdin, header, &stream, record.next())
+	trace := stream.Trace()
+	isEmpty := len(trace.Reads) == 0 && trace.Response == nil
+	if isEmpty && trace.End.Cause == probe.EOF && s.ctx.Err() == nil {
+		return errors.New("nothing came on standard input; check the command before the pipe")
+	}
+	if errors.Is(err, client.ErrSecondResponse) {
+		s.say("%s", err)
+	}
+	return s.conclude(output, "pipe", stream.Report())
 }
