@@ -2,7 +2,6 @@ package replay
 
 import (
 	"bufio"
-	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -10,10 +9,8 @@ import (
 	"io/fs"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"tokbeat/probe"
+	"tokbeat/probe/textfile"
 	"tokbeat/replay/internal/capture"
 )
 
@@ -22,7 +19,7 @@ const maxFileBytes = 256 << 20
 
 var errFileSize = fmt.Errorf("the file is larger than the limit of %d MiB", maxFileBytes>>20)
 
-// Options settle what a file's content leaves open.
+// Options overrule what Read guesses about the times in a log.
 type Options struct {
 	// TimeUnit overrules the guess at the numbers in front of lines: one of TimeUnits, or "".
 	TimeUnit string
@@ -55,71 +52,68 @@ func Open(path string, options Options) ([]probe.Trace, error) {
 // Read recognises a recording or a capture by its content, and returns its
 // streams, at least one, without credentials. Errors start with name.
 func Read(from io.Reader, name string, options Options) ([]probe.Trace, error) {
-	const sniffBytes = 64 << 10
-	content, err := unpack(from)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	input := bufio.NewReaderSize(transform.NewReader(&limited{content, maxFileBytes}, unicode.BOMOverride(transform.Nop)), sniffBytes)
-	head, _ := input.Peek(sniffBytes) // a fault shows again on reading
-	var traces []probe.Trace
-	if bytes.HasPrefix(head, []byte(`{"tokbeat"`)) || recordingMark.Match(head) {
-		traces = make([]probe.Trace, 1)
-		if traces[0], err = readRecording(input); options.TimeKind == "request" && traces[0].Header.Clock == probe.ClockLine {
-			traces[0].Header.Origin = probe.OriginRequest // as the remark of an exported log suggests
-		}
-	} else {
-		traces, err = capture.Import(input, capture.Options(options))
-	}
+	traces, err := readTraces(from, options)
 	if errors.As(err, &capture.LineError{}) {
 		return nil, fmt.Errorf("%s:%w", name, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	for i, trace := range traces {
-		clean := probe.Collector{Trace: probe.Trace{Reads: trace.Reads[:0]}} // in place: reads only ever lag behind
-		trace.Play(probe.WithoutCredentials(&clean))
-		traces[i] = clean.Trace
+		traces[i] = withoutCredentials(trace)
 	}
 	return traces, nil
 }
 
-// unpack undoes gzip, which is how logs are rotated and large files are sent.
-func unpack(from io.Reader) (io.Reader, error) {
-	const gzipMagic = "\x1f\x8b"
-	packed := bufio.NewReader(from)
-	if magic, _ := packed.Peek(len(gzipMagic)); string(magic) != gzipMagic {
-		return packed, nil
+func readTraces(from io.Reader, options Options) ([]probe.Trace, error) {
+	unpacked, err := gunzip(from)
+	if err != nil {
+		return nil, err
 	}
-	reader, err := gzip.NewReader(packed)
-	return gzipped{reader}, gzipFault(err)
+	content, err := textfile.Read(unpacked, maxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	if !isRecording(content) {
+		return capture.Import(content, capture.Options(options))
+	}
+	trace, err := readRecording(content)
+	// A recording that was exported from a log still has the remark that suggests --time-kind request.
+	if options.TimeKind == capture.SinceRequest && trace.Header.Clock == probe.ClockLine {
+		trace.Header.Origin = probe.OriginRequest
+	}
+	return []probe.Trace{trace}, err
 }
 
-// gzipped says whose fault an error is, which "unexpected EOF" alone does not.
-type gzipped struct{ from io.Reader }
+// withoutCredentials overwrites the reads of the trace that it is given, so that a large one is not held twice.
+// That is safe because a read is passed on only after it has been played.
+func withoutCredentials(trace probe.Trace) probe.Trace {
+	clean := probe.Collector{Trace: probe.Trace{Reads: trace.Reads[:0]}}
+	trace.Play(probe.WithoutCredentials(&clean))
+	return clean.Trace
+}
 
-func (g gzipped) Read(p []byte) (int, error) {
+// gunzip decompresses a gzip file, as rotated logs and large attachments are, and passes any other file on.
+func gunzip(from io.Reader) (io.Reader, error) {
+	const gzipMagic = "\x1f\x8b"
+	buffered := bufio.NewReader(from)
+	if magic, _ := buffered.Peek(len(gzipMagic)); string(magic) != gzipMagic {
+		return buffered, nil
+	}
+	reader, err := gzip.NewReader(buffered)
+	return gzipReader{reader}, explainGzipError(err)
+}
+
+// A gzipReader says in its errors that the gzip data is at fault, which "unexpected EOF" alone does not.
+type gzipReader struct{ from io.Reader }
+
+func (g gzipReader) Read(p []byte) (int, error) {
 	n, err := g.from.Read(p)
-	return n, gzipFault(err)
+	return n, explainGzipError(err)
 }
 
-func gzipFault(err error) error {
+func explainGzipError(err error) error {
 	if err == nil || errors.Is(err, io.EOF) {
 		return err
 	}
 	return fmt.Errorf("its gzip data is cut or damaged (%w); zcat recovers what is whole", err)
-}
-
-// limited is io.LimitReader with an error in place of a quiet end.
-type limited struct {
-	from io.Reader
-	left int
-}
-
-func (l *limited) Read(p []byte) (int, error) {
-	n, err := l.from.Read(p)
-	if l.left -= n; l.left < 0 {
-		return 0, errFileSize
-	}
-	return n, err
 }

@@ -1,20 +1,20 @@
 package replay
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"tokbeat/probe"
+	"tokbeat/probe/textfile"
 	"tokbeat/probe/units"
 	"tokbeat/replay/internal/capture"
 )
@@ -24,13 +24,10 @@ const latestMs = float64(capture.LongestStream / time.Millisecond)
 // recordingMark is a field that only a recording has, however the file was pasted or reformatted.
 var recordingMark = regexp.MustCompile(`(?m)(^|\r)\s*(\[?\s*\{(.*,)?)?\s*"(tokbeat|t_ms)"\s*:\s*"?\d`)
 
-// scanLines is bufio.ScanLines that also ends a line at a lone CR.
-func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	line, _, _ = bytes.Cut(data, []byte("\n"))
-	if at := bytes.IndexByte(line, '\r'); at >= 0 && at < len(line)-1 {
-		return at + 1, data[:at], nil
-	}
-	return bufio.ScanLines(data, atEOF)
+// isRecording looks only at the start of a file, since the pattern is slow.
+func isRecording(content string) bool {
+	const searchedBytes = 64 << 10
+	return strings.HasPrefix(content, `{"tokbeat"`) || recordingMark.MatchString(content[:min(len(content), searchedBytes)])
 }
 
 type recordingReader struct {
@@ -41,14 +38,11 @@ type recordingReader struct {
 }
 
 // readRecording reads up to the last whole line. A damaged line before that is an error.
-func readRecording(from io.Reader) (probe.Trace, error) {
+func readRecording(content string) (probe.Trace, error) {
 	var r recordingReader
 	var damaged error
-	lines := bufio.NewScanner(from)
-	lines.Buffer(nil, maxFileBytes+1)
-	lines.Split(scanLines)
-	for number := 1; lines.Scan(); number++ {
-		line := bytes.TrimSpace(lines.Bytes())
+	for number, text := range textfile.Lines(content) {
+		line := bytes.TrimSpace([]byte(text))
 		if r.isPadding(line) {
 			continue
 		}
@@ -62,9 +56,7 @@ func readRecording(from io.Reader) (probe.Trace, error) {
 			return r.trace, capture.LineError{Line: number, Err: err}
 		}
 	}
-	if err := lines.Err(); err != nil {
-		return r.trace, err
-	} else if !r.begun {
+	if !r.begun {
 		return r.trace, errFirstLine
 	}
 	r.finish(damaged != nil)

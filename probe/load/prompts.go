@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,20 +9,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"tokbeat/probe/client"
 	"tokbeat/probe/internal/prompt"
 	"tokbeat/probe/internal/wire"
+	"tokbeat/probe/textfile"
 )
 
 // MaxPromptTokens is beyond any model's context.
 const MaxPromptTokens = 2_000_000
 
 const (
-	maxPromptLine = 16 << 20
-	maxPromptFile = 256 << 20
+	maxPromptLineBytes = 16 << 20
+	maxPromptFileBytes = 256 << 20
 )
 
 // A Prompt is a text, or else a length in tokens to which one is generated.
@@ -34,6 +32,8 @@ type Prompt struct {
 	Extra        string // a JSON object, merged into the request
 }
 
+// call builds the request with the given number. A distinct one starts with a fresh prefix, so that the server's prompt
+// cache cannot answer it. A generated prompt has its length with that prefix included.
 func (p Prompt) call(number int, distinct bool) client.Call {
 	text := p.Text
 	switch {
@@ -50,83 +50,97 @@ func (p Prompt) call(number int, distinct bool) client.Call {
 	return client.Call{Prompt: text, System: p.System, MaxTokens: p.MaxTokens, Extra: p.Extra, Reuse: true}
 }
 
-// The names that AIPerf, vLLM and GuideLLM give the same things.
+// Paths into a chat request.
+const (
+	lastUserMessage = `messages.#(role=="user")#|@reverse|0.content`
+	systemMessage   = `messages.#(role=="system").content`
+)
+
+// The fields in which AIPerf, vLLM and GuideLLM keep each part of a prompt. The first that a line has is used.
 var (
 	textFields = []string{
-		"prompt", "text", "text_input", "texts", "instruction", "question", "input", "context", "content", "conversation", "turn",
-		"turns.0.text", "turns.0.texts", `messages.#(role=="user")#|@reverse|0.content`, `payload.messages.#(role=="user")#|@reverse|0.content`,
+		"prompt", "text", "text_input", "texts", "instruction", "question", "input", "context", "content",
+		"conversation", "turn", "turns.0.text", "turns.0.texts", lastUserMessage, "payload." + lastUserMessage,
 	}
-	systemFields = []string{"system_prompt", "system", "prefix", `messages.#(role=="system").content`, `payload.messages.#(role=="system").content`}
-	inputFields  = []string{"input_length", "prompt_tokens_count", "input_tokens_count"}
-	outputFields = []string{"output_length", "output_tokens_count", "completion_tokens_count", "max_tokens", "payload.max_tokens", "payload.max_completion_tokens"}
+	systemFields       = []string{"system_prompt", "system", "prefix", systemMessage, "payload." + systemMessage}
+	inputLengthFields  = []string{"input_length", "prompt_tokens_count", "input_tokens_count"}
+	outputLengthFields = []string{
+		"output_length", "output_tokens_count", "completion_tokens_count", "max_tokens",
+		"payload.max_tokens", "payload.max_completion_tokens",
+	}
 )
 
 // ReadPrompts reads one prompt a line, as plain text or, if the first is an object, as JSON Lines.
 func ReadPrompts(from io.Reader, name string) ([]Prompt, error) {
-	lines := bufio.NewScanner(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(nil, maxPromptLine)
-	var prompts []Prompt
-	isJSON, number, size := false, 0, 0
-	for lines.Scan() {
-		number, size = number+1, size+len(lines.Bytes())+1
-		if size > maxPromptFile {
-			return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxPromptFile>>20)
-		}
-		for line := range strings.SplitSeq(lines.Text(), "\r") {
-			if line = strings.TrimSpace(line); line == "" {
-				continue
-			}
-			isJSON = isJSON || len(prompts) == 0 && line[0] == '{'
-			p, err := parsePrompt(line, isJSON)
-			if err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", name, number, err)
-			}
-			prompts = append(prompts, p)
-		}
-	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("%s:%d: the line is longer than the limit of %d MiB", name, number+1, maxPromptLine>>20)
-	case err != nil:
+	content, err := textfile.Read(from, maxPromptFileBytes)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
-	case len(prompts) == 0:
+	}
+	isJSON := strings.HasPrefix(strings.TrimSpace(content), "{")
+	var prompts []Prompt
+	for number, line := range textfile.Lines(content) {
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		parsed, err := parsePrompt(line, isJSON)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+		prompts = append(prompts, parsed)
+	}
+	if len(prompts) == 0 {
 		return nil, fmt.Errorf("%s holds no prompt", name)
 	}
 	return prompts, nil
 }
 
-func parsePrompt(line string, isJSON bool) (p Prompt, err error) {
+func parsePrompt(line string, isJSON bool) (Prompt, error) {
 	switch {
-	case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
-		return p, errors.New("the line is not UTF-8 text; save the file as UTF-8")
+	case len(line) > maxPromptLineBytes:
+		return Prompt{}, fmt.Errorf("the line is longer than the limit of %d MiB", maxPromptLineBytes>>20)
+	case !utf8.ValidString(line):
+		return Prompt{}, errors.New("the line is not UTF-8 text; save the file as UTF-8")
 	case !isJSON && (line == "[" || strings.HasPrefix(line, "[{")):
-		return p, errors.New("this is a JSON array; write one object a line (jq -c '.[]')")
+		return Prompt{}, errors.New("this is a JSON array; write one object a line (jq -c '.[]')")
 	case !isJSON && strings.HasPrefix(line, `{"`):
-		return p, errors.New("this line is JSON and the first is plain text; use one form for all")
+		return Prompt{}, errors.New("this line is JSON and the first is plain text; use one form for all")
 	case !isJSON:
 		return Prompt{Text: line}, nil
 	case wire.TooDeep(line) || !gjson.Valid(line):
-		return p, errors.New("the line is not valid JSON; write one whole object a line")
+		return Prompt{}, errors.New("the line is not valid JSON; write one whole object a line")
 	}
-	for _, field := range textFields {
-		p.Text = cmp.Or(p.Text, textOf(gjson.Get(line, field)))
-	}
-	if input := gjson.Get(line, "input").Str; input != "" && p.Text == gjson.Get(line, "instruction").Str { // Alpaca's two halves
-		p.Text += "\n\n" + input
+	return parseJSONPrompt(line)
+}
+
+func parseJSONPrompt(line string) (Prompt, error) {
+	parsed := Prompt{Text: firstText(line, textFields), System: firstText(line, systemFields)}
+	// The Alpaca format has a prompt in two parts, the instruction and its input.
+	if input := gjson.Get(line, "input").Str; input != "" && parsed.Text == gjson.Get(line, "instruction").Str {
+		parsed.Text += "\n\n" + input
 	}
 	if extra := gjson.Get(line, "extra"); extra.IsObject() {
-		p.Extra = extra.Raw
-	}
-	for _, field := range systemFields {
-		p.System = cmp.Or(p.System, textOf(gjson.Get(line, field)))
+		parsed.Extra = extra.Raw
 	}
 	var inputErr, outputErr error
-	p.Tokens, inputErr = firstLength(line, inputFields)
-	p.MaxTokens, outputErr = firstLength(line, outputFields)
-	if err = cmp.Or(inputErr, outputErr); err == nil && p.Text == "" && p.Tokens == 0 {
-		err = errors.New(`the line has no prompt; give it "prompt", "text" or "input_length"`)
+	parsed.Tokens, inputErr = firstLength(line, inputLengthFields)
+	parsed.MaxTokens, outputErr = firstLength(line, outputLengthFields)
+	if err := cmp.Or(inputErr, outputErr); err != nil {
+		return Prompt{}, err
 	}
-	return p, err
+	if parsed.Text == "" && parsed.Tokens == 0 {
+		return Prompt{}, errors.New(`the line has no prompt; give it "prompt", "text" or "input_length"`)
+	}
+	return parsed, nil
+}
+
+// firstText returns the text of the first of the fields that has any.
+func firstText(line string, fields []string) string {
+	for _, field := range fields {
+		if text := textOf(gjson.Get(line, field)); text != "" {
+			return text
+		}
+	}
+	return ""
 }
 
 // textOf reads a string, or a list of strings or of a message's text parts.
@@ -140,6 +154,7 @@ func textOf(value gjson.Result) string {
 	return strings.Join(parts, "\n")
 }
 
+// firstLength returns the number of tokens in the first of the fields that the line has, or 0 if it has none.
 func firstLength(line string, fields []string) (int, error) {
 	for _, field := range fields {
 		if value := gjson.Get(line, field); value.Type != gjson.Null {

@@ -38,31 +38,29 @@ func readBody(flag string) (string, error) {
 
 // checkObject says where a text stops being a JSON object. It quotes one character at most, as a body may hold a key.
 func checkObject(text string) error {
-	fault := func(offset int, why string) error {
+	errorAt := func(offset int, why string) error {
 		before := text[:offset]
 		column := utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:]) + 1
 		return fmt.Errorf("line %d, column %d: %s", strings.Count(before, "\n")+1, column, why)
 	}
 	for offset, char := range text {
-		if char == 0 {
-			return fault(offset, "a zero byte, as in UTF-16 with no byte order mark; save it as UTF-8")
-		}
 		if char == utf8.RuneError && !strings.HasPrefix(text[offset:], string(utf8.RuneError)) {
-			return fault(offset, "the text is not UTF-8; save it as UTF-8")
+			return errorAt(offset, "the text is not UTF-8; save it as UTF-8")
 		}
 	}
-	// The zero byte is never valid, so a text that ends too early fails just past its end.
+	// Package json gives a text that ends too early the offset of its last byte, as if that byte were wrong.
+	// With an invalid byte appended there is always an error, and one past the text means that none is in it.
 	syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text+"\x00"), new(json.RawMessage)))
 	offset, start := int(syntax.Offset)-1, len(text)-len(strings.TrimLeft(text, " \t\r\n"))
 	switch char, _ := utf8.DecodeRuneInString(text[offset:]); {
 	case offset < len(text) && char >= utf8.RuneSelf: // package json would name only its first byte
-		return fault(offset, fmt.Sprintf("invalid character %q", char))
+		return errorAt(offset, fmt.Sprintf("invalid character %q", char))
 	case offset < len(text):
-		return fault(offset, syntax.Error())
+		return errorAt(offset, syntax.Error())
 	case !json.Valid([]byte(text)):
-		return fault(offset, "it ends before the JSON does")
+		return errorAt(offset, "it ends before the JSON does")
 	case text[start] != '{':
-		return fault(start, "it does not start with {")
+		return errorAt(start, "it does not start with {")
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ func TestABadBodyFileIsNamedWithItsPosition(t *testing.T) {
 		comma:            "line 3, column 1: invalid character '}'",
 		"\uFEFF" + comma: "line 3, column 1: invalid character '}'",
 		utf16Of(comma, unicode.LittleEndian, unicode.UseBOM):   "line 3, column 1: invalid character '}'",
-		utf16Of("{}", unicode.LittleEndian, unicode.IgnoreBOM): "line 1, column 2: a zero byte, as in UTF-16",
+		utf16Of("{}", unicode.LittleEndian, unicode.IgnoreBOM): "line 1, column 2: invalid character '\\x00'",
 		`{"é": “a”}`:           "line 1, column 7: invalid character '“'",
 		"{\"a\": \"caf\xe9\"}": "line 1, column 11: the text is not UTF-8",
 		"{\n\"a\": 1":          "line 2, column 7: it ends before the JSON does",

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,11 +12,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
+	"tokbeat/probe/textfile"
 )
 
 const (
@@ -31,7 +29,7 @@ type requestFlags struct {
 	client.Options
 }
 
-// register adds all but --url and --provider, which compare takes as arguments.
+// register adds every request flag but --url and --provider, which compare takes as arguments.
 func (f *requestFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.Model, "model", "", "model to ask (default: the server's only one)")
@@ -54,7 +52,8 @@ func (f *requestFlags) register(command *cobra.Command) {
 
 func (f *requestFlags) registerWithEndpoint(command *cobra.Command) {
 	command.Flags().StringVar(&f.URL, "url", "", "a host, a /v1 base or a full endpoint (default TOKBEAT_URL)")
-	command.Flags().StringVar(&f.Provider, "provider", "", "preset for the URL, dialect and key: "+strings.Join(client.Providers(), ", "))
+	providerUsage := "preset for the URL, dialect and key: " + strings.Join(client.Providers(), ", ")
+	command.Flags().StringVar(&f.Provider, "provider", "", providerUsage)
 	complete(command, "provider", client.Providers())
 	f.register(command)
 }
@@ -77,7 +76,7 @@ func defaultOptions() client.Options {
 	return client.Options{IdleTimeout: defaultIdleTimeout, Getenv: os.Getenv}
 }
 
-// options reads what the flags only name.
+// options returns the client's options, with the content of a --body @FILE in place of its name.
 func (f requestFlags) options() (_ client.Options, err error) {
 	options := f.Options
 	options.Getenv = os.Getenv
@@ -88,16 +87,16 @@ func (f requestFlags) options() (_ client.Options, err error) {
 // isRecordedEndpoint reports whether the options name the very path that a recorded request went to,
 // which shows that it is an endpoint and not a base.
 func isRecordedEndpoint(options client.Options, recorded probe.Request) bool {
-	now, nowErr := client.ParseURL(cmp.Or(options.URL, os.Getenv("TOKBEAT_URL")))
-	then, thenErr := client.ParseURL(recorded.URL)
-	if nowErr != nil || thenErr != nil || options.URL == "" && options.Provider != "" {
+	target, targetErr := client.ParseURL(cmp.Or(options.URL, os.Getenv("TOKBEAT_URL")))
+	original, originalErr := client.ParseURL(recorded.URL)
+	if targetErr != nil || originalErr != nil || options.URL == "" && options.Provider != "" {
 		return false
 	}
-	path := strings.TrimRight(now.Path, "/")
-	return path == strings.TrimRight(then.Path, "/") && (path != "" || now.Host == then.Host)
+	path := strings.TrimRight(target.Path, "/")
+	return path == strings.TrimRight(original.Path, "/") && (path != "" || target.Host == original.Host)
 }
 
-// connect makes a client that knows its model.
+// connect makes a client. If the options name no model, it asks the server for one.
 func connect(ctx context.Context, options client.Options) (*client.Client, error) {
 	c, err := client.New(options)
 	if err != nil {
@@ -106,21 +105,24 @@ func connect(ctx context.Context, options client.Options) (*client.Client, error
 	return c, errors.Join(c.ChooseModel(ctx), ctx.Err())
 }
 
-// bodyReplacesPrompt reports whether --body has its own, so that no fresh prefix reaches the server.
+// bodyReplacesPrompt reports whether --body has a prompt of its own, which replaces tokbeat's and its fresh prefix.
 func bodyReplacesPrompt(c *client.Client) bool {
 	const marker = "a-prompt-of-tokbeats"
 	return !strings.Contains(c.Describe(client.Call{Prompt: marker}).Body, marker)
 }
 
+// readText reads a prompt or a --body file. Its lines end in LF however the file was saved, and the last has no end.
 func readText(from io.Reader, name string) (string, error) {
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), maxTextBytes+1))
-	switch {
-	case err != nil:
+	content, err := textfile.Read(from, maxTextBytes)
+	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
-	case len(content) > maxTextBytes:
-		return "", fmt.Errorf("%s is larger than the limit of %d MiB", name, maxTextBytes>>20)
-	case len(bytes.TrimSpace(content)) == 0:
+	}
+	if strings.TrimSpace(content) == "" {
 		return "", fmt.Errorf("%s is empty", name)
 	}
-	return strings.TrimRight(string(content), "\r\n"), nil
+	var text strings.Builder
+	for _, line := range textfile.Lines(content) {
+		text.WriteString(line + "\n")
+	}
+	return strings.TrimRight(text.String(), "\n"), nil
 }

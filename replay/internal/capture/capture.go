@@ -6,7 +6,6 @@ package capture
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +40,7 @@ var importers = []struct {
 	{isPacketCapture, readPacketCapture},
 	{isBinaryBody, readBinaryBody},
 	{isCurlTrace, readCurlTrace},
-	{isText, readText},
+	{func(string) bool { return true }, readText},
 }
 
 var errNoStream = errors.New(`no stream found in it.
@@ -54,12 +53,7 @@ tokbeat reads:
 Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`)
 
 // Import returns a file's streams, at least one.
-func Import(from io.Reader, options Options) ([]probe.Trace, error) {
-	var buffer strings.Builder
-	if _, err := io.Copy(&buffer, from); err != nil {
-		return nil, err
-	}
-	content := buffer.String()
+func Import(content string, options Options) ([]probe.Trace, error) {
 	if strings.TrimSpace(content) == "" {
 		return nil, errors.New("the file is empty")
 	}
@@ -87,12 +81,6 @@ func readBinaryBody(content string, _ Options) ([]probe.Trace, error) {
 	return []probe.Trace{untimedBody(content)}, nil
 }
 
-// isText also takes an AWS event stream with curl's lines before it.
-func isText(content string) bool {
-	at := strings.IndexByte(content[:min(len(content), 512)], 0)
-	return at < 0 || isBinaryBody(content[at:])
-}
-
 const noTimes = "a response body with no times: it gives text, counts and labels, but no timing"
 
 func untimedBody(body string) probe.Trace {
@@ -102,8 +90,3 @@ func untimedBody(body string) probe.Trace {
 		End:    &probe.End{Cause: probe.EOF},
 	}
 }
-
-// splitLines accepts LF, CRLF and CR.
-func splitLines(content string) []string { return strings.Split(lineEnds.Replace(content), "\n") }
-
-var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")

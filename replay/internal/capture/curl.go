@@ -12,6 +12,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/body"
+	"tokbeat/probe/textfile"
 )
 
 var (
@@ -45,7 +46,7 @@ type dumpRow struct {
 func readDumps(content string) (dumps []dump, timed bool) {
 	var clock dayClock
 	padded := false // an editor or a mailer has added spaces to the lines' ends
-	for i, line := range splitLines(content) {
+	for number, line := range textfile.Lines(content) {
 		if trimmed := strings.TrimRight(line, " \t"); padded || trimmed != line && curlBlock.MatchString(line) {
 			line, padded = trimmed, true
 		}
@@ -55,7 +56,7 @@ func readDumps(content string) (dumps []dump, timed bool) {
 			last.rows = append(last.rows, dumpRow{int(offset), row[2]})
 		} else if match := curlBlock.FindStringSubmatch(line); match != nil {
 			size, _ := strconv.Atoi(match[6])
-			d := dump{line: i + 1, transfer: match[2], sent: match[3] != "", part: match[5], size: size}
+			d := dump{line: number, transfer: match[2], sent: match[3] != "", part: match[5], size: size}
 			if stamp, ok := findStamp(match[1]); ok {
 				d.at, timed = clock.unwrap(stamp.time), true
 			}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"tokbeat/probe/textfile"
 )
 
 // An entry is one line of a log, or the several that one indented object takes.
@@ -48,7 +50,10 @@ var (
 // scanEntries classifies every line. It decides nothing that needs the whole file.
 // numbers has each line's place in the file.
 func scanEntries(content string, numbers []int) []entry {
-	lines := splitLines(content)
+	var lines []string
+	for _, line := range textfile.Lines(content) {
+		lines = append(lines, line)
+	}
 	entries := make([]entry, 0, len(lines))
 	inHeaders := false
 	for i := 0; i < len(lines); i++ {

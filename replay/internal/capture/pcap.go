@@ -26,8 +26,8 @@ const (
 )
 
 func isPacketCapture(content string) bool {
-	magics := []string{"\xd4\xc3\xb2\xa1", "\xa1\xb2\xc3\xd4", "\x4d\x3c\xb2\xa1", "\xa1\xb2\x3c\x4d", pcapngMagic}
-	return len(content) >= 24 && slices.Contains(magics, content[:4]) && !isText(content)
+	magics := []string{"\xd4\xc3\xb2\xa1", "\xa1\xb2\xc3\xd4", "\x4d\x3c\xb2\xa1", "\xa1\xb2\x3c\x4d"}
+	return len(content) >= 24 && (slices.Contains(magics, content[:4]) || isPcapng(content))
 }
 
 type packetReader interface {

@@ -2,6 +2,11 @@ package capture
 
 import "encoding/binary"
 
+// isPcapng also checks the magic number that gives the byte order, since the first one is only line ends.
+func isPcapng(content string) bool {
+	return content[:4] == pcapngMagic && (content[8:12] == "\x4d\x3c\x2b\x1a" || content[8:12] == "\x1a\x2b\x3c\x4d")
+}
+
 // wholeBlocks returns a pcapng file up to its first block that is cut or claims more than it holds.
 // The reader allocates whatever a block claims.
 func wholeBlocks(content string) string {

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
+	"tokbeat/probe"
 	"tokbeat/probe/units"
 )
 
@@ -131,8 +130,8 @@ func (e entry) isDone() bool { return e.text == "[DONE]" || e.text == "data: [DO
 func isDelta(e entry) bool { return isData(e) && e.get("delta").Exists() }
 
 func isOpener(e entry) bool {
-	first := []string{"message_start", "message-start", "response.created"}
-	return e.kind != rawBytes && slices.Contains(first, e.get("type").Str)
+	first, _ := probe.MessageBounds(e.text)
+	return first && e.kind != rawBytes
 }
 
 // unstamped is a remark on the events whose times are borrowed, if there are any.
@@ -148,6 +147,6 @@ func isTerminator(e entry) bool {
 	if e.kind == rawBytes {
 		return strings.HasSuffix(e.text, "data: [DONE]\n\n")
 	}
-	last := []string{"message_stop", "message-end", "response.completed", "response.incomplete", "response.failed"}
-	return e.isDone() || e.get("done").Type == gjson.True || slices.Contains(last, e.get("type").Str)
+	_, last := probe.MessageBounds(e.text)
+	return last || e.isDone()
 }

@@ -5,23 +5,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"tokbeat/probe"
 	"tokbeat/probe/curl"
+	"tokbeat/probe/textfile"
 )
 
 var (
-	colourCodes = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	// ts can write a time as --trace-time does, but curl puts none in front of its meter or of an event.
 	loggedLine = regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d\.\d{6} (?:data:|\{"|\r)`)
 )
 
 // readText reads a body or a log, around whatever curl has printed in it.
 func readText(content string, options Options) ([]probe.Trace, error) {
-	if strings.Contains(content, "\x1b[") {
-		content = colourCodes.ReplaceAllString(content, "")
-	}
-	if !strings.Contains(content, "\n") {
-		content = strings.ReplaceAll(content, "\r", "\n")
+	if !strings.Contains(content, ":message-type\x07") {
+		content = stripEscapes(content)
 	}
 	found := sections{{}}
 	reader := curl.NewReader(&found)
@@ -57,6 +56,21 @@ func readText(content string, options Options) ([]probe.Trace, error) {
 	return traces, nil
 }
 
+// stripEscapes removes a terminal's colours and other escape sequences. It goes line by line, so that a sequence that
+// is never closed costs one line at most. Lines with no escape are left alone, as ansi.Strip drops invalid UTF-8.
+func stripEscapes(content string) string {
+	var stripped strings.Builder
+	stripped.Grow(len(content))
+	for line := range strings.Lines(content) {
+		if strings.ContainsRune(line, ansi.ESC) {
+			text := strings.TrimRight(line, "\r\n")
+			line = ansi.Strip(text) + line[len(text):]
+		}
+		stripped.WriteString(line)
+	}
+	return stripped.String()
+}
+
 // A section is the text that follows one response's head, or that comes before the first.
 type section struct {
 	response *probe.Response
@@ -80,11 +94,10 @@ func (all *sections) Respond(response probe.Response) {
 // Read implements curl.Handler.
 func (all *sections) Read(read probe.Read) {
 	s := all.last()
-	if !s.inLine {
-		s.numbers = append(s.numbers, int(read.At))
-	}
-	for range strings.Count(strings.TrimRight(read.Data, "\r\n"), "\r") { // A lone CR ends a line too.
-		s.numbers = append(s.numbers, int(read.At))
+	for number := range textfile.Lines(read.Data) {
+		if number > 1 || !s.inLine {
+			s.numbers = append(s.numbers, int(read.At))
+		}
 	}
 	s.text.WriteString(read.Data)
 	s.inLine = !strings.HasSuffix(read.Data, "\n")

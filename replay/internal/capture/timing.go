@@ -13,13 +13,13 @@ import (
 
 // What the times in front of lines count from.
 const (
-	elapsed     = "elapsed" // some fixed moment
-	sinceLast   = "delta"   // the line before
-	fromRequest = "request"
+	elapsed      = "elapsed" // some fixed moment
+	sinceLast    = "delta"   // the line before
+	SinceRequest = "request"
 )
 
 // Kinds lists the values of Options.TimeKind.
-func Kinds() []string { return []string{elapsed, sinceLast, fromRequest} }
+func Kinds() []string { return []string{elapsed, sinceLast, SinceRequest} }
 
 // Units lists the values of Options.TimeUnit.
 func Units() []string { return []string{"s", "ms", "us", "ns"} }
@@ -92,7 +92,7 @@ func readTimes(logs []*streamLog, options Options) (timing, error) {
 		}
 	}
 	t := timing{clock: probe.ClockLine, origin: probe.OriginUnknown, remarks: []string{
-		"timed lines: " + described + map[string]string{sinceLast: ", since the line before", fromRequest: ", since the request"}[kind],
+		"timed lines: " + described + map[string]string{sinceLast: ", since the line before", SinceRequest: ", since the request"}[kind],
 		"a line's time is when it was printed, so reads are not known",
 	}}
 	if tick > time.Millisecond {
@@ -100,7 +100,7 @@ func readTimes(logs []*streamLog, options Options) (timing, error) {
 	}
 	const noRequest = "the request's time is not known, so there is no TTFT"
 	switch {
-	case kind == fromRequest:
+	case kind == SinceRequest:
 		t.origin = probe.OriginRequest
 	case all[0].nearZero():
 		t.remarks = append(t.remarks, noRequest+"; if zero is the request, pass --time-kind request")
@@ -237,7 +237,7 @@ func (s *series) assign(kind string) error {
 				return LineError{log.entries[i].line, s.whyBackwards()}
 			case value > LongestStream:
 				return LineError{log.entries[i].line, errTooLate}
-			case kind == fromRequest && next == 0 && value > 6*farFromZero:
+			case kind == SinceRequest && next == 0 && value > 6*farFromZero:
 				return LineError{log.entries[i].line, errors.New("this time is too far from the start for one stream; check --time-unit and --time-kind")}
 			}
 			at = max(at, value)
