@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"tokbeat/probe"
 	"tokbeat/probe/textfile"
 )
 
@@ -41,7 +42,7 @@ func (e entry) isEvent() bool { return e.kind >= comment }
 const longestPrefix = 300
 
 var (
-	payloadStart = regexp.MustCompile(`(?:^|[\s\]):=|>])(b['"]|'(?:data|event):|data:|event:|error: \{|id: ?\S*$|retry:|HTTP/[\d.]+ [1-9]\d\d\b|\{\s*$|\{\s*"|\[DONE\]|: |:$)`)
+	payloadStart = regexp.MustCompile(`(?:^|[\s\]):=|>])(b['"]|'(?:data|event):|data:|event:|error: \{|id: ?\S*$|retry:|HTTP/[\d.]+ [1-9]\d\d\b|\{\s*$|\{\s*"|` + regexp.QuoteMeta(probe.DoneMessage) + `|: |:$)`)
 	timeAtEnd    = regexp.MustCompile(`[\t ]+(\d{1,2}:\d\d:\d\d(?:[.,]\d+)?(?:\s?[AP]M)?)\s*$`)
 	headerField  = regexp.MustCompile(`(?:^|\s)([A-Za-z][\w-]*):(?: (.*))?$`)
 	onlyStamp    = regexp.MustCompile(`^(?:[\d\s.,:+\-/\[\]()<>|=TZ]|[mnuµ]?s\b|[A-Z][a-z]{2} +\d|[AP]M|t=)*$`)
@@ -160,8 +161,8 @@ func scanPayload(prefix, payload string) (e entry, ok bool) {
 	switch {
 	case payload[0] == '{':
 		e.kind, e.text = bareJSON, leadingObject(strings.TrimSpace(payload))
-	case strings.TrimSpace(payload) == "[DONE]", field == "data" && strings.HasPrefix(value, "[DONE]"):
-		e.kind, e.text = sseData, "[DONE]"
+	case strings.TrimSpace(payload) == probe.DoneMessage, field == "data" && strings.HasPrefix(value, probe.DoneMessage):
+		e.kind, e.text = sseData, probe.DoneMessage
 	case strings.HasPrefix(payload, "HTTP/") && alone:
 		e.kind, e.text = statusLine, payload
 	case field == "data" && (alone || strings.HasPrefix(value, "{")):

@@ -117,7 +117,7 @@ func isAside(e, next entry) bool {
 	words := func(e entry) []string {
 		return strings.FieldsFunc(e.prefix, func(r rune) bool { return !unicode.IsLetter(r) })
 	}
-	return isData(next) && next.text != "[DONE]" && !onlyStamp.MatchString(e.prefix) && !slices.Equal(words(e), words(next))
+	return isData(next) && next.text != probe.DoneMessage && !onlyStamp.MatchString(e.prefix) && !slices.Equal(words(e), words(next))
 }
 
 // liftWrappedTimes gives each event the time on the line below, if that is where every one of them has it.
@@ -143,7 +143,7 @@ func liftWrappedTimes(entries []entry) {
 // joinDataLines joins the data lines of one event, and leaves apart events whose blank line was lost.
 func joinDataLines(entries []entry) []entry {
 	isWhole := func(e entry) bool {
-		return e.kind != sseData || e.text == "[DONE]" || e.text != "" && e.text[0] == '{' && json.Valid([]byte(e.text))
+		return e.kind != sseData || e.text == probe.DoneMessage || e.text != "" && e.text[0] == '{' && json.Valid([]byte(e.text))
 	}
 	joined := entries[:0]
 	for i := 0; i < len(entries); i++ {
@@ -174,7 +174,7 @@ func checkEntries(entries []entry, content string) (remarks []string, err error)
 			skipped = append(skipped, e.line)
 		case isData(e) && e.kind != rawBytes && strings.HasPrefix(e.text, "{") && !json.Valid([]byte(e.text)):
 			clipped = append(clipped, e.line)
-		case isData(e) && e.text != "[DONE]":
+		case isData(e) && e.text != probe.DoneMessage:
 			whole++
 		}
 	}

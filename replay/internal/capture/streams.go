@@ -125,7 +125,10 @@ func (l *streamLog) isTail() bool {
 	return slices.Contains([]string{"stop", "length", "tool_calls"}, reason) && !slices.ContainsFunc(l.entries, hasMore)
 }
 
-func (e entry) isDone() bool { return e.text == "[DONE]" || e.text == "data: [DONE]\n\n" }
+// doneEvent is probe.DoneMessage as a read of raw bytes has it.
+const doneEvent = "data: " + probe.DoneMessage + "\n\n"
+
+func (e entry) isDone() bool { return e.text == probe.DoneMessage || e.text == doneEvent }
 
 func isDelta(e entry) bool { return isData(e) && e.get("delta").Exists() }
 
@@ -145,7 +148,7 @@ func (l *streamLog) unstamped() []string {
 
 func isTerminator(e entry) bool {
 	if e.kind == rawBytes {
-		return strings.HasSuffix(e.text, "data: [DONE]\n\n")
+		return strings.HasSuffix(e.text, doneEvent)
 	}
 	_, last := probe.MessageBounds(e.text)
 	return last || e.isDone()

@@ -246,7 +246,7 @@ func (s *series) assign(kind string) error {
 			}
 		}
 		if e := log.entries[i]; isData(e) {
-			if !fresh && e.text != "[DONE]" {
+			if !fresh && e.text != probe.DoneMessage {
 				log.borrowing = append(log.borrowing, e.line)
 			}
 			fresh = false
