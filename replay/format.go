@@ -6,12 +6,26 @@ import (
 	"tokbeat/probe"
 )
 
-// formatVersion is the recording format that this build writes. It reads this one and every earlier one.
-const formatVersion = 1
+// The versions of the recording format. A stream is written in the oldest that can hold it, so that as many releases
+// as possible open it.
+const (
+	bytesFormat  = 1 // holds the reads of a body
+	itemsFormat  = 2 // also holds messages and events, which a reader of format 1 would take for a broken body
+	newestFormat = itemsFormat
+)
 
-// firstLine opens a recording.
+// formatFor returns the version in which a stream of a unit is written.
+func formatFor(unit probe.Unit) float64 {
+	if unit == probe.UnitBytes {
+		return bytesFormat
+	}
+	return itemsFormat
+}
+
+// firstLine opens a recording. Its whole numbers, like those of laterLine, are floats so that 1.0 is accepted too.
 type firstLine struct {
 	Format    float64          `json:"tokbeat"`
+	Unit      probe.Unit       `json:"unit,omitempty"`
 	Version   string           `json:"version,omitempty"`
 	Started   string           `json:"started,omitempty"`
 	Clock     probe.Clock      `json:"clock,omitempty"`
@@ -33,7 +47,7 @@ type requestField struct {
 	Body    json.RawMessage   `json:"body,omitempty"`
 }
 
-// laterLine is a response, a read or an end, by which fields it has.
+// laterLine is any line after the first. The fields that it has make it a response, a read or an end.
 type laterLine struct {
 	At *float64 `json:"t_ms,omitempty"`
 
@@ -50,6 +64,12 @@ type laterLine struct {
 	End    probe.Cause    `json:"end,omitempty"`
 	Detail string         `json:"detail,omitempty"`
 	Masked *probe.Masking `json:"masked,omitempty"`
+}
+
+// itemLine is the line of a message or an event in format 2. Item may be nil.
+type itemLine struct {
+	laterLine
+	*probe.Item
 }
 
 type connectionField struct {

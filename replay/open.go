@@ -19,7 +19,7 @@ const maxFileBytes = 256 << 20
 
 var errFileSize = fmt.Errorf("the file is larger than the limit of %d MiB", maxFileBytes>>20)
 
-// Options overrule what Read guesses about the times in a log.
+// Options overrule what Read guesses about the times in front of a log's lines.
 type Options struct {
 	// TimeUnit overrules the guess at the numbers in front of lines: one of TimeUnits, or "".
 	TimeUnit string

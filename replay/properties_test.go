@@ -125,7 +125,12 @@ func FuzzImport(f *testing.F) {
 
 func FuzzRecording(f *testing.F) {
 	f.Add(encoded(fullTrace()))
-	f.Add(`{"tokbeat":1,"redacted":{"tokens":[-3],"estimates":[0,3,0],"sizes":[0,5,0]}}` + "\n" + `{"t_ms":1,"data":"{\"response\":\"xxxxx\",\"done\":false}"}`)
+	f.Add(`{"tokbeat":1,"redacted":{"tokens":[-3],"estimates":[0,3,0],"sizes":[0,5,0]}}
+{"t_ms":1,"data":"{\"response\":\"xxxxx\",\"done\":false}"}`)
+	traces := itemTraces()
+	for _, name := range slices.Sorted(maps.Keys(traces)) {
+		f.Add(encoded(traces[name]))
+	}
 	f.Fuzz(func(t *testing.T, content string) { checkFile(t, content) })
 }
 

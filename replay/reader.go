@@ -19,185 +19,263 @@ import (
 	"tokbeat/replay/internal/capture"
 )
 
-const latestMs = float64(capture.LongestStream / time.Millisecond)
+const maxTimeMs = float64(capture.MaxDuration / time.Millisecond)
 
-// recordingMark is a field that only a recording has, however the file was pasted or reformatted.
-var recordingMark = regexp.MustCompile(`(?m)(^|\r)\s*(\[?\s*\{(.*,)?)?\s*"(tokbeat|t_ms)"\s*:\s*"?\d`)
+// The values that a recording's first line may have. The empty one stands for the default.
+var (
+	knownClocks = []probe.Clock{
+		"", probe.ClockKernel, probe.ClockRead, probe.ClockLine, probe.ClockServer, probe.ClockNone,
+	}
+	knownOrigins = []probe.Origin{"", probe.OriginRequest, probe.OriginProcess, probe.OriginUnknown}
+	knownUnits   = []probe.Unit{probe.UnitBytes, probe.UnitMessage, probe.UnitEvent}
+)
+
+var errFirstLine = errors.New("the recording's first line is cut, or is not one whole JSON object; " +
+	"each must be on a line of its own")
+
+// recordingField matches a field that only a recording has, however the file was pasted or reformatted.
+var recordingField = regexp.MustCompile(`(?m)(^|\r)\s*(\[?\s*\{(.*,)?)?\s*"(tokbeat|t_ms)"\s*:\s*"?\d`)
 
 // isRecording looks only at the start of a file, since the pattern is slow.
 func isRecording(content string) bool {
 	const searchedBytes = 64 << 10
-	return strings.HasPrefix(content, `{"tokbeat"`) || recordingMark.MatchString(content[:min(len(content), searchedBytes)])
+	start := content[:min(len(content), searchedBytes)]
+	return strings.HasPrefix(start, `{"tokbeat"`) || recordingField.MatchString(start)
 }
 
-type recordingReader struct {
-	trace   probe.Trace
-	begun   bool
-	last    time.Duration
-	untimed bool // the reads have no t_ms
+// A recordingParser builds a trace from a recording's lines.
+type recordingParser struct {
+	trace     probe.Trace
+	hasHeader bool
+	now       time.Duration // the latest t_ms
+	untimed   bool          // the reads have no t_ms
 }
 
-// readRecording reads up to the last whole line. A damaged line before that is an error.
+// readRecording reads up to the last whole line. A last line that is not JSON is what a crash leaves, but such a line
+// anywhere else is an error.
 func readRecording(content string) (probe.Trace, error) {
-	var r recordingReader
-	var damaged error
+	var p recordingParser
+	var invalidLine error
 	for number, text := range textfile.Lines(content) {
 		line := bytes.TrimSpace([]byte(text))
-		if r.isPadding(line) {
+		if p.ignores(line) {
 			continue
 		}
-		if damaged != nil {
-			return r.trace, damaged
+		if invalidLine != nil {
+			return p.trace, invalidLine
 		}
-		var syntax *json.SyntaxError
-		if err := r.take(line); errors.As(err, &syntax) && r.begun {
-			damaged = capture.LineError{Line: number, Err: fmt.Errorf("the line is not valid JSON (%w); mend or delete it", err)}
+		err := p.parseLine(line)
+		if _, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+			err = fmt.Errorf("the line is not valid JSON (%w); mend or delete it", err)
+			invalidLine = capture.LineError{Line: number, Err: err}
 		} else if err != nil {
-			return r.trace, capture.LineError{Line: number, Err: err}
+			return p.trace, capture.LineError{Line: number, Err: err}
 		}
 	}
-	if !r.begun {
-		return r.trace, errFirstLine
+	if !p.hasHeader {
+		return p.trace, errFirstLine
 	}
-	r.finish(damaged != nil)
-	return r.trace, nil
+	p.finish(invalidLine != nil)
+	return p.trace, nil
 }
 
-// isPadding knows blank lines, comments, code fences, and prose around a recording that was pasted.
-func (r *recordingReader) isPadding(line []byte) bool {
-	if len(line) == 0 || line[0] != '{' && (!r.begun || r.trace.End != nil) {
+// ignores reports whether a line is blank, a comment, a code fence, or prose around a recording that was pasted.
+func (p *recordingParser) ignores(line []byte) bool {
+	isOutside := !p.hasHeader || p.trace.End != nil
+	if len(line) == 0 || line[0] != '{' && isOutside {
 		return true
 	}
 	return line[0] == '#' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```"))
 }
 
-var errFirstLine = errors.New("the recording's first line is cut, or is not one whole JSON object; each must be on a line of its own")
-
-func (r *recordingReader) finish(cutInLine bool) {
-	t := &r.trace
-	if r.untimed {
-		t.Header.Clock = probe.ClockNone
+// finish gives a recording that was cut the end that it lacks.
+func (p *recordingParser) finish(isCutInLine bool) {
+	if p.untimed {
+		p.trace.Header.Clock = probe.ClockNone
 	}
-	if t.End == nil {
-		where := "before its end line"
-		if cutInLine {
-			where = "in the middle of a line"
-		}
-		t.Header.Remarks = append(t.Header.Remarks, "the recording was cut "+where+": it is read up to its last whole line")
-		t.End = &probe.End{At: r.last, Cause: probe.EOF, Detail: probe.CutRecording}
+	if p.trace.End != nil {
+		return
 	}
+	where := "before its end line"
+	if isCutInLine {
+		where = "in the middle of a line"
+	}
+	remark := "the recording was cut " + where + ": it is read up to its last whole line"
+	p.trace.Header.Remarks = append(p.trace.Header.Remarks, remark)
+	p.trace.End = &probe.End{At: p.now, Cause: probe.EOF, Detail: probe.CutRecording}
 }
 
-func (r *recordingReader) take(text []byte) error {
-	if !r.begun {
-		return r.takeFirst(text)
+func (p *recordingParser) parseLine(text []byte) error {
+	if p.hasHeader {
+		return p.parseLaterLine(text)
 	}
+	header, err := parseFirstLine(text)
+	p.trace.Header, p.hasHeader = header, err == nil
+	return err
+}
+
+func parseFirstLine(text []byte) (probe.Header, error) {
+	// The version is checked before the rest, because a later format may give other fields new types.
+	if version := gjson.GetBytes(text, "tokbeat"); version.Num > newestFormat {
+		const tooNew = "this is a recording of format %s, and this tokbeat reads up to format %d: update tokbeat"
+		return probe.Header{}, fmt.Errorf(tooNew, version.Raw, newestFormat)
+	}
+	var line firstLine
+	err := decodeLine(text, &line)
+	_, isSyntax := errors.AsType[*json.SyntaxError](err)
+	// Format 1 has no unit, and ignores unknown fields. In format 2, a unit of the wrong type must not pass for none.
+	line.Unit = probe.UnitBytes
+	if line.Format >= itemsFormat {
+		line.Unit = probe.Unit(gjson.GetBytes(text, "unit").String())
+	}
+	switch {
+	case isSyntax:
+		err = errFirstLine
+	case err != nil && line.Format == 0: // The version has the wrong type. Other such fields are ignored.
+	case line.Format < bytesFormat:
+		err = errors.New(`this looks like a recording without its first line, which is {"tokbeat":1}`)
+	case !slices.Contains(knownClocks, line.Clock):
+		err = fmt.Errorf("unknown clock %q: choose from kernel, read, line, server, none", line.Clock)
+	case !slices.Contains(knownOrigins, line.Origin):
+		err = fmt.Errorf("unknown origin %q: choose from request, process, unknown", line.Origin)
+	case !slices.Contains(knownUnits, line.Unit):
+		err = fmt.Errorf("unknown unit %q: choose from message, event", line.Unit)
+	default:
+		return line.header(), nil
+	}
+	return probe.Header{}, err
+}
+
+func (p *recordingParser) parseLaterLine(text []byte) error {
 	var line laterLine
 	if err := decodeLine(text, &line); err != nil {
 		return err
 	}
-	isRead := line.Data != nil || line.Base64 != nil
-	if !isRead && line.Status == 0 && line.End == "" {
+	item, err := p.parseItem(text)
+	if err != nil {
+		return err
+	}
+	isRead := line.Data != nil || line.Base64 != nil || item != nil
+	isResponse, isEnd := line.Status != 0, line.End != ""
+	switch {
+	case !isRead && !isResponse && !isEnd:
 		if gjson.GetBytes(text, "tokbeat").Exists() {
 			return errors.New("a second recording starts here; keep one stream a file")
 		}
-		return nil // a kind of line from a later version
-	}
-	if r.trace.End != nil {
+		return nil // This is a kind of line that a later release added.
+	case p.trace.End != nil:
 		return errors.New("the stream has already ended")
-	}
-	if line.Status != 0 && len(r.trace.Reads) > 0 {
+	case isResponse && len(p.trace.Reads) > 0:
 		return errors.New("the status comes after the first read; move this line above it")
-	} else if line.Status != 0 && (line.Status < 100 || line.Status > 999) {
+	case isResponse && (line.Status < 100 || line.Status > 999):
 		return fmt.Errorf("%g is no HTTP status", line.Status)
 	}
-	if err := r.advance(line.At, isRead); err != nil {
+	if err := p.advanceTime(line.At, isRead); err != nil {
 		return err
 	}
-	if line.Status != 0 {
-		r.trace.Response = line.response(r.last)
+	if isResponse {
+		p.trace.Response = line.response(p.now)
 	}
 	if isRead {
-		data := string(line.Base64)
-		if line.Data != nil {
-			data = *line.Data
-		}
-		r.trace.Reads = append(r.trace.Reads, probe.Read{At: r.last, Data: data, WireBytes: max(0, line.WireBytes), Lag: span(line.Lag)})
+		p.trace.Reads = append(p.trace.Reads, line.read(p.now, item))
 	}
-	if line.End != "" {
-		r.trace.End = &probe.End{At: r.last, Cause: line.End, Detail: line.Detail, Masking: line.Masked}
+	if isEnd {
+		p.trace.End = &probe.End{At: p.now, Cause: line.End, Detail: line.Detail, Masking: line.Masked}
 	}
 	return nil
 }
 
-// decodeLine names a field of the wrong type in the file's terms, not in Go's.
-func decodeLine[T firstLine | laterLine](text []byte, into *T) error {
+// parseItem returns what a line says of its message or event, or nil if it says nothing. In a stream of bytes those
+// fields are unknown ones, and so are ignored whatever they hold.
+func (p *recordingParser) parseItem(text []byte) (item *probe.Item, err error) {
+	if p.trace.Header.Unit == probe.UnitBytes {
+		return item, nil
+	}
+	var fields probe.Item
+	if err = decodeLine(text, &fields); fields != (probe.Item{}) {
+		item = &fields
+	}
+	return item, err
+}
+
+// decodeLine is json.Unmarshal, but names a field of the wrong type in the file's terms and not in Go's.
+func decodeLine[T firstLine | laterLine | probe.Item](text []byte, into *T) error {
 	err := json.Unmarshal(text, into)
-	if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
+	if wrong, isWrongType := errors.AsType[*json.UnmarshalTypeError](err); isWrongType {
 		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the line"), wrong.Value)
 	}
 	return err
 }
 
-func (r *recordingReader) advance(ms *float64, isRead bool) error {
-	if r.trace.Header.Clock == probe.ClockNone {
+// advanceTime checks a line's t_ms, which is nil if it has none. Such a line takes the time of the one before.
+func (p *recordingParser) advanceTime(ms *float64, isRead bool) error {
+	if p.trace.Header.Clock == probe.ClockNone {
 		return nil
 	}
-	if isRead && len(r.trace.Reads) == 0 {
-		r.untimed = ms == nil
+	if isRead && len(p.trace.Reads) == 0 {
+		p.untimed = ms == nil
 	}
 	switch {
-	case isRead && r.untimed != (ms == nil):
+	case isRead && p.untimed != (ms == nil):
 		return errors.New("some reads have t_ms and some do not")
 	case ms == nil:
-	case *ms > latestMs:
+	case *ms > maxTimeMs:
 		return fmt.Errorf("t_ms is %g, which is %s; it counts milliseconds from the request", *ms, capture.OverLimit)
 	case *ms < 0:
 		return fmt.Errorf("t_ms is %g; it counts milliseconds from the request", *ms)
-	case units.FromMs(*ms) < r.last:
-		return fmt.Errorf("t_ms goes back from %g to %g; it counts from the request, not from the line before", units.Ms(r.last), *ms)
+	case units.FromMs(*ms) < p.now:
+		const goesBack = "t_ms goes back from %g to %g; it counts from the request, not from the line before"
+		return fmt.Errorf(goesBack, units.Ms(p.now), *ms)
 	default:
-		r.last = units.FromMs(*ms)
+		p.now = units.FromMs(*ms)
 	}
 	return nil
 }
 
-func span(ms float64) time.Duration { return units.FromMs(min(max(ms, 0), latestMs)) }
+// clampedDuration converts milliseconds from a file, which may be negative or too large for a Duration.
+func clampedDuration(ms float64) time.Duration { return units.FromMs(min(max(ms, 0), maxTimeMs)) }
+
+func (l firstLine) header() probe.Header {
+	return probe.Header{
+		Unit:      l.Unit,
+		Started:   capture.ParseDate(l.Started),
+		Clock:     l.Clock,
+		Origin:    l.Origin,
+		Tick:      clampedDuration(l.Tick),
+		Dialect:   l.Dialect,
+		Tokenizer: l.Tokenizer,
+		Note:      l.Note,
+		Remarks:   l.Remarks,
+		Redaction: l.Redacted,
+		Request: probe.Request{
+			URL:     l.Request.URL,
+			Model:   l.Request.Model,
+			Dialect: l.Request.Dialect,
+			Headers: l.Request.Headers,
+			Body:    string(l.Request.Body),
+		},
+	}
+}
 
 func (l laterLine) response(at time.Duration) *probe.Response {
 	response := &probe.Response{At: at, Untimed: l.At == nil, Status: int(l.Status), Proto: l.Proto, Headers: l.Headers}
 	if c := l.Connection; c != nil {
 		response.Connection = &probe.Connection{
-			DNS: span(c.DNS), Connect: span(c.Connect), TLS: span(c.TLS), Reused: c.Reused, Proxied: c.Proxied, TLSVersion: c.TLSVersion,
+			DNS:        clampedDuration(c.DNS),
+			Connect:    clampedDuration(c.Connect),
+			TLS:        clampedDuration(c.TLS),
+			Reused:     c.Reused,
+			Proxied:    c.Proxied,
+			TLSVersion: c.TLSVersion,
 		}
 	}
 	return response
 }
 
-func (r *recordingReader) takeFirst(text []byte) error {
-	// The version comes first, because a later format may give other fields new types.
-	if version := gjson.GetBytes(text, "tokbeat"); version.Num > formatVersion {
-		return fmt.Errorf("this is a recording of format %s, and this tokbeat reads up to format %d: update tokbeat", version.Raw, formatVersion)
+func (l laterLine) read(at time.Duration, item *probe.Item) probe.Read {
+	data := string(l.Base64)
+	if l.Data != nil {
+		data = *l.Data
 	}
-	var line firstLine
-	var syntax *json.SyntaxError
-	switch err := decodeLine(text, &line); {
-	case errors.As(err, &syntax):
-		return errFirstLine
-	case err != nil && line.Format == 0: // any other field of the wrong type is as good as unknown
-		return err
-	case line.Format < 1:
-		return errors.New(`this looks like a recording without its first line, which is {"tokbeat":1}`)
-	case !slices.Contains([]probe.Clock{"", probe.ClockKernel, probe.ClockRead, probe.ClockLine, probe.ClockServer, probe.ClockNone}, line.Clock):
-		return fmt.Errorf("unknown clock %q: choose from kernel, read, line, server, none", line.Clock)
-	case !slices.Contains([]probe.Origin{"", probe.OriginRequest, probe.OriginProcess, probe.OriginUnknown}, line.Origin):
-		return fmt.Errorf("unknown origin %q: choose from request, process, unknown", line.Origin)
-	}
-	q := line.Request
-	r.begun, r.trace.Header = true, probe.Header{
-		Started: capture.ParseDate(line.Started), Clock: line.Clock, Origin: line.Origin, Tick: span(line.Tick), Dialect: line.Dialect, Tokenizer: line.Tokenizer,
-		Note: line.Note, Remarks: line.Remarks, Redaction: line.Redacted,
-		Request: probe.Request{URL: q.URL, Model: q.Model, Dialect: q.Dialect, Headers: q.Headers, Body: string(q.Body)},
-	}
-	return nil
+	return probe.Read{At: at, Data: data, WireBytes: max(0, l.WireBytes), Lag: clampedDuration(l.Lag), Item: item}
 }

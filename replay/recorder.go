@@ -18,10 +18,11 @@ type Recorder struct {
 	encoder *json.Encoder
 	version string
 	timed   bool
+	unit    probe.Unit
 	err     error
 }
 
-// NewRecorder notes tokbeat's version in what it writes.
+// NewRecorder returns a Recorder that writes to w, and notes tokbeat's version in the first line.
 func NewRecorder(w io.Writer, version string) *Recorder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
@@ -36,23 +37,39 @@ func Write(w io.Writer, trace probe.Trace, version string) error {
 	return cmp.Or(recorder.Err(), buffered.Flush())
 }
 
-// Err is the first write that failed.
+// Err returns the error of the first write that failed.
 func (r *Recorder) Err() error { return r.err }
 
 // Begin implements probe.Sink.
 func (r *Recorder) Begin(h probe.Header) {
-	r.timed = h.Clock != probe.ClockNone
-	q, started := h.Request, ""
-	if !h.Started.IsZero() {
-		started = h.Started.UTC().Format(time.RFC3339Nano)
+	r.timed, r.unit = h.Clock != probe.ClockNone, h.Unit
+	line := firstLine{
+		Format:    formatFor(h.Unit),
+		Unit:      h.Unit,
+		Version:   r.version,
+		Clock:     h.Clock,
+		Origin:    h.Origin,
+		Tick:      units.Ms(h.Tick),
+		Dialect:   h.Dialect,
+		Tokenizer: h.Tokenizer,
+		Note:      h.Note,
+		Remarks:   h.Remarks,
+		Redacted:  h.Redaction,
+		Request: requestField{
+			URL:     h.Request.URL,
+			Model:   h.Request.Model,
+			Dialect: h.Request.Dialect,
+			Headers: h.Request.Headers,
+			Body:    rawJSON(h.Request.Body),
+		},
 	}
-	r.err = r.encoder.Encode(firstLine{
-		Format: formatVersion, Version: r.version, Started: started, Clock: h.Clock, Origin: h.Origin, Tick: units.Ms(h.Tick),
-		Dialect: h.Dialect, Tokenizer: h.Tokenizer, Note: h.Note, Remarks: h.Remarks, Redacted: h.Redaction,
-		Request: requestField{q.URL, q.Model, q.Dialect, q.Headers, rawJSON(q.Body)},
-	})
+	if !h.Started.IsZero() {
+		line.Started = h.Started.UTC().Format(time.RFC3339Nano)
+	}
+	r.err = r.encoder.Encode(line)
 }
 
+// rawJSON returns nil for a text that is not JSON, which would make the encoder fail.
 func rawJSON(text string) json.RawMessage {
 	if !json.Valid([]byte(text)) {
 		return nil
@@ -64,29 +81,41 @@ func rawJSON(text string) json.RawMessage {
 func (r *Recorder) Respond(response probe.Response) {
 	line := laterLine{Status: float64(response.Status), Proto: response.Proto, Headers: response.Headers}
 	if !response.Untimed {
-		line.At = r.stamp(response.At)
+		line.At = r.timeField(response.At)
 	}
 	if c := response.Connection; c != nil {
-		line.Connection = &connectionField{units.Ms(c.DNS), units.Ms(c.Connect), units.Ms(c.TLS), c.Reused, c.Proxied, c.TLSVersion}
+		line.Connection = &connectionField{
+			DNS:        units.Ms(c.DNS),
+			Connect:    units.Ms(c.Connect),
+			TLS:        units.Ms(c.TLS),
+			Reused:     c.Reused,
+			Proxied:    c.Proxied,
+			TLSVersion: c.TLSVersion,
+		}
 	}
 	r.write(line)
 }
 
 // Read implements probe.Sink.
 func (r *Recorder) Read(read probe.Read) {
-	line := laterLine{At: r.stamp(read.At), Data: &read.Data, WireBytes: read.WireBytes, Lag: units.Ms(read.Lag)}
+	line := laterLine{At: r.timeField(read.At), Data: &read.Data, WireBytes: read.WireBytes, Lag: units.Ms(read.Lag)}
 	if !utf8.ValidString(read.Data) {
 		line.Data, line.Base64 = nil, []byte(read.Data)
 	}
-	r.write(line)
+	if r.unit == probe.UnitBytes {
+		r.write(line)
+	} else if r.err == nil {
+		r.err = r.encoder.Encode(itemLine{line, read.Item})
+	}
 }
 
 // End implements probe.Sink.
 func (r *Recorder) End(end probe.End) {
-	r.write(laterLine{At: r.stamp(end.At), End: end.Cause, Detail: end.Detail, Masked: end.Masking})
+	r.write(laterLine{At: r.timeField(end.At), End: end.Cause, Detail: end.Detail, Masked: end.Masking})
 }
 
-func (r *Recorder) stamp(at time.Duration) *float64 {
+// timeField returns the value of t_ms, or nil if the stream has no times.
+func (r *Recorder) timeField(at time.Duration) *float64 {
 	if !r.timed {
 		return nil
 	}

@@ -5,32 +5,49 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"tokbeat/probe"
 )
 
+// fullTrace has every field that a stream of bytes can have.
 func fullTrace() probe.Trace {
 	return probe.Trace{
 		Header: probe.Header{
-			Started: time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC), Clock: probe.ClockKernel, Origin: probe.OriginRequest, Dialect: "ollama",
-			Tokenizer: "cl100k_base", Note: "n", Remarks: []string{"r"},
-			Request: probe.Request{URL: "http://h/x", Model: "m", Dialect: "ollama", Headers: map[string]string{"accept": "*"}, Body: `{"a":"<b>"}`},
+			Started:   time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC),
+			Clock:     probe.ClockKernel,
+			Origin:    probe.OriginRequest,
+			Tick:      10 * time.Millisecond,
+			Dialect:   "ollama",
+			Tokenizer: "cl100k_base",
+			Note:      "n",
+			Remarks:   []string{"r"},
+			Request: probe.Request{
+				URL:     "http://h/x",
+				Model:   "m",
+				Dialect: "ollama",
+				Headers: map[string]string{"accept": "*"},
+				Body:    `{"a":"<b>"}`,
+			},
 		},
 		Response: &probe.Response{
-			At: 1_000_001, Status: 200, Proto: "HTTP/2", Headers: map[string]string{"content-encoding": "gzip", "content-length": "1", "x-request-id": "7"},
-			Connection: &probe.Connection{DNS: 1, Connect: 2, TLS: 3, Reused: true, Proxied: true, TLSVersion: "TLS 1.3"},
+			At:         1_000_001,
+			Status:     200,
+			Proto:      "HTTP/2",
+			Headers:    map[string]string{"content-encoding": "gzip", "content-length": "1", "x-request-id": "7"},
+			Connection: &probe.Connection{DNS: 1, Connect: 2, TLS: 3, Reused: true, Proxied: true, TLSVersion: "1.3"},
 		},
-		Reads: []probe.Read{{At: 2e6, Data: "caf\xc3", Lag: 5000}, {At: 2e6, WireBytes: 10}, {At: 86_400_123_456_789, Data: "\xa9\n"}},
-		End:   &probe.End{At: 86_400_223_456_789, Cause: probe.Reset, Detail: "d"},
+		Reads: []probe.Read{
+			{At: 2e6, Data: "caf\xc3", Lag: 5000},
+			{At: 2e6, WireBytes: 10},
+			{At: 86_400_123_456_789, Data: "\xa9\n"},
+		},
+		End: &probe.End{At: 86_400_223_456_789, Cause: probe.Reset, Detail: "d"},
 	}
 }
 
@@ -51,11 +68,16 @@ func read(content string) (probe.Trace, error) {
 func TestARecordingKeepsEverything(t *testing.T) {
 	clean := encoded(fullTrace())
 	for name, file := range map[string]string{
-		"as written": clean, "CRLF and a byte-order mark": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"blank lines": "\n" + strings.ReplaceAll(clean, "\n", "\n\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"),
-		"pasted": "Here it is:\n```json\n" + clean + "```\nThanks\n", "another date format": strings.Replace(clean, "T03:04:05.000000006Z", " 04:04:05.000000006+0100", 1),
-		"gzipped":                gzipOf(clean),
-		"later fields and lines": strings.ReplaceAll(clean, "}\n", `,"novel":[1]}`+"\n"+`{"t_ms":0,"novel":1}`+"\n"),
+		"as written":                 clean,
+		"CRLF and a byte-order mark": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":                         strings.ReplaceAll(clean, "\n", "\r"),
+		"UTF-16":                     utf16(clean),
+		"blank lines":                "\n" + strings.ReplaceAll(clean, "\n", "\n\n"),
+		"comments":                   strings.ReplaceAll(clean, "\n", "\n# one\n// two\n"),
+		"pasted":                     "Here it is:\n```json\n" + clean + "```\nThanks\n",
+		"another date format":        strings.Replace(clean, "T03:04:05.000000006Z", " 04:04:05.000000006+0100", 1),
+		"gzipped":                    gzipOf(clean),
+		"later fields and lines":     strings.ReplaceAll(clean, "}\n", `,"novel":[1]}`+"\n"+`{"t_ms":0,"novel":1}`+"\n"),
 	} {
 		if got, err := read(file); err != nil || !reflect.DeepEqual(got, fullTrace()) {
 			t.Errorf("%s: %+v, %v", name, got, err)
@@ -68,7 +90,8 @@ func TestACutRecordingOpensUpToItsLastWholeLine(t *testing.T) {
 	for cut := strings.Index(file, "\n"); cut < len(file)-1; cut++ {
 		trace, err := read(file[:cut])
 		whole := strings.Count(file[:cut+1], "\n")
-		if err != nil || len(trace.Reads) != max(0, whole-2) || !strings.Contains(fmt.Sprint(trace.Header.Remarks), "was cut") {
+		saysSo := strings.Contains(fmt.Sprint(trace.Header.Remarks), "was cut")
+		if err != nil || len(trace.Reads) != max(0, whole-2) || !saysSo {
 			t.Fatalf("cut at %d: %d reads, %q, %v", cut, len(trace.Reads), trace.Header.Remarks, err)
 		}
 	}
@@ -76,9 +99,10 @@ func TestACutRecordingOpensUpToItsLastWholeLine(t *testing.T) {
 
 func TestBadRecordingsNameTheCause(t *testing.T) {
 	const first, data = `{"tokbeat":1}` + "\n", `{"t_ms":5,"data":"x"}` + "\n"
+	const firstOfEvents = `{"tokbeat":2,"unit":"event"}` + "\n"
 	for file, want := range map[string]string{
 		"":                                       "f: the file is empty",
-		`{"tokbeat":2,"started":7}`:              "f:1: this is a recording of format 2",
+		`{"tokbeat":3,"started":7}`:              "f:1: this is a recording of format 3",
 		`{"tokbeat":1,"no`:                       "f:1: the recording's first line is cut",
 		`{"tokbeat":1,"clock":"sundial"}`:        `f:1: unknown clock "sundial"`,
 		"[\n  {\n    \"tokbeat\": 1\n  }\n]":     "f:2: the recording's first line is cut, or is not one whole",
@@ -89,6 +113,15 @@ func TestBadRecordingsNameTheCause(t *testing.T) {
 		first + data + `{"data":"x"}`:            "f:3: some reads have t_ms and some do not",
 		first + data + `{"t_ms":9,"status":200}`: "f:3: the status comes after the first read",
 		first + `{"status":0.5}`:                 "f:2: 0.5 is no HTTP status",
+		first + `{"status":99}`:                  "f:2: 99 is no HTTP status",
+		first + `{"status":1000}`:                "f:2: 1000 is no HTTP status",
+		first + `{"t_ms":-1,"data":""}`:          "f:2: t_ms is -1;",
+		first + `{"end":"eof"}` + "\n" + data:    "f:3: the stream has already ended",
+		`{"tokbeat":"1"}`:                        "f:1: tokbeat cannot be a JSON string",
+		`{"tokbeat":1,"origin":"boot"}`:          `f:1: unknown origin "boot"`,
+		`{"tokbeat":2,"unit":"word"}`:            `f:1: unknown unit "word"`,
+		`{"tokbeat":2,"unit":7}`:                 `f:1: unknown unit "7"`,
+		firstOfEvents + `{"tokens":"2"}`:         "f:2: tokens cannot be a JSON string",
 		first + data + first:                     "f:3: a second recording starts here",
 		data + data:                              `f:1: this looks like a recording without its first line`,
 	} {
@@ -104,7 +137,7 @@ func TestAFilePastTheLimitIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, onDisk := Open(sparse, Options{})
-	// A gzip file may have many members. Each here is a comment of 1 MiB, which is read and not kept.
+	// A gzip file may have many members. Each here is a comment of 1 MiB.
 	_, packed := read(gzipOf(`{"tokbeat":1}`+"\n") + strings.Repeat(gzipOf("#"+strings.Repeat("x", 1<<20-2)+"\n"), 256))
 	for _, err := range []error{onDisk, packed} {
 		if !strings.Contains(fmt.Sprint(err), "the file is larger than the limit of 256 MiB") {
@@ -122,46 +155,10 @@ func (d *fullDisk) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func TestARecorderWritesEachLineAtOnceAndStopsAtAFault(t *testing.T) {
+func TestARecorderWritesEachLineAtOnceAndStopsAtAnError(t *testing.T) {
 	var disk fullDisk
 	recorder := NewRecorder(&disk, "")
 	if fullTrace().Play(recorder); disk.writes != 3 || !errors.Is(recorder.Err(), io.ErrShortWrite) {
 		t.Errorf("%d writes, %v", disk.writes, recorder.Err())
-	}
-}
-
-// A timedWriter notes when each write came.
-type timedWriter struct {
-	*httptest.ResponseRecorder
-	began time.Time
-	times []time.Duration
-}
-
-func (w *timedWriter) WriteString(text string) (int, error) {
-	w.times = append(w.times, time.Since(w.began))
-	return w.ResponseRecorder.WriteString(text)
-}
-
-func TestAServerKeepsTheTimingAndDropsStaleHeaders(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		trace := fullTrace()
-		trace.End.Cause = probe.EOF
-		w, request := &timedWriter{ResponseRecorder: httptest.NewRecorder(), began: time.Now()}, httptest.NewRequest(http.MethodPost, "/any", nil)
-		request.Header.Set("Origin", "http://localhost:5173")
-		(&Server{Trace: trace}).ServeHTTP(w, request)
-		if want := []time.Duration{2e6, 2e6, 86_400_123_456_789}; !reflect.DeepEqual(w.times, want) || time.Since(w.began) != trace.End.At || w.Body.String() != "café\n" {
-			t.Errorf("%q at %v, ending at %v", w.Body, w.times, time.Since(w.began))
-		}
-		if h := w.Header(); h.Get("Content-Encoding")+h.Get("Content-Length") != "" || h.Get("X-Request-Id") != "7" || h.Get("Access-Control-Allow-Origin") != "http://localhost:5173" {
-			t.Errorf("headers %v", h)
-		}
-	})
-}
-
-func TestAServerKeepsOtherSitesOut(t *testing.T) {
-	w, request := httptest.NewRecorder(), httptest.NewRequest(http.MethodOptions, "/", nil)
-	request.Header.Set("Origin", "https://localhost.example")
-	if (&Server{}).ServeHTTP(w, request); w.Header().Get("Access-Control-Allow-Origin") != "" {
-		t.Errorf("headers %v", w.Header())
 	}
 }

@@ -17,6 +17,9 @@ import (
 // RunFile describes a load run, in the folder of its recordings.
 const RunFile = "run.json"
 
+// runFormat is the version of RunFile, which is separate from that of the recordings beside it.
+const runFormat = 1
+
 type runJSON struct {
 	Format int `json:"tokbeat_run"`
 	load.Record
@@ -35,7 +38,7 @@ func RequestFile(step, number int, warmup bool) string {
 
 // EncodeRun returns the content of RunFile.
 func EncodeRun(record load.Record) []byte {
-	content, _ := json.MarshalIndent(runJSON{formatVersion, record}, "", "  ") // plain data always encodes
+	content, _ := json.MarshalIndent(runJSON{runFormat, record}, "", "  ") // plain data always encodes
 	return append(content, '\n')
 }
 
@@ -48,8 +51,8 @@ func OpenRun(folder fs.FS, name string) (load.Record, error) {
 	} else if err == nil {
 		err = json.Unmarshal(content, &run)
 	}
-	if run.Format > formatVersion {
-		err = fmt.Errorf("this is a run of format %d, and this tokbeat reads up to format %d: update tokbeat", run.Format, formatVersion)
+	if run.Format > runFormat {
+		err = fmt.Errorf("this is a run of format %d, and this tokbeat reads up to format %d: update tokbeat", run.Format, runFormat)
 	}
 	if err != nil {
 		return run.Record, fmt.Errorf("%s/%s: %w", name, RunFile, err)

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -15,18 +16,38 @@ import (
 	"tokbeat/probe"
 )
 
-// staleHeaders were true of the recorded connection, and are not of this one.
+// staleHeaders describe the recorded connection, and would be wrong for a new one.
 var staleHeaders = map[string]bool{
-	"content-length": true, "content-encoding": true, "transfer-encoding": true, "connection": true, "keep-alive": true,
-	"date": true, "set-cookie": true, "alt-svc": true, "strict-transport-security": true, "trailer": true, "upgrade": true,
+	"alt-svc":                   true,
+	"connection":                true,
+	"content-encoding":          true,
+	"content-length":            true,
+	"date":                      true,
+	"keep-alive":                true,
+	"set-cookie":                true,
+	"strict-transport-security": true,
+	"trailer":                   true,
+	"transfer-encoding":         true,
+	"upgrade":                   true,
 }
 
 // A Server answers every request with one stream, at its recorded timing.
+//
+// A stream of messages is sent as SSE, or as JSON lines if its recorded content type says so. A stream of decoded
+// events cannot be sent: see Check.
 type Server struct {
 	Trace probe.Trace
 
-	// Sent, if set, is told just before each read is written.
+	// Sent, if set, is called with the index of each read just before that is written.
 	Sent func(read int)
+}
+
+// Check returns an error if the trace cannot be served. ServeHTTP then answers with that error and status 501.
+func (s *Server) Check() error {
+	if s.Trace.Header.Unit == probe.UnitEvent && !isErrorResponse(s.Trace.Response) {
+		return errors.New("the stream has only decoded events and not the server's messages, so it cannot be served")
+	}
+	return nil
 }
 
 // ServeHTTP plays the trace from the moment that the request came.
@@ -36,16 +57,21 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
-	_, _ = io.Copy(io.Discard, r.Body) // only then does the server notice a client that leaves
+	_, _ = io.Copy(io.Discard, r.Body) // Package http notices a client that leaves only once the body is read.
+	if err := s.Check(); err != nil {
+		http.Error(w, err.Error(), http.StatusNotImplemented)
+		return
+	}
 	control := http.NewResponseController(w)
 	wait := func(at time.Duration) bool { return sleepUntil(r.Context(), began.Add(at)) }
+	contentType, encode := bodyEncoding(trace)
 
 	if trace.Response != nil || len(trace.Reads) > 0 {
 		response := cmp.Or(trace.Response, &probe.Response{})
 		if !wait(response.At) {
 			return
 		}
-		s.writeHead(w, response)
+		writeHead(w, response, contentType)
 		_ = control.Flush()
 	}
 	for i, read := range trace.Reads {
@@ -55,32 +81,31 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if s.Sent != nil {
 			s.Sent(i)
 		}
-		if _, err := io.WriteString(w, read.Data); err != nil || control.Flush() != nil {
+		if _, err := io.WriteString(w, encode(read)); err != nil || control.Flush() != nil {
 			return
 		}
 	}
 	switch end := cmp.Or(trace.End, &probe.End{}); {
 	case !wait(end.At):
-	case end.Cause == probe.Timeout: // the recorded client gave up on a silent server
+	case end.Cause == probe.Timeout: // The recorded client gave up on a silent server, so this one stays silent.
 		<-r.Context().Done()
-		reset(control)
+		resetConnection(control)
 	case end.Cause == probe.Reset:
-		reset(control)
+		resetConnection(control)
 	}
 }
 
-func (s *Server) writeHead(w http.ResponseWriter, response *probe.Response) {
+func writeHead(w http.ResponseWriter, response *probe.Response, contentType string) {
 	header := w.Header()
-	connection := []string{response.Headers["connection"]} // it names more headers of that connection alone
+	// The Connection header lists further headers that apply to that one connection.
+	connection := []string{response.Headers["connection"]}
 	for name, value := range response.Headers {
 		stale := staleHeaders[name] || httpguts.HeaderValuesContainsToken(connection, name)
 		if !stale && !strings.HasPrefix(name, "access-control-") {
 			header.Set(name, value)
 		}
 	}
-	if header.Get("Content-Type") == "" {
-		header.Set("Content-Type", contentType(s.Trace))
-	}
+	header.Set("Content-Type", contentType)
 	// A recording may come from anyone, and must not run as a page on a local origin.
 	header.Set("Content-Security-Policy", "sandbox")
 	header.Set("X-Content-Type-Options", "nosniff")
@@ -91,40 +116,26 @@ func (s *Server) writeHead(w http.ResponseWriter, response *probe.Response) {
 	w.WriteHeader(status)
 }
 
-func contentType(trace probe.Trace) string {
-	for _, read := range trace.Reads {
-		switch data := strings.TrimSpace(read.Data); {
-		case data == "":
-			continue
-		case data[0] == '{':
-			return "application/x-ndjson"
-		case data[0] == '[':
-			return "application/json"
-		case data[0] == 0:
-			return "application/vnd.amazon.eventstream"
-		}
-		break
-	}
-	return "text/event-stream"
-}
-
 // allowLocalPage lets a page on this machine read the stream, and no page from elsewhere.
 // That leaves out a file: page, whose origin of "null" any site can send.
 func allowLocalPage(header http.Header, r *http.Request) {
 	origin := r.Header.Get("Origin")
 	address, err := url.Parse(origin)
-	if err != nil {
+	if err != nil || !isLoopbackHost(address.Hostname()) {
 		return
 	}
-	if host := address.Hostname(); host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback() {
-		header.Set("Access-Control-Allow-Origin", origin)
-		header.Set("Access-Control-Allow-Credentials", "true")
-		header.Set("Access-Control-Allow-Methods", "GET, POST, OPTIONS")
-		header.Set("Access-Control-Allow-Headers", cmp.Or(r.Header.Get("Access-Control-Request-Headers"), "*"))
-		header.Add("Vary", "Origin")
-	}
+	header.Set("Access-Control-Allow-Origin", origin)
+	header.Set("Access-Control-Allow-Credentials", "true")
+	header.Set("Access-Control-Allow-Methods", "GET, POST, OPTIONS")
+	header.Set("Access-Control-Allow-Headers", cmp.Or(r.Header.Get("Access-Control-Request-Headers"), "*"))
+	header.Add("Vary", "Origin")
 }
 
+func isLoopbackHost(host string) bool {
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// sleepUntil returns false if the context ended first.
 func sleepUntil(ctx context.Context, moment time.Time) bool {
 	timer := time.NewTimer(time.Until(moment))
 	defer timer.Stop()
@@ -136,11 +147,11 @@ func sleepUntil(ctx context.Context, moment time.Time) bool {
 	}
 }
 
-// reset drops the connection with no goodbye.
-func reset(control *http.ResponseController) {
+// resetConnection closes the connection with a TCP reset, and without the last chunk that would end the body.
+func resetConnection(control *http.ResponseController) {
 	conn, _, err := control.Hijack()
 	if err != nil {
-		panic(http.ErrAbortHandler) // net/http's own way to break off a response
+		panic(http.ErrAbortHandler) // HTTP/2 cannot be hijacked, and this is how a handler aborts there.
 	}
 	if tcp, ok := conn.(*net.TCPConn); ok {
 		_ = tcp.SetLinger(0)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"net/http"
 
 	"github.com/spf13/cobra"
@@ -24,11 +25,14 @@ incident. Pages on this machine may read it (CORS).`,
 			if err != nil {
 				return err
 			}
+			server := &replay.Server{Trace: stream.Trace()}
+			if err := server.Check(); err != nil {
+				return fmt.Errorf("%s: %w", in.name, err)
+			}
 			listener, err := listen("--listen", at.address)
 			if err != nil {
 				return err
 			}
-			server := &replay.Server{Trace: stream.Trace()}
 			play := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				go s.say("%s %s", r.Method, r.URL.EscapedPath()) // a slow terminal must not bend the timing
 				server.ServeHTTP(w, r)

@@ -13,10 +13,10 @@ import (
 	"tokbeat/probe"
 )
 
-// LongestStream is 30 days. A later time is a mistake, such as an epoch or a clock that was set.
-const LongestStream = 720 * time.Hour
+// MaxDuration is 30 days. A later time is a mistake, such as an epoch or a clock that was set.
+const MaxDuration = 720 * time.Hour
 
-// OverLimit names LongestStream in a message.
+// OverLimit names MaxDuration in a message.
 const OverLimit = "over the limit of 30 days"
 
 var errTooLong = errors.New("a stream in it lasts " + OverLimit + ": its clock jumped, or the file is damaged")
@@ -63,7 +63,7 @@ func Import(content string, options Options) ([]probe.Trace, error) {
 			if err == nil && len(traces) == 0 {
 				break
 			}
-			if slices.ContainsFunc(traces, func(trace probe.Trace) bool { return trace.Duration() > LongestStream }) {
+			if slices.ContainsFunc(traces, func(trace probe.Trace) bool { return trace.Duration() > MaxDuration }) {
 				return nil, errTooLong
 			}
 			return traces, err

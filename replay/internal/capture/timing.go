@@ -235,7 +235,7 @@ func (s *series) assign(kind string) error {
 			switch {
 			case value < at-disorder:
 				return LineError{log.entries[i].line, s.whyBackwards()}
-			case value > LongestStream:
+			case value > MaxDuration:
 				return LineError{log.entries[i].line, errTooLate}
 			case kind == SinceRequest && next == 0 && value > 6*farFromZero:
 				return LineError{log.entries[i].line, errors.New("this time is too far from the start for one stream; check --time-unit and --time-kind")}
@@ -269,7 +269,7 @@ func serverTimes(logs []*streamLog) timing {
 			}
 			times[n] = append(times[n], at)
 		}
-		if at > LongestStream {
+		if at > MaxDuration {
 			return untimed("created_at takes a stream " + OverLimit + ", so it is not used, and there is no timing")
 		} else if !fine || at == 0 {
 			return untimed(noTimes)
