@@ -67,8 +67,9 @@ func (f *Frame) AddUpTo(maxRows int, name string, draw DrawFunc) {
 		return
 	}
 	lines := draw(rect.Width, rect.Height)
-	if rect.Height = min(rect.Height, len(lines)); rect.Height > 0 {
-		f.Panels = append(f.Panels, Panel{name, rect, lines})
+	rect.Height = min(rect.Height, len(lines))
+	if rect.Height > 0 {
+		f.Panels = append(f.Panels, Panel{Name: name, Rect: rect, Lines: lines})
 		f.Lines = append(f.Lines, Indent(Repeat(" ", f.Margin), lines[:rect.Height])...)
 	}
 }
@@ -80,7 +81,7 @@ type Column struct {
 	Draw  DrawFunc
 }
 
-// ColumnGap is the number of blank cells between the panels of a row.
+// ColumnGap is the number of blank cells between the panels of a row, and between the columns of a table.
 const ColumnGap = 2
 
 // AddRow draws panels side by side. Each takes all the rows given, however few it draws.
@@ -89,18 +90,23 @@ func (f *Frame) AddRow(rows int, columns ...Column) {
 	if rect.Height < 1 {
 		return
 	}
-	joined, rightEdge := Fill(nil, rect.Height), f.Margin+f.FreeWidth()
+	var blocks [][]string
+	gap := f.Margin // before the next panel
+	rightEdge := f.Margin + f.FreeWidth()
 	for _, column := range columns {
-		if rect.Width = rightEdge - rect.X; column.Width > 0 {
+		rect.Width = rightEdge - rect.X
+		if column.Width > 0 {
 			rect.Width = min(rect.Width, column.Width)
 		}
 		if rect.Width < 1 {
 			break
 		}
 		lines := column.Draw(rect.Width, rect.Height)
-		f.Panels = append(f.Panels, Panel{column.Name, rect, lines})
-		joined = Beside(joined, rect.X, Fill(lines, rect.Height))
+		f.Panels = append(f.Panels, Panel{Name: column.Name, Rect: rect, Lines: lines})
+		padded := func(line string) string { return Repeat(" ", gap) + Fit(line, rect.Width) }
+		blocks = append(blocks, mapLines(Fill(lines, rect.Height), padded))
 		rect.X += rect.Width + ColumnGap
+		gap = ColumnGap
 	}
-	f.Lines = append(f.Lines, joined...)
+	f.Lines = append(f.Lines, Fill(join(blocks...), rect.Height)...)
 }

@@ -49,7 +49,7 @@ func (r reading) cards(ledger *probe.Report, width int) []string {
 	if width >= widthForLedger && ledger != nil {
 		cards = append(cards, ledgerCard(ledger))
 	}
-	return layout.BoxRow(width, []int{23, 30, 27, 36}, cards...)
+	return layout.BoxRow(width, cards...)
 }
 
 func named(name, value string) string { return theme.Faint.Paint(name) + value }
@@ -59,7 +59,7 @@ func (r reading) waitCard() layout.Box {
 	if r.waiting != "" {
 		ttft = theme.Warn.Paint(r.waiting + " …")
 	}
-	c := layout.Box{Ink: theme.Strong, Title: "Wait", Lines: []string{
+	c := layout.Box{Ink: theme.Strong, Title: "Wait", Weight: 23, Lines: []string{
 		named("TTFT  ", ttft), named("E2E   ", format.Time(r.E2E)), named("N     ", format.CountWithSource(r.output)),
 	}}
 	if r.FirstAnswer.Known && r.FirstAnswer.Value != r.TTFT.Value {
@@ -69,7 +69,7 @@ func (r reading) waitCard() layout.Box {
 }
 
 func (r reading) decodeCard() layout.Box {
-	c := layout.Box{Ink: theme.Decode, Title: "Decode rate, at client", Lines: []string{
+	c := layout.Box{Ink: theme.Decode, Title: "Decode rate, at client", Weight: 30, Lines: []string{
 		theme.Decode.Paint(theme.Strong.Paint(format.Rate(r.DecodeRate))),
 		theme.Faint.Paint("(N−1) / (last − first)"),
 		theme.Faint.Paint("unknown"),
@@ -92,7 +92,7 @@ func (r reading) decodeCard() layout.Box {
 }
 
 func (r reading) endToEndCard() layout.Box {
-	c := layout.Box{Ink: theme.EndToEnd, Title: "End-to-end, at client", Lines: []string{
+	c := layout.Box{Ink: theme.EndToEnd, Title: "End-to-end, at client", Weight: 27, Lines: []string{
 		theme.EndToEnd.Paint(theme.Strong.Paint(format.Rate(r.E2ERate))),
 		theme.Faint.Paint("N / (last − sent)"),
 		theme.Faint.Paint("unknown"),
@@ -108,7 +108,7 @@ func ledgerCard(r *probe.Report) layout.Box {
 	pair := func(leftName, left, rightName, right string) string {
 		return layout.Fit(named(leftName, left), 16) + named(rightName, right)
 	}
-	return layout.Box{Ink: theme.Strong, Title: "Tokens", Lines: []string{
+	return layout.Box{Ink: theme.Strong, Title: "Tokens", Weight: 36, Lines: []string{
 		pair("input    ", format.Count(t.Input), "cached     ", format.Count(t.Cached)),
 		pair("output   ", format.Count(t.Output), "reasoning  ", format.Count(t.Reasoning)),
 		pair("estimate ", format.Count(t.Estimate), "in chunks  ", fmt.Sprint(r.Counts.OutputEvents)),

@@ -27,16 +27,16 @@ func LoadCards(run load.Run, current probe.Figure, flying, width int) []string {
 		failed = theme.Bad.Paint(failed)
 	}
 	cards := []layout.Box{
-		{Ink: theme.Good, Title: "All users together", Lines: []string{
+		{Ink: theme.Good, Title: "All users together", Weight: 25, Lines: []string{
 			theme.Good.Paint(theme.Strong.Paint(format.Number(run.OutputRate) + " tok/s")), theme.Faint.Paint("Σ tokens / window"),
 			fmt.Sprintf("%s / %s s", format.Count(run.OutputTotal), units.Number(run.Window)),
 		}},
-		{Ink: theme.Decode, Title: "Each user, median", Lines: []string{
+		{Ink: theme.Decode, Title: "Each user, median", Weight: 29, Lines: []string{
 			named("decode     ", theme.Decode.Paint(theme.Strong.Paint(format.Rate(run.DecodeRate.Median())))),
 			named("end-to-end ", theme.EndToEnd.Paint(format.Rate(run.E2ERate.Median()))),
 			named("TTFT       ", format.Time(run.TTFT.Median())),
 		}},
-		{Ink: theme.Strong, Title: "Requests", Lines: []string{
+		{Ink: theme.Strong, Title: "Requests", Weight: 26, Lines: []string{
 			fmt.Sprintf("%d ok  %s", n.OK, failed), named("in flight ", strconv.Itoa(flying)), named("goodput   ", format.Number(run.Goodput)+" req/s"),
 		}},
 	}
@@ -49,7 +49,7 @@ func LoadCards(run load.Run, current probe.Figure, flying, width int) []string {
 	if width < widthForCards {
 		return layout.Indent(" ", []string{named("all users  ", cards[0].Lines[0]), cards[1].Lines[0], cards[2].Lines[0]})
 	}
-	return layout.BoxRow(width, []int{25, 29, 26}, cards...)
+	return layout.BoxRow(width, cards...)
 }
 
 // LaneCount is how many lanes the flights take.

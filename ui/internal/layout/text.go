@@ -1,0 +1,88 @@
+package layout
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"tokbeat/ui/internal/theme"
+)
+
+const ellipsis = "…"
+
+// Width is the number of cells that a line takes.
+func Width(line string) int { return ansi.StringWidth(line) }
+
+// Repeat is strings.Repeat, except that a negative count gives "".
+func Repeat(glyph string, count int) string { return strings.Repeat(glyph, max(count, 0)) }
+
+// Cut shortens a line that is too wide, and ends it in "…".
+func Cut(line string, width int) string {
+	if len(line) <= width { // no character takes more cells than bytes, and measuring is slower
+		return line
+	}
+	return ansi.Truncate(line, max(width, 0), ellipsis)
+}
+
+// Fit cuts or pads a line to exactly a width.
+func Fit(line string, width int) string {
+	have := Width(line)
+	if have > width {
+		line = Cut(line, width)
+		have = Width(line) // one less than the width, if a wide character had to go
+	}
+	return line + Repeat(" ", width-have)
+}
+
+// AlignRight pads a text on the left. It does not cut one that is too wide.
+func AlignRight(text string, width int) string { return Repeat(" ", width-Width(text)) + text }
+
+// Pointer marks the selected row with a glyph, which needs no colour.
+func Pointer(selected bool) string {
+	if selected {
+		return theme.Strong.Paint("▸")
+	}
+	return " "
+}
+
+// Spread puts two texts at the ends of a line. The left one is cut to make room for the right one, which is left out
+// only if it would fill the line.
+func Spread(left, right string, width int) string {
+	room := width - Width(right)
+	if room < 1 {
+		return Fit(left, width)
+	}
+	return Fit(left, room-1) + " " + right
+}
+
+// Rule is a heading with a line after it, and a remark at its right end if there is room.
+func Rule(title, remark string, width int) string {
+	const shortestLine = " ─── "
+	if Width(title)+Width(shortestLine)+Width(remark) > width {
+		remark = ""
+	}
+	if remark != "" {
+		remark = " " + remark
+	}
+	title = theme.Strong.Paint(title)
+	length := width - Width(title) - Width(remark) - 1
+	if length < 0 {
+		return Cut(title, width)
+	}
+	return title + " " + theme.Faint.Paint(Repeat("─", length)) + remark
+}
+
+// Wrap breaks a text into lines, and makes it safe for a terminal.
+func Wrap(ink theme.Ink, text string, width int) []string {
+	lines := strings.Split(ansi.Wrap(theme.SafeLines(text), max(width, 1), ""), "\n")
+	for i, line := range lines {
+		lines[i] = ink.Paint(line)
+	}
+	return lines
+}
+
+// Hang wraps a text after a label, with a hanging indent.
+func Hang(label string, ink theme.Ink, text string, width int) []string {
+	indent := Width(label)
+	return Beside([]string{label}, indent, Wrap(ink, text, width-indent))
+}
