@@ -17,15 +17,17 @@ var ErrNoEndpoint = errors.New("no endpoint: pass --url or --provider, or set TO
 
 // An endpoint is where requests go, and in which dialect.
 type endpoint struct {
-	provider provider
-	dialect  *wire.Dialect
-	address  url.URL // as the user gave it
-	base     string  // the path of the API's root
-	full     bool    // address is the endpoint itself
-	model    string  // if the address names one
-	rootless bool    // nothing shows where the API's root is, so it has no list of models
+	provider  provider
+	dialect   *wire.Dialect
+	address   url.URL // as the user gave it
+	base      string  // the path of the API's root
+	isExact   bool    // requests go to address as it is, with no path added
+	model     string  // if the address names one
+	hasNoBase bool    // nothing shows where the API's root is, so its list of models cannot be found
 }
 
+// resolveEndpoint works out the address and the dialect. A dialect that the user names comes first, then one that the
+// URL's path implies, and then the provider's.
 func resolveEndpoint(o Options) (e endpoint, err error) {
 	raw := o.URL
 	if o.Provider != "" {
@@ -56,12 +58,12 @@ func resolveEndpoint(o Options) (e endpoint, err error) {
 	if base := e.dialect.CompatibleBase; o.Dialect == "" && base != "" && strings.HasSuffix(path, base) {
 		e.dialect, _ = wire.Named(wire.DefaultDialect)
 	}
-	switch e.full = implied != nil || isForeign || o.ExactURL; {
-	case !e.full:
+	switch e.isExact = implied != nil || isForeign || o.ExactURL; {
+	case !e.isExact:
 		e.base = e.baseUnder(path)
 		return e, nil
 	case implied == nil:
-		e.rootless = true
+		e.hasNoBase = true
 	default:
 		if e.base = strings.TrimSuffix(path, suffix); strings.HasPrefix(suffix, implied.Base+"/") {
 			e.base += implied.Base
@@ -93,12 +95,7 @@ func ParseURL(raw string) (*url.URL, error) {
 		return nil, ErrNoEndpoint
 	}
 	if !strings.Contains(raw, "://") {
-		scheme := "https://"
-		if bare, err := url.Parse("//" + raw); err == nil && bare.Port() != "443" &&
-			(bare.Port() != "" || !strings.Contains(bare.Host, ".") || net.ParseIP(bare.Hostname()) != nil) {
-			scheme = "http://"
-		}
-		raw = scheme + raw
+		raw = likelyScheme(raw) + "://" + raw
 	}
 	address, err := url.Parse(raw)
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
@@ -111,11 +108,23 @@ func ParseURL(raw string) (*url.URL, error) {
 	return address, nil
 }
 
-// needsModel reports whether no request can be addressed without one.
-func (e endpoint) needsModel() bool { return !e.full && strings.Contains(e.dialect.Path, "{model}") }
+func likelyScheme(address string) string {
+	bare, err := url.Parse("//" + address)
+	if err != nil || bare.Port() == "443" {
+		return "https"
+	}
+	isLocalName, isIP := !strings.Contains(bare.Host, "."), net.ParseIP(bare.Hostname()) != nil
+	if bare.Port() != "" || isLocalName || isIP {
+		return "http"
+	}
+	return "https"
+}
+
+// needsModel reports whether no request can be addressed without a model.
+func (e endpoint) needsModel() bool { return !e.isExact && strings.Contains(e.dialect.Path, "{model}") }
 
 func (e endpoint) requestURL(model string) *url.URL {
-	if e.full {
+	if e.isExact {
 		address := e.address
 		return &address
 	}

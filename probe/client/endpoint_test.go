@@ -21,7 +21,7 @@ func TestPlatformsEndpointsAreAskedAsTheyAre(t *testing.T) {
 		{"http://h/completion", "", "openai-completions"},
 		{"http://h/v1beta/models/g:generateContent", "", "gemini"},
 	} {
-		_, sent := built(t, Options{URL: c[0], Dialect: c[1], Model: "m"}, Call{})
+		_, sent := buildRequest(t, Options{URL: c[0], Dialect: c[1], Model: "m"}, Call{})
 		if sent.URL != c[0] || sent.Dialect != c[2] {
 			t.Errorf("%s: %s %s", c[0], sent.Dialect, sent.URL)
 		}
@@ -36,7 +36,8 @@ func TestBasesStayBases(t *testing.T) {
 		{"http://h/invocations/v1", "openai-chat", "/chat/completions"},
 		{"http://h/code-completion", "openai-completions", "/completions"},
 	} {
-		if _, sent := built(t, Options{URL: c[0], Dialect: c[1], Model: "m"}, Call{}); sent.URL != c[0]+c[2] {
+		_, sent := buildRequest(t, Options{URL: c[0], Dialect: c[1], Model: "m"}, Call{})
+		if sent.URL != c[0]+c[2] {
 			t.Errorf("%s: %s", c[0], sent.URL)
 		}
 	}
@@ -47,7 +48,7 @@ func TestClaudeOnVertex(t *testing.T) {
 	const want = `{"stream":true,"messages":[{"role":"user","content":"P"}],"max_tokens":4096,` +
 		`"anthropic_version":"vertex-2023-10-16"}`
 	for _, call := range []Call{{Prompt: "P"}, {Body: want}} {
-		request, sent := built(t, Options{URL: vertexClaude, Dialect: "anthropic", Getenv: getenv}, call)
+		request, sent := buildRequest(t, Options{URL: vertexClaude, Dialect: "anthropic", Getenv: getenv}, call)
 		key := credentials(request.Header)
 		if sent.Body != want || sent.Model != "claude-x@1" || key != " Authorization:Bearer key" {
 			t.Errorf("%s, %s,%s", sent.Body, sent.Model, key)
@@ -59,7 +60,7 @@ func TestClaudeOnVertex(t *testing.T) {
 }
 
 func TestA404NamesTheWayToAskAURLAsItIs(t *testing.T) {
-	o := start(t, "HTTP/1.1", http.NotFound)
+	o := startServer(t, "HTTP/1.1", http.NotFound)
 	for path, want := range map[string]bool{"/my/model": true, "": true, "/v1/chat/completions": false} {
 		remarks := ask(t.Context(), t, Options{URL: o.URL + path, Model: "m"}, nil).Remarks
 		if strings.Contains(fmt.Sprint(remarks), "--exact-url") != want {
@@ -74,12 +75,12 @@ func TestGooglesKeyComesBeforeGeminis(t *testing.T) {
 		"second": {"GEMINI_API_KEY": "second", "TOKBEAT_API_KEY": "third"},
 	} {
 		o := Options{Provider: "gemini", Model: "m", Getenv: func(name string) string { return set[name] }}
-		if request, _ := built(t, o, Call{}); request.Header.Get("X-Goog-Api-Key") != want {
+		if request, _ := buildRequest(t, o, Call{}); request.Header.Get("X-Goog-Api-Key") != want {
 			t.Errorf("%v: %v", set, request.Header)
 		}
 	}
 	o := Options{Provider: "gemini", URL: "https://gateway.example", Model: "m", Getenv: keyForEveryVendor}
-	if request, _ := built(t, o, Call{}); credentials(request.Header) != "" {
+	if request, _ := buildRequest(t, o, Call{}); credentials(request.Header) != "" {
 		t.Errorf("another host gets%s", credentials(request.Header))
 	}
 }

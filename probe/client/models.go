@@ -19,13 +19,13 @@ import (
 )
 
 const (
-	// listingTime is ample for a list, and short beside a wait for a dead server.
-	listingTime = 5 * time.Second
-	// mostPages stops a server whose list never ends.
-	mostPages = 50
+	// listTimeout is ample for a list, and short beside a wait for a dead server.
+	listTimeout = 5 * time.Second
+	// maxPages stops a server whose list never ends.
+	maxPages = 50
 )
 
-var errListingTime = fmt.Errorf("it took over %s", listingTime)
+var errListTimeout = fmt.Errorf("it took over %s", listTimeout)
 
 // A ModelChoiceError says that the server has several models, and none was named.
 type ModelChoiceError struct {
@@ -69,19 +69,19 @@ func (c *Client) ChooseModel(ctx context.Context) error {
 // listModels returns the names that it could read, and why there may be more.
 func (c *Client) listModels(ctx context.Context) (models []string, err error) {
 	dialect := c.endpoint.dialect
-	if dialect.ModelsPath == "" || c.endpoint.rootless {
+	if dialect.ModelsPath == "" || c.endpoint.hasNoBase {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, listingTime, errListingTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, errListTimeout)
 	defer cancel()
 	path, listed := dialect.ModelsPath, map[string]bool{}
-	for range mostPages {
+	for range maxPages {
 		page, err := c.fetchPage(ctx, c.endpoint.under(path))
 		if err != nil {
 			return models, err
 		}
 		names := page.Get(dialect.ModelsField)
-		if page.IsArray() { // as at Together
+		if page.IsArray() { // Together sends a bare array.
 			names = page.Get("#.id")
 		}
 		for _, entry := range names.Array() {
@@ -97,7 +97,7 @@ func (c *Client) listModels(ctx context.Context) (models []string, err error) {
 		}
 		path = next
 	}
-	return models, fmt.Errorf("it has over %d pages", mostPages)
+	return models, fmt.Errorf("it has over %d pages", maxPages)
 }
 
 // fetchPage returns one page of the list, which is empty if the server sent something else.

@@ -1,10 +1,33 @@
 package client
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"testing"
 )
+
+func TestChooseModel(t *testing.T) {
+	for list, want := range map[string]string{
+		`{"data":[{"id":"only"}]}`:         "only",
+		`{"data":[{"id":"a"},{"id":"b"}]}`: "[a b]",
+		`[{"id":"bare"}]`:                  "bare",
+		`<html>`:                           "",
+	} {
+		o := startServer(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
+			flush(w, map[string]string{"/v1/models": list}[r.URL.Path])
+		})
+		c, _ := New(Options{URL: o.URL})
+		err := c.ChooseModel(t.Context())
+		got := c.Describe(Call{}).Model
+		if choice := (*ModelChoiceError)(nil); errors.As(err, &choice) {
+			got = fmt.Sprint(choice.Models)
+		}
+		if got != want {
+			t.Errorf("%s: %q, %v", list, got, err)
+		}
+	}
+}
 
 func TestEveryPageOfModelsIsRead(t *testing.T) {
 	const all = "the server has 3 models; pick one with --model: a, b, c"
@@ -33,7 +56,7 @@ func TestEveryPageOfModelsIsRead(t *testing.T) {
 			"/v1beta/models?pageSize=1000": `{"models":[{"name":"models/a"}],"nextPageToken":"x"}`,
 		}, "the server has at least 1 model; pick one with --model: a"},
 	} {
-		o := start(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
+		o := startServer(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
 			if page, ok := c.pages[r.RequestURI]; ok {
 				flush(w, page)
 			} else {
@@ -48,7 +71,7 @@ func TestEveryPageOfModelsIsRead(t *testing.T) {
 }
 
 func TestARefusedListIsShownAsWhatItIs(t *testing.T) {
-	o := start(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
+	o := startServer(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, `{"error":{"message":"bad key `+r.Header.Get("X-Goog-Api-Key")+`"}}`, http.StatusUnauthorized)
 	})
 	c, _ := New(Options{URL: o.URL, Dialect: "gemini", Headers: []string{"X-Goog-Api-Key: sk-secret"}})

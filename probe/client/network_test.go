@@ -3,14 +3,11 @@ package client
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
 	"io"
 	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -63,8 +60,8 @@ func socksProxy(t *testing.T, port string, to Options) string {
 			{"\x01\x01u\x01p", "\x01\x00"},
 			{"\x05\x01\x00\x03\x0bexample.com" + port, "\x05\x00\x00\x01\x00\x00\x00\x00\x00\x00"},
 		} {
-			heard := make([]byte, len(turn[0]))
-			if _, _ = io.ReadFull(conn, heard); string(heard) != turn[0] {
+			received := make([]byte, len(turn[0]))
+			if _, _ = io.ReadFull(conn, received); string(received) != turn[0] {
 				return
 			}
 			_, _ = io.WriteString(conn, turn[1])
@@ -74,10 +71,20 @@ func socksProxy(t *testing.T, port string, to Options) string {
 	return "socks5://" + listener.Addr().String()
 }
 
+// requireProxy stops a test whose request would leave loopback.
+func requireProxy(t *testing.T, o Options) {
+	t.Helper()
+	address, _ := ParseURL(o.URL)
+	if via, _ := ProxyFrom(o.Getenv)(address); via == nil {
+		t.Fatal("the request would not go to the proxy")
+	}
+}
+
 // The target's name is never looked up: the proxy on loopback answers for it.
 func TestProxyVariables(t *testing.T) {
-	plain, secure := start(t, "HTTP/1.1", answer), start(t, "HTTP/2", answer)
-	overHTTP, overTLS := start(t, "HTTP/1.1", httpProxy(secure)).URL, start(t, "HTTP/2", httpProxy(secure)).URL
+	plain, secure := startServer(t, "HTTP/1.1", answer), startServer(t, "HTTP/2", answer)
+	overHTTP := startServer(t, "HTTP/1.1", httpProxy(secure)).URL
+	overTLS := startServer(t, "HTTP/2", httpProxy(secure)).URL
 	for scheme, proxies := range map[string][]string{
 		"http":  {overHTTP, overTLS, socksProxy(t, "\x00\x50", plain)},
 		"https": {overHTTP, overTLS, socksProxy(t, "\x01\xbb", secure)},
@@ -88,10 +95,7 @@ func TestProxyVariables(t *testing.T) {
 			o.Getenv = func(name string) string {
 				return map[string]string{scheme + "_proxy": strings.Replace(proxy, "://", "://u:p@", 1)}[name]
 			}
-			address, _ := ParseURL(o.URL)
-			if via, _ := ProxyFrom(o.Getenv)(address); via == nil {
-				t.Fatal("the request would not go to the proxy")
-			}
+			requireProxy(t, o)
 			if r := ask(t.Context(), t, o, nil); r.Answer != " word" || !r.Trace.Response.Connection.Proxied {
 				t.Errorf("%s through %s: %+v", scheme, proxy, r.Ending)
 			}
@@ -104,19 +108,15 @@ func TestAClientCertificate(t *testing.T) {
 	server.Config.ErrorLog, server.TLS = log.New(io.Discard, "", 0), &tls.Config{ClientAuth: tls.RequireAnyClientCert}
 	server.StartTLS()
 	defer server.Close()
-	save := func(kind string, content []byte) string {
-		path := filepath.Join(t.TempDir(), "pem")
-		_ = os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content}), 0o600)
-		return path
-	}
 	key, _ := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
-	certificate := save("CERTIFICATE", server.Certificate().Raw) // the server's own will do
+	certificate := savePEM(t, "CERTIFICATE", server.Certificate().Raw) // The server's own will do.
 
 	o := Options{URL: server.URL, Model: "m", Network: Network{CACert: certificate}}
-	if ending := ask(t.Context(), t, o, nil).Ending; ending.Kind != probe.Failed || !strings.Contains(ending.Detail, "pass --cert and --key") {
+	ending := ask(t.Context(), t, o, nil).Ending
+	if ending.Kind != probe.Failed || !strings.Contains(ending.Detail, "pass --cert and --key") {
 		t.Errorf("without one: %+v", ending)
 	}
-	o.Network.Cert, o.Network.Key = certificate, save("PRIVATE KEY", key)
+	o.Network.Cert, o.Network.Key = certificate, savePEM(t, "PRIVATE KEY", key)
 	if r := ask(t.Context(), t, o, nil); r.Answer != " word" {
 		t.Errorf("with one: %+v", r.Ending)
 	}

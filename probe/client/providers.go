@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"tokbeat/probe/internal/wire"
@@ -28,7 +29,7 @@ type provider struct {
 }
 
 const (
-	newerLimit = "max_completion_tokens"
+	completionLimitField = "max_completion_tokens"
 
 	// Qwen's chat templates read the first switch; DeepSeek's and Granite's read the second.
 	templateSwitches = `"chat_template_kwargs":{"enable_thinking":true,"thinking":true}`
@@ -36,7 +37,10 @@ const (
 )
 
 var providers = []provider{
-	{name: "openai", url: "https://api.openai.com", keyVariable: "OPENAI_API_KEY", flavour: wire.Flavour{LimitField: newerLimit}},
+	{
+		name: "openai", url: "https://api.openai.com", keyVariable: "OPENAI_API_KEY",
+		flavour: wire.Flavour{LimitField: completionLimitField},
+	},
 	{name: "anthropic", url: "https://api.anthropic.com", dialect: "anthropic", keyVariable: "ANTHROPIC_API_KEY"},
 	{
 		name: "gemini", url: "https://generativelanguage.googleapis.com", dialect: "gemini",
@@ -50,7 +54,7 @@ var providers = []provider{
 	{
 		name: "azure", keyVariable: "AZURE_OPENAI_API_KEY", base: "/openai/v1", keyHeader: "api-key",
 		hosts:   []string{"*.openai.azure.com", "*.cognitiveservices.azure.com", "*.services.ai.azure.com"},
-		flavour: wire.Flavour{LimitField: newerLimit},
+		flavour: wire.Flavour{LimitField: completionLimitField},
 	},
 	{
 		name: "openrouter", url: "https://openrouter.ai", base: "/api/v1", keyVariable: "OPENROUTER_API_KEY",
@@ -59,7 +63,7 @@ var providers = []provider{
 	{
 		name: "groq", url: "https://api.groq.com", base: "/openai/v1", keyVariable: "GROQ_API_KEY",
 		// Its models reason unasked, and no one reasoning_effort is valid for them all.
-		flavour: wire.Flavour{LimitField: newerLimit, Reasoning: `{"include_reasoning":true}`},
+		flavour: wire.Flavour{LimitField: completionLimitField, Reasoning: `{"include_reasoning":true}`},
 	},
 	{
 		name: "deepseek", url: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY",
@@ -69,12 +73,19 @@ var providers = []provider{
 		name: "mistral", url: "https://api.mistral.ai", keyVariable: "MISTRAL_API_KEY",
 		flavour: wire.Flavour{Reasoning: `{"reasoning_effort":"high"}`, NoUsageOption: true},
 	},
-	{name: "xai", url: "https://api.x.ai", keyVariable: "XAI_API_KEY", flavour: wire.Flavour{Reasoning: `{"reasoning_effort":"high"}`}},
 	{
-		name: "together", url: "https://api.together.ai", keyVariable: "TOGETHER_API_KEY", hosts: []string{"api.together.xyz"},
+		name: "xai", url: "https://api.x.ai", keyVariable: "XAI_API_KEY",
+		flavour: wire.Flavour{Reasoning: `{"reasoning_effort":"high"}`},
+	},
+	{
+		name: "together", url: "https://api.together.ai", keyVariable: "TOGETHER_API_KEY",
+		hosts:   []string{"api.together.xyz"},
 		flavour: wire.Flavour{Reasoning: `{"reasoning":{"enabled":true}}`},
 	},
-	{name: "cerebras", url: "https://api.cerebras.ai", keyVariable: "CEREBRAS_API_KEY", flavour: wire.Flavour{LimitField: newerLimit}},
+	{
+		name: "cerebras", url: "https://api.cerebras.ai", keyVariable: "CEREBRAS_API_KEY",
+		flavour: wire.Flavour{LimitField: completionLimitField},
+	},
 	{name: "vllm", url: "http://localhost:8000", flavour: wire.Flavour{Reasoning: enableThinking}},
 	{name: "sglang", url: "http://localhost:30000", flavour: wire.Flavour{Reasoning: enableThinking}},
 	{name: "llama.cpp", url: "http://localhost:8080", flavour: wire.Flavour{Reasoning: enableThinking}},
@@ -116,12 +127,15 @@ func vendorOf(address *url.URL) provider {
 		if p.url == "https://"+host {
 			return p
 		}
-		for _, pattern := range p.hosts {
-			// As paths, so that * cannot match across a dot.
-			if matched, _ := path.Match(strings.ReplaceAll(pattern, ".", "/"), strings.ReplaceAll(host, ".", "/")); matched {
-				return p
-			}
+		if slices.ContainsFunc(p.hosts, func(pattern string) bool { return matchesHost(pattern, host) }) {
+			return p
 		}
 	}
 	return anyServer
+}
+
+// matchesHost compares host names as paths, so that a * in the pattern cannot match across a dot.
+func matchesHost(pattern, host string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, ".", "/"), strings.ReplaceAll(host, ".", "/"))
+	return matched
 }

@@ -27,7 +27,12 @@ func (c *Client) build(ctx context.Context, call Call) (*http.Request, probe.Req
 	json := call.Body
 	if json == "" {
 		json = dialect.Body(wire.Prompt{
-			Model: c.model, System: cmp.Or(call.System, o.System), Text: call.Prompt, Reasoning: o.Reasoning, Path: address.Path, Flavour: flavour,
+			Model:     c.model,
+			System:    cmp.Or(call.System, o.System),
+			Text:      call.Prompt,
+			Reasoning: o.Reasoning,
+			Path:      address.Path,
+			Flavour:   flavour,
 		})
 	} else if c.model != "" && !strings.Contains(dialect.Path, "{model}") {
 		json, _ = sjson.Set(json, "model", c.model)
@@ -53,7 +58,8 @@ func (c *Client) build(ctx context.Context, call Call) (*http.Request, probe.Req
 }
 
 func (c *Client) newRequest(ctx context.Context, method, address, json string) *http.Request {
-	request, _ := http.NewRequestWithContext(ctx, method, address, strings.NewReader(json)) // the address was parsed before
+	// The address has been parsed before, so this cannot fail.
+	request, _ := http.NewRequestWithContext(ctx, method, address, strings.NewReader(json))
 	request.Header = c.header.Clone()
 	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
 	return request

@@ -16,29 +16,30 @@ import (
 	"tokbeat/probe/internal/h2test"
 )
 
-const whole = math.MaxInt
+// wholeBody makes h2test wait for the end of a request.
+const wholeBody = math.MaxInt
 
-func scripted(t *testing.T, script func(*h2test.Conn)) Options {
+func startScripted(t *testing.T, script func(*h2test.Conn)) Options {
 	t.Helper()
 	url, certificate := h2test.Start(t, script)
 	return Options{URL: url, Model: "m", Network: Network{CACert: certificate}}
 }
 
 func TestAConnectionThatWasToldToGoAwayIsNotUsed(t *testing.T) {
-	parked, told := make(chan struct{}), make(chan struct{})
-	c, _ := New(scripted(t, func(c *h2test.Conn) {
+	pooled, told := make(chan struct{}), make(chan struct{})
+	c, _ := New(startScripted(t, func(c *h2test.Conn) {
 		if c.Number == 1 {
-			<-parked
+			<-pooled
 			_ = c.WriteGoAway(0, http2.ErrCodeNo, nil)
 			c.Sync()
 			close(told)
 		}
-		c.Request(whole)
+		c.Request(wholeBody)
 		c.Respond(word+done, true)
 	}))
 	defer c.Close()
 	c.connect(t.Context())
-	close(parked)
+	close(pooled)
 	<-told
 	var stream probe.Stream
 	c.Send(t.Context(), Call{Reuse: true, Due: time.Now()}, &stream, nil)
@@ -57,8 +58,8 @@ var refusals = map[string]func(*h2test.Conn){
 func TestAnUnprocessedRequestGoesAgainOnTheFirstClock(t *testing.T) {
 	for signal, refuse := range refusals {
 		bodies, arrivals := make(chan string, 2), make(chan time.Time, 2)
-		o := scripted(t, func(c *h2test.Conn) {
-			bodies <- c.Request(whole)
+		o := startScripted(t, func(c *h2test.Conn) {
+			bodies <- c.Request(wholeBody)
 			if arrivals <- time.Now(); c.Number == 1 {
 				refuse(c)
 			} else {
@@ -89,8 +90,8 @@ func TestAnUnprocessedRequestGoesAgainOnTheFirstClock(t *testing.T) {
 func TestAServerThatTurnsEveryTryAway(t *testing.T) {
 	for signal, refuse := range refusals {
 		var tries atomic.Int32
-		r := ask(t.Context(), t, scripted(t, func(c *h2test.Conn) {
-			c.Request(whole)
+		r := ask(t.Context(), t, startScripted(t, func(c *h2test.Conn) {
+			c.Request(wholeBody)
 			tries.Add(1)
 			refuse(c)
 		}), nil)
@@ -103,6 +104,7 @@ func TestAServerThatTurnsEveryTryAway(t *testing.T) {
 }
 
 func TestARequestThatMayHaveBeenProcessedGoesOnce(t *testing.T) {
+	const cutBody = "truncated: the connection closed in the middle of the body"
 	for want, script := range map[string]func(*h2test.Conn){
 		"error: the server closed the connection without a response": func(*h2test.Conn) {},
 		"error: the server closed the connection without a response (HTTP/2 GOAWAY, NO_ERROR)": func(c *h2test.Conn) {
@@ -119,9 +121,7 @@ func TestARequestThatMayHaveBeenProcessedGoesOnce(t *testing.T) {
 			c.Respond(word, false)
 			_ = c.WriteGoAway(0, http2.ErrCodeNo, nil)
 		},
-		"truncated: the connection closed in the middle of the body (HTTP/2 GOAWAY, INTERNAL_ERROR): worker died": func(
-			c *h2test.Conn,
-		) {
+		cutBody + " (HTTP/2 GOAWAY, INTERNAL_ERROR): worker died": func(c *h2test.Conn) {
 			c.Respond(word, false)
 			_ = c.WriteGoAway(c.Stream, http2.ErrCodeInternal, []byte("worker died"))
 		},
@@ -134,8 +134,8 @@ func TestARequestThatMayHaveBeenProcessedGoesOnce(t *testing.T) {
 		},
 	} {
 		var tries atomic.Int32
-		o := scripted(t, func(c *h2test.Conn) {
-			c.Request(whole)
+		o := startScripted(t, func(c *h2test.Conn) {
+			c.Request(wholeBody)
 			tries.Add(1)
 			script(c)
 		})
@@ -148,8 +148,8 @@ func TestARequestThatMayHaveBeenProcessedGoesOnce(t *testing.T) {
 }
 
 func TestAKeyInAGoAwayIsNotShown(t *testing.T) {
-	o := scripted(t, func(c *h2test.Conn) {
-		c.Request(whole)
+	o := startScripted(t, func(c *h2test.Conn) {
+		c.Request(wholeBody)
 		_ = c.WriteGoAway(0, http2.ErrCodeNo, []byte("too busy for sk-0123456789"))
 	})
 	o.Headers = []string{"Authorization: Bearer sk-0123456789"}
@@ -162,7 +162,7 @@ func TestAKeyInAGoAwayIsNotShown(t *testing.T) {
 // The server leaves each connection open, and resets any second request on it.
 func TestCloseIsFoundAnywhereInConnection(t *testing.T) {
 	for _, lines := range []string{"Connection: x-hop, Close", "Connection: x-hop\r\nConnection: close"} {
-		o := start(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
+		o := startServer(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			conn, _, _ := http.NewResponseController(w).Hijack()
 			defer conn.Close()
@@ -182,9 +182,9 @@ func TestCloseIsFoundAnywhereInConnection(t *testing.T) {
 }
 
 func TestConnectSucceedsWithAny2xx(t *testing.T) {
-	secure := start(t, "HTTP/2", answer)
+	secure := startServer(t, "HTTP/2", answer)
 	for status, want := range map[string]string{"204 No Content": probe.Complete, "302 Found": probe.Failed} {
-		proxy := start(t, "HTTP/1.1", func(w http.ResponseWriter, _ *http.Request) {
+		proxy := startServer(t, "HTTP/1.1", func(w http.ResponseWriter, _ *http.Request) {
 			conn, _, _ := http.NewResponseController(w).Hijack()
 			_, _ = io.WriteString(conn, "HTTP/1.1 "+status+"\r\n\r\n")
 			relay(conn, secure)
@@ -192,6 +192,7 @@ func TestConnectSucceedsWithAny2xx(t *testing.T) {
 		o := secure
 		o.URL = "https://example.com" // never looked up: the proxy on loopback answers for it
 		o.Getenv = func(name string) string { return map[string]string{"HTTPS_PROXY": proxy.URL}[name] }
+		requireProxy(t, o)
 		if ending := ask(t.Context(), t, o, nil).Ending; ending.Kind != want {
 			t.Errorf("%s: %+v", status, ending)
 		}
@@ -204,10 +205,14 @@ func TestTheHeaderLimitHoldsInBothProtocols(t *testing.T) {
 		fields, bytes int
 		want          string
 	}{
-		{900, 1000, ""}, {1100, 1000, tooLarge}, {2, 600_000, tooLarge}, {1, 2 << 20, tooLarge}, {1, 20 << 20, tooLarge},
+		{900, 1000, ""},
+		{1100, 1000, tooLarge},
+		{2, 600_000, tooLarge},
+		{1, 2 << 20, tooLarge},
+		{1, 20 << 20, tooLarge},
 	} {
 		for _, proto := range []string{"HTTP/1.1", "HTTP/2"} {
-			r := ask(t.Context(), t, start(t, proto, func(w http.ResponseWriter, r *http.Request) {
+			r := ask(t.Context(), t, startServer(t, proto, func(w http.ResponseWriter, r *http.Request) {
 				_, _ = io.Copy(io.Discard, r.Body)
 				for range c.fields {
 					w.Header().Add("X-Padding", strings.Repeat("x", c.bytes))
