@@ -42,16 +42,21 @@ func TestEachByteKeepsTheTimeOfItsRead(t *testing.T) {
 	response, _, err := reader.Head()
 	reads, _, bodyErr := collect("", reader.Next)
 	want := []probe.Read{{At: 2, Data: "abcd"}, {At: 3, Data: "ef"}}
-	if err != nil || bodyErr != nil || response.At != 1 || response.Status != 200 || !slices.Equal(reads, want) || !reader.Reusable() {
-		t.Errorf("%+v, %+v, %v, %v", response, reads, err, bodyErr)
+	if err != nil || response.At != 1 || response.Status != 200 {
+		t.Errorf("the head: %+v, %v", response, err)
+	}
+	if bodyErr != nil || !slices.Equal(reads, want) || !reader.Reusable() {
+		t.Errorf("the body: %+v, %v", reads, bodyErr)
 	}
 }
+
+const trailer = "0\r\nTrailer: x\r\n\r\n"
 
 var responses = map[string]struct {
 	wire, body string
 	err        error
 }{
-	"chunks":          {chunkedHead + "3;ext=1\r\nabc\r\nA\r\n0123456789\r\n0\r\nTrailer: x\r\n\r\n", "abc0123456789", nil},
+	"chunks":          {chunkedHead + "3;ext=1\r\nabc\r\nA\r\n0123456789\r\n" + trailer, "abc0123456789", nil},
 	"a length":        {"HTTP/1.1 200 OK\r\nContent-Length: 3\r\n\r\nabcHTTP/1.1", "abc", nil},
 	"until the close": {"HTTP/1.0 200 OK\n\nabc", "abc", nil},
 	"no content":      {"HTTP/1.1 204 No Content\r\n\r\nHTTP", "", nil},
@@ -83,7 +88,8 @@ func TestHTTP1WhereverTheReadsAreCut(t *testing.T) {
 
 func TestHeadersThatNeverEndAreRefused(t *testing.T) {
 	for _, piece := range []string{"x: " + strings.Repeat("y", 1000) + "\r\n", strings.Repeat("y", 1000)} {
-		if _, err := readResponse(append([]string{"HTTP/1.1 200 OK\r\n"}, slices.Repeat([]string{piece}, 1100)...)...); !errors.Is(err, errHeadSize) {
+		pieces := append([]string{"HTTP/1.1 200 OK\r\n"}, slices.Repeat([]string{piece}, 1100)...)
+		if _, err := readResponse(pieces...); !errors.Is(err, errHeadSize) {
 			t.Errorf("%.5q…: %v", piece, err)
 		}
 	}
@@ -125,27 +131,34 @@ func TestDecodedBytesKeepTheTimeOfTheirRead(t *testing.T) {
 		}
 		_ = writer.Close()
 		reads, _, err := collect(name, timed(append(pieces, wire.String())...))
-		want := []probe.Read{{At: 1, Data: "first", WireBytes: len(pieces[0])}, {At: 2, Data: "second", WireBytes: len(pieces[1])}}
+		want := []probe.Read{
+			{At: 1, Data: "first", WireBytes: len(pieces[0])},
+			{At: 2, Data: "second", WireBytes: len(pieces[1])},
+		}
 		if err != nil || len(reads) < 2 || !slices.Equal(reads[:2], want) {
 			t.Errorf("%s: %+v, %v", name, reads, err)
 		}
 	}
 }
 
-func TestASinkCanStopABomb(t *testing.T) {
+func TestASinkCanStopABodyThatInflatesHugely(t *testing.T) {
 	var wire bytes.Buffer
 	writer := gzip.NewWriter(&wire)
-	_, _ = writer.Write(make([]byte, 8*largestDecodedRead))
+	_, _ = writer.Write(make([]byte, 8*maxDecodedReadBytes))
 	_ = writer.Close()
 	stop, seen := errors.New("enough"), 0
 	err := Decode("gzip", timed(wire.String()), func(read probe.Read) error {
 		seen += len(read.Data)
 		return stop
 	})
-	if !errors.Is(err, stop) || seen > 2*largestDecodedRead {
+	if !errors.Is(err, stop) || seen > 2*maxDecodedReadBytes {
 		t.Errorf("%v after %d bytes", err, seen)
 	}
-	if _, _, err := collect("gzip", timed("this is no gzip stream")); err == nil || !strings.Contains(err.Error(), "gzip body cannot be decoded") {
+}
+
+func TestAFalseEncodingIsNamed(t *testing.T) {
+	_, _, err := collect("gzip", timed("this is no gzip stream"))
+	if err == nil || !strings.Contains(err.Error(), "gzip body cannot be decoded") {
 		t.Errorf("a false encoding: %v", err)
 	}
 }

@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	// largestDecodedRead lets a sink see, and stop, a body that inflates without end.
-	largestDecodedRead = 1 << 20
-	largestZstdWindow  = 32 << 20
+	// maxDecodedReadBytes lets a sink see, and stop, a body that inflates without end.
+	maxDecodedReadBytes = 1 << 20
+	maxZstdWindowBytes  = 32 << 20
 )
 
 // Decode undoes a content encoding, and passes each read's output to emit with that read's time.
@@ -29,16 +29,16 @@ func Decode(encoding string, source Source, emit func(probe.Read) error) error {
 	if encoding == "" || encoding == "identity" {
 		return copyReads(source, emit)
 	}
-	input := &decoderInput{source: source, emit: emit}
-	decoder, err := newDecoder(encoding, input)
+	pipe := &decoderPipe{source: source, emit: emit}
+	decoder, err := newDecoder(encoding, pipe)
 	if err == nil {
-		_, err = io.Copy(input, struct{ io.Reader }{decoder}) // hiding WriteTo, which may read ahead
+		_, err = io.Copy(pipe, struct{ io.Reader }{decoder}) // The struct hides WriteTo, which may read ahead.
 		_ = decoder.Close()
 	}
-	flushErr := input.flush()
+	flushErr := pipe.flush()
 	switch {
-	case input.err != nil && !errors.Is(input.err, io.EOF):
-		return input.err
+	case pipe.err != nil && !errors.Is(pipe.err, io.EOF):
+		return pipe.err
 	case err != nil && !errors.Is(err, io.EOF):
 		return fmt.Errorf("the %s body cannot be decoded: %w", encoding, err)
 	}
@@ -66,7 +66,7 @@ func newDecoder(encoding string, input io.Reader) (io.ReadCloser, error) {
 		return gzip.NewReader(input)
 	case "deflate":
 		buffered := bufio.NewReader(input)
-		const zlibMethod = 8 // some servers leave out the zlib wrapper that the name promises
+		const zlibMethod = 8 // Some servers leave out the zlib wrapper that "deflate" should have.
 		if first, err := buffered.Peek(1); err == nil && first[0]&0x0f != zlibMethod {
 			return flate.NewReader(buffered), nil
 		}
@@ -74,7 +74,8 @@ func newDecoder(encoding string, input io.Reader) (io.ReadCloser, error) {
 	case "br":
 		return io.NopCloser(brotli.NewReader(input)), nil
 	case "zstd":
-		decoder, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestZstdWindow))
+		noReadAhead := zstd.WithDecoderConcurrency(1)
+		decoder, err := zstd.NewReader(input, noReadAhead, zstd.WithDecoderMaxWindow(maxZstdWindowBytes))
 		if err != nil {
 			return nil, err
 		}
@@ -83,20 +84,20 @@ func newDecoder(encoding string, input io.Reader) (io.ReadCloser, error) {
 	return nil, errors.New("tokbeat knows gzip, deflate, br and zstd")
 }
 
-// decoderInput sits on both sides of a decoder. When the decoder asks for the
-// next read, all that the last one held has come out, and gets that read's time.
-type decoderInput struct {
+// A decoderPipe is both the input and the output of a decoder. When the decoder asks for the next read, it has
+// written all that it can make of the current one, so that output is emitted with the current read's time.
+type decoderPipe struct {
 	source Source
 	emit   func(probe.Read) error
 	err    error
 
-	rest    string
-	current probe.Read
+	unread  string     // of the current read
+	current probe.Read // its time and size, without the data
 	output  strings.Builder
 }
 
-func (d *decoderInput) Read(p []byte) (int, error) {
-	for d.rest == "" {
+func (d *decoderPipe) Read(p []byte) (int, error) {
+	for d.unread == "" {
 		if d.flush() != nil {
 			return 0, d.err
 		}
@@ -107,22 +108,22 @@ func (d *decoderInput) Read(p []byte) (int, error) {
 		if d.err != nil {
 			return 0, d.err
 		}
-		d.rest, d.current = next.Data, probe.Read{At: next.At, Lag: next.Lag, WireBytes: len(next.Data)}
+		d.unread, d.current = next.Data, probe.Read{At: next.At, Lag: next.Lag, WireBytes: len(next.Data)}
 	}
-	n := copy(p, d.rest)
-	d.rest = d.rest[n:]
+	n := copy(p, d.unread)
+	d.unread = d.unread[n:]
 	return n, nil
 }
 
-func (d *decoderInput) Write(p []byte) (int, error) {
+func (d *decoderPipe) Write(p []byte) (int, error) {
 	d.output.Write(p)
-	if d.output.Len() < largestDecodedRead {
+	if d.output.Len() < maxDecodedReadBytes {
 		return len(p), nil
 	}
 	return len(p), d.flush()
 }
 
-func (d *decoderInput) flush() error {
+func (d *decoderPipe) flush() error {
 	if d.output.Len() == 0 && d.current.WireBytes == 0 {
 		return nil
 	}

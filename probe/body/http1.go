@@ -1,6 +1,3 @@
-// Package body turns a connection's timed reads into a response's timed reads.
-// Each byte of the body keeps the time of the read that brought it, which
-// net/http cannot offer: it waits for the rest of a chunk that it has begun.
 package body
 
 import (
@@ -16,24 +13,12 @@ import (
 	"tokbeat/probe"
 )
 
-// A Source yields timed reads, and then io.EOF or the reason why it stopped.
-type Source func() (probe.Read, error)
-
-// FromReads is the Source of reads that have all arrived.
-func FromReads(reads []probe.Read) Source {
-	return func() (probe.Read, error) {
-		if len(reads) == 0 {
-			return probe.Read{}, io.EOF
-		}
-		read := reads[0]
-		reads = reads[1:]
-		return read, nil
-	}
-}
-
 const (
-	maxHeadBytes = 1 << 20
-	maxChunkLine = 4096
+	headStart         = "HTTP/"
+	maxHeadBytes      = 1 << 20
+	maxChunkLineBytes = 4096
+	// untilClose is the length of a body that ends with the connection.
+	untilClose = -1
 )
 
 var (
@@ -47,14 +32,14 @@ var (
 // An HTTP1 reads the responses of one HTTP/1 connection, in turn.
 type HTTP1 struct {
 	source Source
-	rest   probe.Read // what is left of the last read
+	unread probe.Read // what is left of the current read
 
-	chunked bool
-	left    int64 // of the body or of the chunk; -1 for a body that ends with the connection
-	line    string
-	trailer bool
-	damaged bool // noted and not returned at once, so that the bytes before it are delivered
-	done    bool
+	chunked   bool
+	remaining int64  // bytes of the body or of the chunk, or untilClose
+	chunkLine string // the part so far of a line that gives a chunk's size, or a trailer
+	inTrailer bool
+	damaged   bool // the error waits for the next call, so that the bytes before the damage are delivered
+	done      bool
 }
 
 // NewHTTP1 reads from the start of a connection.
@@ -72,44 +57,56 @@ func (h *HTTP1) Head() (probe.Response, http.Header, error) {
 }
 
 func (h *HTTP1) readHead() (probe.Response, http.Header, error) {
-	var head strings.Builder
-	for scanned, blank := 0, false; !blank; {
-		if err := h.fill(); err != nil {
-			return probe.Response{}, nil, err
-		}
-		part, rest, ended := strings.Cut(h.rest.Data, "\n")
-		head.WriteString(part)
-		h.rest.Data = rest
-		if text := head.String(); !strings.HasPrefix(text, "HTTP/"[:min(len(text), len("HTTP/"))]) {
-			return probe.Response{}, nil, errNotHTTP
-		} else if len(text) > maxHeadBytes {
-			return probe.Response{}, nil, errHeadSize
-		} else if ended {
-			blank = strings.TrimSpace(text[scanned:]) == ""
-			head.WriteByte('\n')
-			scanned = head.Len()
-		}
+	head, err := h.readUntilBlankLine()
+	if err != nil {
+		return probe.Response{}, nil, err
 	}
-	first, fields, _ := strings.Cut(head.String(), "\n")
-	match := statusLine.FindStringSubmatch(first)
-	header, err := textproto.NewReader(bufio.NewReader(strings.NewReader(fields))).ReadMIMEHeader()
+	firstLine, fieldLines, _ := strings.Cut(head, "\n")
+	match := statusLine.FindStringSubmatch(firstLine)
+	fields, err := textproto.NewReader(bufio.NewReader(strings.NewReader(fieldLines))).ReadMIMEHeader()
 	if match == nil || err != nil {
 		return probe.Response{}, nil, errNotHTTP
 	}
+	header := http.Header(fields)
 	status, _ := strconv.Atoi(match[2])
-	h.expectBody(status, http.Header(header))
-	return probe.Response{At: h.rest.At, Status: status, Proto: match[1], Headers: Flatten(http.Header(header))}, http.Header(header), nil
+	h.expectBody(status, header)
+	return probe.Response{At: h.unread.At, Status: status, Proto: match[1], Headers: Flatten(header)}, header, nil
+}
+
+// readUntilBlankLine returns a response's head. It fails as soon as the first bytes show another protocol, whose
+// server might never send a blank line.
+func (h *HTTP1) readUntilBlankLine() (string, error) {
+	var head strings.Builder
+	for lineStart := 0; ; {
+		if err := h.fill(); err != nil {
+			return "", err
+		}
+		part, rest, lineEnded := strings.Cut(h.unread.Data, "\n")
+		head.WriteString(part)
+		h.unread.Data = rest
+		switch text := head.String(); {
+		case !strings.HasPrefix(text, headStart[:min(len(text), len(headStart))]):
+			return "", errNotHTTP
+		case len(text) > maxHeadBytes:
+			return "", errHeadSize
+		case lineEnded && strings.TrimSpace(text[lineStart:]) == "":
+			return text + "\n", nil
+		case lineEnded:
+			head.WriteByte('\n')
+			lineStart = head.Len()
+		}
+	}
 }
 
 func (h *HTTP1) expectBody(status int, header http.Header) {
 	h.chunked = strings.Contains(strings.ToLower(header.Get("Transfer-Encoding")), "chunked")
-	h.left, h.line, h.trailer = -1, "", false
+	h.remaining, h.chunkLine, h.inTrailer = untilClose, "", false
 	if h.chunked {
-		h.left = 0
+		h.remaining = 0
 	} else if length, err := strconv.ParseUint(header.Get("Content-Length"), 10, 63); err == nil {
-		h.left = int64(length)
+		h.remaining = int64(length)
 	}
-	h.done = !h.chunked && h.left == 0 || status == http.StatusNoContent || status == http.StatusNotModified
+	h.done = !h.chunked && h.remaining == 0 || status == http.StatusNoContent || status == http.StatusNotModified
 }
 
 // Flatten gives headers the form that a probe.Response has.
@@ -123,28 +120,28 @@ func Flatten(header http.Header) map[string]string {
 
 // AtHead waits for more bytes, and reports whether a response starts with them.
 func (h *HTTP1) AtHead() bool {
-	const start = "HTTP/"
-	for len(h.rest.Data) < len(start) && h.rest.Data == start[:len(h.rest.Data)] {
+	for len(h.unread.Data) < len(headStart) && h.unread.Data == headStart[:len(h.unread.Data)] {
 		next, err := h.source()
 		if err != nil {
-			return false // a source that has ended repeats its error
+			return false // A source that has ended repeats its error, so the next call reports it.
 		}
-		next.Data = h.rest.Data + next.Data
-		h.rest = next
+		next.Data = h.unread.Data + next.Data
+		h.unread = next
 	}
-	return strings.HasPrefix(h.rest.Data, start)
+	return strings.HasPrefix(h.unread.Data, headStart)
 }
 
 // Unframed takes the rest of the source as the body, whatever the headers said.
 // That is how curl -i prints one.
-func (h *HTTP1) Unframed() { h.chunked, h.left, h.done = false, -1, false }
+func (h *HTTP1) Unframed() { h.chunked, h.remaining, h.done = false, untilClose, false }
 
 // Reusable reports whether the body ended on its own, with nothing after it.
-func (h *HTTP1) Reusable() bool { return h.done && h.rest.Data == "" }
+func (h *HTTP1) Reusable() bool { return h.done && h.unread.Data == "" }
 
+// fill waits until there are unread bytes.
 func (h *HTTP1) fill() (err error) {
-	for h.rest.Data == "" && err == nil {
-		h.rest, err = h.source()
+	for h.unread.Data == "" && err == nil {
+		h.unread, err = h.source()
 	}
 	return err
 }
@@ -155,17 +152,17 @@ func (h *HTTP1) Next() (probe.Read, error) {
 		if h.damaged {
 			return probe.Read{}, errChunk
 		}
-		if err := h.fill(); errors.Is(err, io.EOF) && h.left >= 0 {
+		if err := h.fill(); errors.Is(err, io.EOF) && h.remaining != untilClose {
 			return probe.Read{}, io.ErrUnexpectedEOF
 		} else if err != nil {
 			return probe.Read{}, err
 		}
-		read := h.rest
+		read := h.unread
 		if h.chunked {
 			read.Data = h.dechunk()
 		} else {
 			read.Data = h.take()
-			h.done = h.left == 0
+			h.done = h.remaining == 0
 		}
 		if read.Data != "" {
 			return read, nil
@@ -176,25 +173,26 @@ func (h *HTTP1) Next() (probe.Read, error) {
 
 // take consumes as much of the current read as belongs to the body or the chunk.
 func (h *HTTP1) take() string {
-	data := h.rest.Data
-	if h.left >= 0 {
-		data = data[:min(h.left, int64(len(data)))]
-		h.left -= int64(len(data))
+	data := h.unread.Data
+	if h.remaining != untilClose {
+		data = data[:min(h.remaining, int64(len(data)))]
+		h.remaining -= int64(len(data))
 	}
-	h.rest.Data = h.rest.Data[len(data):]
+	h.unread.Data = h.unread.Data[len(data):]
 	return data
 }
 
+// dechunk consumes the current read, and returns the data of its chunks, whole or not.
 func (h *HTTP1) dechunk() string {
 	parts := make([]string, 0, 4)
-	for h.rest.Data != "" && !h.done && !h.damaged {
-		if h.left > 0 {
+	for h.unread.Data != "" && !h.done && !h.damaged {
+		if h.remaining > 0 {
 			parts = append(parts, h.take())
 			continue
 		}
-		part, rest, ended := strings.Cut(h.rest.Data, "\n")
-		h.line, h.rest.Data = h.line+part, rest
-		if len(h.line) > maxChunkLine {
+		part, rest, ended := strings.Cut(h.unread.Data, "\n")
+		h.chunkLine, h.unread.Data = h.chunkLine+part, rest
+		if len(h.chunkLine) > maxChunkLineBytes {
 			h.damaged = true
 		} else if ended {
 			h.takeChunkLine()
@@ -204,21 +202,13 @@ func (h *HTTP1) dechunk() string {
 }
 
 func (h *HTTP1) takeChunkLine() {
-	line, _, _ := strings.Cut(h.line, ";") // extensions mean nothing here
-	line, h.line = strings.TrimSpace(line), ""
+	line, _, _ := strings.Cut(h.chunkLine, ";") // Chunk extensions mean nothing here.
+	line, h.chunkLine = strings.TrimSpace(line), ""
 	switch {
-	case h.trailer:
+	case h.inTrailer:
 		h.done = line == ""
-	case line != "": // a blank line only closes the chunk before
+	case line != "": // A blank line only closes the chunk before it.
 		size, err := strconv.ParseUint(line, 16, 63)
-		h.left, h.trailer, h.damaged = int64(size), size == 0, err != nil
+		h.remaining, h.inTrailer, h.damaged = int64(size), size == 0, err != nil
 	}
-}
-
-// Describe says in a few words why a Source stopped early.
-func Describe(err error) string {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return "the connection closed in the middle of the body"
-	}
-	return err.Error()
 }

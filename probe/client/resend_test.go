@@ -52,7 +52,7 @@ func TestAConnectionThatWasToldToGoAwayIsNotUsed(t *testing.T) {
 var refusals = map[string]func(*h2test.Conn){
 	"GOAWAY, NO_ERROR":          func(c *h2test.Conn) { _ = c.WriteGoAway(0, http2.ErrCodeNo, []byte("draining")) },
 	"GOAWAY, ENHANCE_YOUR_CALM": func(c *h2test.Conn) { _ = c.WriteGoAway(0, http2.ErrCodeEnhanceYourCalm, nil) },
-	"REFUSED_STREAM":            func(c *h2test.Conn) { _ = c.WriteRSTStream(c.Stream, http2.ErrCodeRefusedStream) },
+	"REFUSED_STREAM":            func(c *h2test.Conn) { _ = c.WriteRSTStream(c.StreamID, http2.ErrCodeRefusedStream) },
 }
 
 func TestAnUnprocessedRequestGoesAgainOnTheFirstClock(t *testing.T) {
@@ -108,14 +108,14 @@ func TestARequestThatMayHaveBeenProcessedGoesOnce(t *testing.T) {
 	for want, script := range map[string]func(*h2test.Conn){
 		"error: the server closed the connection without a response": func(*h2test.Conn) {},
 		"error: the server closed the connection without a response (HTTP/2 GOAWAY, NO_ERROR)": func(c *h2test.Conn) {
-			_ = c.WriteGoAway(c.Stream, http2.ErrCodeNo, nil)
+			_ = c.WriteGoAway(c.StreamID, http2.ErrCodeNo, nil)
 		},
 		"error: the server reset the HTTP/2 stream (INTERNAL_ERROR)": func(c *h2test.Conn) {
-			_ = c.WriteRSTStream(c.Stream, http2.ErrCodeInternal)
+			_ = c.WriteRSTStream(c.StreamID, http2.ErrCodeInternal)
 		},
 		"truncated: the server reset the HTTP/2 stream (REFUSED_STREAM)": func(c *h2test.Conn) {
 			c.Respond(word, false)
-			_ = c.WriteRSTStream(c.Stream, http2.ErrCodeRefusedStream)
+			_ = c.WriteRSTStream(c.StreamID, http2.ErrCodeRefusedStream)
 		},
 		"truncated: the server dropped the HTTP/2 stream (HTTP/2 GOAWAY, NO_ERROR)": func(c *h2test.Conn) {
 			c.Respond(word, false)
@@ -123,14 +123,14 @@ func TestARequestThatMayHaveBeenProcessedGoesOnce(t *testing.T) {
 		},
 		cutBody + " (HTTP/2 GOAWAY, INTERNAL_ERROR): worker died": func(c *h2test.Conn) {
 			c.Respond(word, false)
-			_ = c.WriteGoAway(c.Stream, http2.ErrCodeInternal, []byte("worker died"))
+			_ = c.WriteGoAway(c.StreamID, http2.ErrCodeInternal, []byte("worker died"))
 		},
 		"complete: ": func(c *h2test.Conn) {
 			c.Respond(word, false)
 			_ = c.WriteGoAway(math.MaxInt32, http2.ErrCodeNo, nil)
-			_ = c.WriteGoAway(c.Stream, http2.ErrCodeNo, nil)
+			_ = c.WriteGoAway(c.StreamID, http2.ErrCodeNo, nil)
 			c.Sync()
-			_ = c.WriteData(c.Stream, true, []byte(done))
+			_ = c.WriteData(c.StreamID, true, []byte(done))
 		},
 	} {
 		var tries atomic.Int32

@@ -22,8 +22,8 @@ type requestBody struct {
 	ended   atomic.Bool
 
 	mu     sync.Mutex
-	kept   []byte // every read that began under the limit, whole
-	latest *bodyReader
+	kept   []byte      // every read that began under the limit, whole
+	latest *bodyReader // the only reader that may still read
 }
 
 // open returns a reader from the start of the body, and cuts off any earlier one.
@@ -43,7 +43,7 @@ func (b *requestBody) String() string {
 	return string(b.kept[:min(len(b.kept), keptRequestBytes)])
 }
 
-// A bodyReader is one try's way through the body: first what was kept, and then the app's own bytes.
+// A bodyReader reads the body for one try at sending it: first what was kept, and then the app's own bytes.
 type bodyReader struct {
 	body   *requestBody
 	offset int // in what was kept
@@ -56,7 +56,7 @@ func (r *bodyReader) Read(p []byte) (int, error) {
 	}
 	b.reading.Lock()
 	defer b.reading.Unlock()
-	if n, err := r.readKept(p); n > 0 || err != nil { // an abandoned try may have read more meanwhile
+	if n, err := r.readKept(p); n > 0 || err != nil { // An abandoned try may have read more meanwhile.
 		return n, err
 	}
 	n, err := b.from.Read(p)

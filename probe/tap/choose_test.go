@@ -43,7 +43,7 @@ func TestWhichCallsAreInspected(t *testing.T) {
 		{"POST /any", "text/plain", 200, word, true},
 		{"POST /any", "", 200, line, true},
 	} {
-		r := newRig(t, nil, func(w http.ResponseWriter, _ *http.Request) {
+		r := startProxy(t, nil, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", c.kind)
 			w.WriteHeader(c.status)
 			send(w, c.reply[:1])
@@ -57,7 +57,7 @@ func TestWhichCallsAreInspected(t *testing.T) {
 		}
 		got, _ := io.ReadAll(response.Body)
 		_ = response.Body.Close()
-		if listed := len(r.proxy.Calls()) > 0; listed != c.listed || string(got) != c.reply {
+		if listed := len(r.proxy.Streams().Entries()) > 0; listed != c.listed || string(got) != c.reply {
 			t.Errorf("%s, %q: listed is %v, and the app got %.40q", c.request, c.kind, listed, got)
 		} else if listed && joined((<-r.reports).Trace.Reads) != c.reply {
 			t.Errorf("%s, %q: not all of the reply was inspected", c.request, c.kind)
@@ -73,21 +73,21 @@ func joined(reads []probe.Read) (text string) {
 }
 
 func TestALoginThatReachesNoUpstreamIsNotListed(t *testing.T) {
-	r := newRig(t, nil, nil)
+	r := startProxy(t, nil, nil)
 	r.upstream.Close()
 	response, err := http.Post(r.url+"/oauth/token", "application/json", strings.NewReader("{}"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusBadGateway || len(r.proxy.Calls()) > 0 {
-		t.Errorf("HTTP %d, and %d calls are listed", response.StatusCode, len(r.proxy.Calls()))
+	if response.StatusCode != http.StatusBadGateway || len(r.proxy.Streams().Entries()) > 0 {
+		t.Errorf("HTTP %d, and %d calls are listed", response.StatusCode, len(r.proxy.Streams().Entries()))
 	}
 }
 
-type silence struct{}
+type endlessReader struct{}
 
-func (silence) Read(p []byte) (int, error) { return len(p), nil }
+func (endlessReader) Read(p []byte) (int, error) { return len(p), nil }
 
 func liveBytes() int64 {
 	var stats runtime.MemStats
@@ -97,23 +97,23 @@ func liveBytes() int64 {
 }
 
 func TestLargeCallsPassInConstantMemory(t *testing.T) {
-	const size, most = 60 << 20, 16 << 20
-	r := newRig(t, nil, func(w http.ResponseWriter, r *http.Request) {
+	const size, maxHeld = 60 << 20, 16 << 20
+	r := startProxy(t, nil, func(w http.ResponseWriter, r *http.Request) {
 		n, _ := io.Copy(io.Discard, r.Body)
 		w.Header().Set("Content-Type", "audio/mpeg")
-		_, _ = io.CopyN(w, silence{}, n)
+		_, _ = io.CopyN(w, endlessReader{}, n)
 	})
 	before := liveBytes()
-	response, err := http.Post(r.url+"/audio/speech", "audio/mpeg", io.LimitReader(silence{}, size))
+	response, err := http.Post(r.url+"/audio/speech", "audio/mpeg", io.LimitReader(endlessReader{}, size))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	for range 6 { // while the app pauses to look, the upstream runs as far ahead as tap lets it
+	for range 6 { // While the test measures, the upstream runs as far ahead as tap lets it.
 		if _, err := io.CopyN(io.Discard, response.Body, size/6); err != nil {
 			t.Fatal(err)
 		}
-		if held := liveBytes() - before; held > most {
+		if held := liveBytes() - before; held > maxHeld {
 			t.Fatalf("%d MiB are held", held>>20)
 		}
 	}
@@ -125,7 +125,7 @@ func TestHeadersNamedOnAnyConnectionLineStayBehind(t *testing.T) {
 		return header.Get("X-A") + "," + header.Get("X-B") + "," + header.Get("X-C") + "," + header.Get("X-D")
 	}
 	seen := make(chan string, 1)
-	r := newRig(t, nil, func(w http.ResponseWriter, r *http.Request) {
+	r := startProxy(t, nil, func(w http.ResponseWriter, r *http.Request) {
 		seen <- passed(r.Header)
 		for name, values := range hops {
 			w.Header()[name] = values

@@ -76,7 +76,7 @@ func TestOnlyWhatWasKeptIsSentAgain(t *testing.T) {
 	} {
 		body, app := io.Pipe()
 		upload := func() {
-			_, _ = io.CopyN(app, silence{}, size-1)
+			_, _ = io.CopyN(app, endlessReader{}, size-1)
 			_ = app.Close()
 		}
 		go func() {
@@ -87,7 +87,7 @@ func TestOnlyWhatWasKeptIsSentAgain(t *testing.T) {
 		got, _ := throughTap(t, body, func(c *h2test.Conn) {
 			if c.Number == 1 {
 				c.Request(refusedAfter)
-				_ = c.WriteRSTStream(c.Stream, http2.ErrCodeRefusedStream)
+				_ = c.WriteRSTStream(c.StreamID, http2.ErrCodeRefusedStream)
 				return
 			}
 			go upload()
@@ -103,7 +103,7 @@ func TestOnlyWhatWasKeptIsSentAgain(t *testing.T) {
 
 // net/http drops a full-duplex connection whose request body was left unread, so the app must not use it again.
 func TestAnAppIsToldNotToReuseAConnectionWithABodyUnread(t *testing.T) {
-	r := newRig(t, nil, func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
+	r := startProxy(t, nil, func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
 	closes := func() bool {
 		response, err := http.Post(r.url+"/files", "application/json", strings.NewReader("{}"))
 		if err != nil {

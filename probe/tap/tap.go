@@ -1,5 +1,7 @@
 // Package tap is a reverse proxy that inspects the streams it forwards.
 // Forwarding never waits for inspection.
+//
+// It is public only for the sake of the command tokbeat tap. Other programs should start from probe and probe/client.
 package tap
 
 import (
@@ -82,21 +84,23 @@ func (p *Proxy) Close() {
 // ServeHTTP forwards one request.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodConnect {
-		http.Error(w, "tokbeat tap is a reverse proxy: use its address as the app's base URL", http.StatusMethodNotAllowed)
+		const advice = "tokbeat tap is a reverse proxy: use its address as the app's base URL"
+		http.Error(w, advice, http.StatusMethodNotAllowed)
 		return
 	}
 	began, control := time.Now(), http.NewResponseController(w)
-	_ = control.EnableFullDuplex() // upstream may answer before the request has all been sent
+	_ = control.EnableFullDuplex() // The upstream may answer before the request has all been sent.
 	outbound, sent := p.outbound(r)
-	watch := p.newWatch(outbound, sent, began)
+	inspector := p.newInspector(outbound, sent, began)
 
-	exchange, err := p.transport.Do(outbound, transport.Options{T0: began, Reuse: true, OnResend: watch.remark})
+	options := transport.Options{T0: began, Reuse: true, OnResend: inspector.addRemark}
+	exchange, err := p.transport.Do(outbound, options)
 	if outbound.Body != nil && !sent.ended.Load() {
 		// In full duplex, net/http breaks the next request on a connection whose last body was left unread.
 		w.Header().Set("Connection", "close")
 	}
 	if err != nil {
-		watch.fail(err)
+		inspector.fail(err)
 		message, _ := json.Marshal("tokbeat tap cannot reach its upstream: " + transport.Explain(err))
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(http.StatusBadGateway)
@@ -106,22 +110,23 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer exchange.Close()
 
 	header := w.Header()
-	header["Date"], header["Content-Type"] = nil, nil // or net/http would add its own
+	header["Date"], header["Content-Type"] = nil, nil // Otherwise net/http would add its own.
 	for name, values := range endToEnd(exchange.Header) {
 		header[name] = values
 	}
 	w.WriteHeader(exchange.Response.Status)
 	_ = control.Flush()
-	watch.respond(exchange)
+	inspector.respond(exchange)
 
-	err = relay(w, control, exchange, watch)
-	watch.end(err)
+	err = relay(w, control, exchange, inspector)
+	inspector.end(err)
 	if !errors.Is(err, io.EOF) {
-		panic(http.ErrAbortHandler) // the app must see a cut stream as cut
+		panic(http.ErrAbortHandler) // This breaks the connection, so that the app sees a cut stream as cut.
 	}
 }
 
-func relay(w io.Writer, control *http.ResponseController, exchange *transport.Exchange, watch *watch) error {
+// relay passes the body to the app, and each read to the inspector only once the app has it.
+func relay(w io.Writer, control *http.ResponseController, exchange *transport.Exchange, inspector *inspector) error {
 	for {
 		read, err := exchange.Next()
 		if err != nil {
@@ -129,7 +134,7 @@ func relay(w io.Writer, control *http.ResponseController, exchange *transport.Ex
 		}
 		_, err = io.WriteString(w, read.Data)
 		err = cmp.Or(err, control.Flush())
-		watch.read(read)
+		inspector.read(read)
 		if err != nil {
 			return errHungUp
 		}
@@ -143,14 +148,15 @@ func (p *Proxy) outbound(r *http.Request) (*http.Request, *requestBody) {
 	address.Path, _ = url.PathUnescape(address.RawPath)
 	address.RawQuery = strings.Trim(address.RawQuery+"&"+r.URL.RawQuery, "&")
 
-	request := &http.Request{Method: r.Method, URL: &address, Header: endToEnd(r.Header), ContentLength: r.ContentLength}
+	request := &http.Request{Method: r.Method, URL: &address, ContentLength: r.ContentLength}
+	request.Header = endToEnd(r.Header)
 	if request.Header["User-Agent"] == nil {
-		request.Header.Set("User-Agent", "") // or net/http would add its own
+		request.Header.Set("User-Agent", "") // Otherwise net/http would add its own.
 	}
 	sent := &requestBody{from: r.Body}
 	if r.ContentLength != 0 {
 		request.GetBody = sent.open
-		request.Body, _ = sent.open() // nothing has been read, so it cannot fail
+		request.Body, _ = sent.open() // Nothing has been read, so this cannot fail.
 	}
 	return request.WithContext(r.Context()), sent
 }
@@ -166,13 +172,18 @@ func joinPaths(base, path string) string {
 	return base + path
 }
 
+var hopByHopHeaders = []string{
+	"Connection", "Expect", "Keep-Alive", "Proxy-Authorization", "Proxy-Connection",
+	"Te", "Trailer", "Transfer-Encoding", "Upgrade",
+}
+
 // endToEnd leaves out the headers that belong to one connection.
 func endToEnd(header http.Header) http.Header {
 	kept := header.Clone()
 	for name := range strings.SplitSeq(strings.Join(header["Connection"], ","), ",") {
 		kept.Del(strings.TrimSpace(name))
 	}
-	for _, name := range []string{"Connection", "Keep-Alive", "Proxy-Connection", "Proxy-Authorization", "Te", "Trailer", "Transfer-Encoding", "Upgrade", "Expect"} {
+	for _, name := range hopByHopHeaders {
 		kept.Del(name)
 	}
 	return kept

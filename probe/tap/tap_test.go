@@ -15,18 +15,22 @@ import (
 
 const word = `data: {"choices":[{"delta":{"content":" word"}}]}` + "\n\n"
 
-type rig struct {
+type testProxy struct {
 	url      string
 	proxy    *Proxy
 	upstream *httptest.Server
 	reports  chan *probe.Report
 }
 
-func newRig(t *testing.T, record func(*Call) probe.Sink, upstream http.HandlerFunc) rig {
+func startProxy(t *testing.T, record func(*Call) probe.Sink, upstream http.HandlerFunc) testProxy {
 	t.Helper()
-	r := rig{upstream: httptest.NewServer(upstream), reports: make(chan *probe.Report, 1000)}
+	r := testProxy{upstream: httptest.NewServer(upstream), reports: make(chan *probe.Report, 1000)}
 	var err error
-	r.proxy, err = New(Options{Upstream: r.upstream.URL + "/api/v1", Record: record, Finished: func(_ *Call, report *probe.Report) { r.reports <- report }})
+	r.proxy, err = New(Options{
+		Upstream: r.upstream.URL + "/api/v1",
+		Record:   record,
+		Finished: func(_ *Call, report *probe.Report) { r.reports <- report },
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,10 +44,11 @@ func newRig(t *testing.T, record func(*Call) probe.Sink, upstream http.HandlerFu
 	return r
 }
 
-func (r rig) post(t *testing.T, header http.Header) *http.Response {
+func (r testProxy) post(t *testing.T, header http.Header) *http.Response {
 	t.Helper()
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, r.url+"/v1/chat/completions?x=1", strings.NewReader(`{"model":"m"}`))
-	request.Host = "elsewhere.example" // which must change nothing
+	url, body := r.url+"/v1/chat/completions?x=1", strings.NewReader(`{"model":"m"}`)
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, url, body)
+	request.Host = "elsewhere.example" // This must change nothing.
 	for name, values := range header {
 		request.Header[name] = values
 	}
@@ -66,7 +71,7 @@ func TestBytesPassUnchanged(t *testing.T) {
 	_, _ = io.WriteString(zipper, word+"data: [DONE]\n\n")
 	_ = zipper.Close()
 	seen := make(chan string, 1)
-	r := newRig(t, nil, func(w http.ResponseWriter, r *http.Request) {
+	r := startProxy(t, nil, func(w http.ResponseWriter, r *http.Request) {
 		sent, _ := io.ReadAll(r.Body)
 		seen <- fmt.Sprint(r.URL, " ", r.Header, " ", string(sent))
 		w.Header()["Set-Cookie"], w.Header()["Content-Encoding"] = []string{"a=1", "b=2"}, []string{"gzip"}
@@ -75,50 +80,55 @@ func TestBytesPassUnchanged(t *testing.T) {
 	})
 	response := r.post(t, http.Header{"Authorization": {"Bearer sk-the-apps-own"}, "User-Agent": {"app"}})
 	got, err := io.ReadAll(response.Body)
-	if err != nil || !bytes.Equal(got, packed.Bytes()) || response.StatusCode != http.StatusAccepted || len(response.Header["Set-Cookie"]) != 2 {
+	hasSameHead := response.StatusCode == http.StatusAccepted && len(response.Header["Set-Cookie"]) == 2
+	if err != nil || !bytes.Equal(got, packed.Bytes()) || !hasSameHead {
 		t.Errorf("the app got %d %v %q, %v", response.StatusCode, response.Header, got, err)
 	}
-	if got, want := <-seen, `/api/v1/chat/completions?x=1 map[Authorization:[Bearer sk-the-apps-own] Content-Length:[13] User-Agent:[app]] {"model":"m"}`; got != want {
+	const wantHeader = "map[Authorization:[Bearer sk-the-apps-own] Content-Length:[13] User-Agent:[app]]"
+	if got := <-seen; got != "/api/v1/chat/completions?x=1 "+wantHeader+` {"model":"m"}` {
 		t.Errorf("upstream got %s", got)
 	}
-	if report := <-r.reports; report.Answer != " word" || report.Request.Model != "m" || strings.Contains(fmt.Sprint(report.Trace.Header), "sk-") {
+	report := <-r.reports
+	showsKey := strings.Contains(fmt.Sprint(report.Trace.Header), "sk-")
+	if report.Answer != " word" || report.Request.Model != "m" || showsKey {
 		t.Errorf("%q, %+v", report.Answer, report.Trace.Header)
 	}
 }
 
-// A stuck sink stands for a full disk or a frozen screen.
-type stuck struct {
+// A blockedSink stands for a full disk or a frozen screen.
+type blockedSink struct {
 	probe.Collector
 	until chan struct{}
 }
 
-func (s *stuck) Begin(probe.Header) { <-s.until }
+func (s *blockedSink) Begin(probe.Header) { <-s.until }
 
 func TestInspectionNeverHoldsTheApp(t *testing.T) {
 	const megabytes = 40 // more than inspection may fall behind
-	sink := &stuck{until: make(chan struct{})}
-	r := newRig(t, func(*Call) probe.Sink { return sink }, func(w http.ResponseWriter, _ *http.Request) {
+	sink := &blockedSink{until: make(chan struct{})}
+	r := startProxy(t, func(*Call) probe.Sink { return sink }, func(w http.ResponseWriter, _ *http.Request) {
 		for range megabytes {
 			send(w, ":"+strings.Repeat("x", 1<<20-2)+"\n")
 		}
 	})
 	n, err := io.Copy(io.Discard, r.post(t, nil).Body)
 	close(sink.until)
-	if ending := (<-r.reports).Ending; n != megabytes<<20 || err != nil || !strings.Contains(ending.Detail, "fell behind") {
+	ending := (<-r.reports).Ending
+	if n != megabytes<<20 || err != nil || !strings.Contains(ending.Detail, "fell behind") {
 		t.Errorf("the app got %d bytes, %v; the report says %+v", n, err, ending)
 	}
 }
 
 func TestHangingUpCancelsUpstream(t *testing.T) {
 	cancelled := make(chan struct{})
-	r := newRig(t, nil, func(w http.ResponseWriter, r *http.Request) {
+	r := startProxy(t, nil, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		send(w, word)
 		<-r.Context().Done()
 		close(cancelled)
 	})
 	response := r.post(t, nil)
-	if _, err := io.ReadFull(response.Body, make([]byte, len(word))); err != nil { // while upstream is still open
+	if _, err := io.ReadFull(response.Body, make([]byte, len(word))); err != nil { // The upstream is still open.
 		t.Fatal(err)
 	}
 	_ = response.Body.Close()
@@ -129,21 +139,23 @@ func TestHangingUpCancelsUpstream(t *testing.T) {
 }
 
 func TestUpstreamFaultsReachTheApp(t *testing.T) {
-	r := newRig(t, nil, func(w http.ResponseWriter, _ *http.Request) {
+	r := startProxy(t, nil, func(w http.ResponseWriter, _ *http.Request) {
 		send(w, word)
 		panic(http.ErrAbortHandler)
 	})
-	if got, err := io.ReadAll(r.post(t, nil).Body); err == nil || string(got) != word || (<-r.reports).Ending.Kind != probe.Truncated {
+	got, err := io.ReadAll(r.post(t, nil).Body)
+	if err == nil || string(got) != word || (<-r.reports).Ending.Kind != probe.Truncated {
 		t.Errorf("a cut stream: %q, %v", got, err)
 	}
 	r.upstream.Close()
-	if status := r.post(t, nil).StatusCode; status != http.StatusBadGateway || (<-r.reports).Ending.Kind != probe.Failed {
+	status := r.post(t, nil).StatusCode
+	if status != http.StatusBadGateway || (<-r.reports).Ending.Kind != probe.Failed {
 		t.Errorf("a dead upstream: HTTP %d", status)
 	}
 }
 
 func TestOnlyRecentCallsAreKept(t *testing.T) {
-	r := newRig(t, nil, func(w http.ResponseWriter, _ *http.Request) { send(w, word) })
+	r := startProxy(t, nil, func(w http.ResponseWriter, _ *http.Request) { send(w, word) })
 	for range 510 {
 		_, _ = io.Copy(io.Discard, r.post(t, nil).Body)
 		<-r.reports
@@ -154,7 +166,7 @@ func TestOnlyRecentCallsAreKept(t *testing.T) {
 }
 
 func TestOtherCallsPassUninspected(t *testing.T) {
-	r := newRig(t, nil, func(w http.ResponseWriter, _ *http.Request) {
+	r := startProxy(t, nil, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		send(w, `{"data":[]}`)
 	})
@@ -163,15 +175,20 @@ func TestOtherCallsPassUninspected(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	if got, _ := io.ReadAll(response.Body); string(got) != `{"data":[]}` || len(r.proxy.Calls()) > 0 {
-		t.Errorf("the app got %q, and %d calls are listed", got, len(r.proxy.Calls()))
+	if got, _ := io.ReadAll(response.Body); string(got) != `{"data":[]}` || len(r.proxy.Streams().Entries()) > 0 {
+		t.Errorf("the app got %q, and %d calls are listed", got, len(r.proxy.Streams().Entries()))
 	}
 }
 
 func TestJoinPaths(t *testing.T) {
-	for _, c := range [][3]string{{"", "/v1/x", "/v1/x"}, {"/v1", "/x", "/v1/x"}, {"/v1/", "/v1/x", "/v1/x"}, {"/v1", "/v1beta/x", "/v1/v1beta/x"}} {
-		if got := joinPaths(c[0], c[1]); got != c[2] {
-			t.Errorf("%q + %q = %q", c[0], c[1], got)
+	for _, c := range []struct{ base, path, want string }{
+		{"", "/v1/x", "/v1/x"},
+		{"/v1", "/x", "/v1/x"},
+		{"/v1/", "/v1/x", "/v1/x"},
+		{"/v1", "/v1beta/x", "/v1/v1beta/x"},
+	} {
+		if got := joinPaths(c.base, c.path); got != c.want {
+			t.Errorf("%q + %q = %q", c.base, c.path, got)
 		}
 	}
 }

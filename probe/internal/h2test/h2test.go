@@ -20,9 +20,9 @@ import (
 // A Conn is one connection, after the settings have been sent.
 type Conn struct {
 	*http2.Framer
-	Number int    // from 1
-	Stream uint32 // of the latest request
-	ended  bool   // that request's body is over
+	Number   int    // from 1
+	StreamID uint32 // of the latest request
+	ended    bool   // the latest request's body is over
 }
 
 // Start runs script on each connection, and returns the server's URL and the file of its certificate.
@@ -55,17 +55,17 @@ func Start(t *testing.T, script func(*Conn)) (url, certificate string) {
 	return server.URL, certificate
 }
 
-// Request waits for the next request, and returns its body once it has ended or is at least so long.
-func (c *Conn) Request(enough int) string {
+// Request waits for the next request, and returns its body once it has ended or has at least minBytes.
+func (c *Conn) Request(minBytes int) string {
 	var body []byte
-	for begun := false; !begun || !c.ended && len(body) < enough; {
+	for begun := false; !begun || !c.ended && len(body) < minBytes; {
 		frame, err := c.ReadFrame()
 		if err != nil {
 			break
 		}
 		switch frame := frame.(type) {
 		case *http2.HeadersFrame:
-			begun, c.Stream, c.ended = true, frame.StreamID, frame.StreamEnded()
+			begun, c.StreamID, c.ended = true, frame.StreamID, frame.StreamEnded()
 		case *http2.DataFrame:
 			body, c.ended = append(body, frame.Data()...), frame.StreamEnded()
 		}
@@ -73,14 +73,14 @@ func (c *Conn) Request(enough int) string {
 	return string(body)
 }
 
-// Respond sends the headers of an event stream, and then text.
+// Respond sends the headers of an event stream, and then text, which ends the response if last is set.
 func (c *Conn) Respond(text string, last bool) {
 	var block bytes.Buffer
 	encoder := hpack.NewEncoder(&block)
 	_ = encoder.WriteField(hpack.HeaderField{Name: ":status", Value: "200"})
 	_ = encoder.WriteField(hpack.HeaderField{Name: "content-type", Value: "text/event-stream", Sensitive: true})
-	_ = c.WriteHeaders(http2.HeadersFrameParam{StreamID: c.Stream, BlockFragment: block.Bytes(), EndHeaders: true})
-	_ = c.WriteData(c.Stream, last, []byte(text))
+	_ = c.WriteHeaders(http2.HeadersFrameParam{StreamID: c.StreamID, BlockFragment: block.Bytes(), EndHeaders: true})
+	_ = c.WriteData(c.StreamID, last, []byte(text))
 }
 
 // Sync returns once the client has acted on every frame so far.
