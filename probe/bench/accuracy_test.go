@@ -18,10 +18,11 @@ import (
 	"tokbeat/replay"
 )
 
-const pacedEvents, pacedGap = 1000, 10
+// pacedBody asks the sender for 1,000 events, 10 ms apart.
+var pacedBody = pacedRequest(1000, 10)
 
 func ask(b *testing.B, url string) *probe.Report {
-	c, err := client.New(client.Options{URL: url, Model: "m", Body: pacing(pacedEvents, pacedGap)})
+	c, err := client.New(client.Options{URL: url, Model: "m", Body: pacedBody})
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -39,24 +40,28 @@ func openOne(b *testing.B, path string) *probe.Report {
 }
 
 // keepBusy gives every processor two goroutines that never wait.
-func keepBusy(ctx context.Context) {
-	for range 2 * runtime.GOMAXPROCS(0) {
+func keepBusy(ctx context.Context) (goroutines int) {
+	goroutines = 2 * runtime.GOMAXPROCS(0)
+	for range goroutines {
 		go func() {
 			for ctx.Err() == nil {
 				runtime.KeepAlive(strings.Repeat("busy", 64))
 			}
 		}()
 	}
+	return goroutines
 }
 
-// capturing runs tcpdump on the sender's port until stop is called.
-func capturing(b *testing.B, url, path string) (stop func()) {
-	command := exec.Command("tcpdump", "-i", "lo", "-Z", "root", "--immediate-mode", "--time-stamp-precision=nano", "-w", path, "port", url[strings.LastIndex(url, ":")+1:])
-	said, _ := command.StderrPipe()
+// startCapture runs tcpdump on the sender's port until stop is called.
+func startCapture(b *testing.B, url, path string) (stop func()) {
+	port := url[strings.LastIndex(url, ":")+1:]
+	flags := []string{"-i", "lo", "-Z", "root", "--immediate-mode", "--time-stamp-precision=nano"}
+	command := exec.Command("tcpdump", append(flags, "-w", path, "port", port)...)
+	stderr, _ := command.StderrPipe()
 	if err := command.Start(); err != nil {
 		b.Skip("this needs tcpdump, and the right to capture: ", err)
 	}
-	if line, _ := bufio.NewReader(said).ReadString('\n'); !strings.Contains(line, "listening") {
+	if line, _ := bufio.NewReader(stderr).ReadString('\n'); !strings.Contains(line, "listening") {
 		b.Skip(line)
 	}
 	return func() {
@@ -69,8 +74,9 @@ func BenchmarkGapError(b *testing.B) {
 	url, folder := startSender(b), b.TempDir()
 	recording, capture := filepath.Join(folder, "r.jsonl"), filepath.Join(folder, "r.pcap")
 	b.Run("tokbeat-drawing", func(b *testing.B) {
-		defer capturing(b, url, capture)()
-		onScreen(b, "■", "ask", "Hi", "--url", url, "--model", "m", "--body", pacing(pacedEvents, pacedGap), "--record", recording, "--force")
+		defer startCapture(b, url, capture)()
+		args := []string{"ask", "Hi", "--url", url, "--model", "m", "--body", pacedBody}
+		runOnScreen(b, "■", append(args, "--record", recording, "--force")...)
 		reportGapError(b, delays(openOne(b, recording)))
 	})
 	b.Run("tcpdump-same-stream", func(b *testing.B) {
@@ -92,7 +98,7 @@ func BenchmarkGapError(b *testing.B) {
 				keepBusy(b.Context())
 			}
 			var ms []float64
-			if err := plainRead(url, pacing(pacedEvents, pacedGap), func(line string, at time.Time) {
+			if err := readLines(url, pacedBody, func(line string, at time.Time) {
 				sent, _ := sentAt(line)
 				ms = append(ms, at.Sub(sent).Seconds()*1000)
 			}); err != nil {
@@ -101,12 +107,27 @@ func BenchmarkGapError(b *testing.B) {
 			reportGapError(b, ms)
 		})
 	}
+	// This is the remedy for a program that keeps its own processors busy: more of them than it has busy goroutines.
+	b.Run("tokbeat-busy-spare", func(b *testing.B) {
+		probe.LoadTokenizer("")
+		busy := keepBusy(b.Context())
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(busy + 2))
+		reportGapError(b, delays(ask(b, url)))
+	})
 }
 
 func startTap(t testing.TB, upstream string, more ...string) string {
 	address := freeAddress(t)
-	return listening(t, address, exec.Command(binary, append([]string{"tap", "--url", upstream, "--listen", address}, more...)...))
+	args := append([]string{"tap", "--url", upstream, "--listen", address}, more...)
+	return startServer(t, address, exec.Command(binary, args...))
 }
+
+const nginxConfig = `daemon off; master_process off; pid pid; error_log stderr; events {}
+http {
+	access_log off;
+	client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
+	server { listen %s; location / { proxy_pass %s; proxy_http_version 1.1; proxy_buffering off; } }
+}`
 
 func startNginx(b *testing.B, upstream string) string {
 	nginx, err := exec.LookPath(cmp.Or(os.Getenv("NGINX"), "nginx"))
@@ -114,13 +135,11 @@ func startNginx(b *testing.B, upstream string) string {
 		b.Skip("this needs nginx, on the path or named by NGINX")
 	}
 	address, folder := freeAddress(b), b.TempDir()
-	config := fmt.Sprintf(`daemon off; master_process off; pid pid; error_log stderr; events {} http { access_log off;
-		client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
-		server { listen %s; location / { proxy_pass %s; proxy_http_version 1.1; proxy_buffering off; } } }`, address, upstream)
+	config := fmt.Sprintf(nginxConfig, address, upstream)
 	if err := os.WriteFile(filepath.Join(folder, "nginx.conf"), []byte(config), 0o600); err != nil {
 		b.Fatal(err)
 	}
-	return listening(b, address, exec.Command(nginx, "-e", "stderr", "-p", folder, "-c", "nginx.conf"))
+	return startServer(b, address, exec.Command(nginx, "-e", "stderr", "-p", folder, "-c", "nginx.conf"))
 }
 
 // BenchmarkProxyDelay is the time from the sender's write to the client's kernel.
@@ -136,7 +155,7 @@ func BenchmarkProxyDelay(b *testing.B) {
 	} {
 		b.Run(path.name, func(b *testing.B) {
 			d := probe.Summarise(delays(ask(b, path.url(b))))
-			report(b, map[string]float64{"p50-ms": d.P50, "p99-ms": d.P99})
+			reportMetrics(b, map[string]float64{"p50-ms": d.P50, "p99-ms": d.P99})
 		})
 	}
 }

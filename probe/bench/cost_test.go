@@ -25,12 +25,21 @@ import (
 
 const replyEvents = 2000
 
+// textFiles are under GOROOT.
+var textFiles = []string{
+	"doc/go_spec.html",
+	"src/cmd/go/alldocs.go",
+	"src/net/http/server.go",
+	"src/runtime/proc.go",
+	"src/go/parser/parser.go",
+}
+
 // replies are streams of a token an event, cut from the prose and the code that come with Go. No two share a passage.
 var replies = sync.OnceValue(func() (all [][]string) {
 	root, _ := exec.Command("go", "env", "GOROOT").Output()
-	probe.LoadTokenizer("") // which also makes tiktoken read its vocabulary offline
+	probe.LoadTokenizer("") // This also makes tiktoken read its vocabulary offline.
 	encoder, _ := tiktoken.GetEncoding("o200k_base")
-	for _, file := range []string{"doc/go_spec.html", "src/cmd/go/alldocs.go", "src/net/http/server.go", "src/runtime/proc.go", "src/go/parser/parser.go"} {
+	for _, file := range textFiles {
 		text, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), file))
 		if err != nil {
 			panic(err)
@@ -39,7 +48,7 @@ var replies = sync.OnceValue(func() (all [][]string) {
 		for _, token := range encoder.EncodeOrdinary(string(text)) {
 			if piece := encoder.Decode([]int{token}); utf8.ValidString(piece) {
 				quoted, _ := json.Marshal(piece)
-				events = append(events, event(string(quoted), "x7Kq"))
+				events = append(events, chatEvent(string(quoted), "x7Kq"))
 			}
 			if len(events) == replyEvents {
 				all, events = append(all, events), nil
@@ -78,7 +87,8 @@ func BenchmarkEvent(b *testing.B) {
 		{"go-openai-decoded", func(i int) (n int) {
 			config := community.DefaultConfig("")
 			config.HTTPClient = cannedServer{bodies[i]}
-			stream, _ := community.NewClientWithConfig(config).CreateChatCompletionStream(b.Context(), community.ChatCompletionRequest{Model: "m"})
+			request := community.ChatCompletionRequest{Model: "m"}
+			stream, _ := community.NewClientWithConfig(config).CreateChatCompletionStream(b.Context(), request)
 			for _, err := stream.Recv(); err == nil; _, err = stream.Recv() {
 				n++
 			}
@@ -86,7 +96,8 @@ func BenchmarkEvent(b *testing.B) {
 		}},
 		{"openai-go-decoded", func(i int) (n int) {
 			response, _ := cannedServer{bodies[i]}.Do(nil)
-			for stream := ssestream.NewStream[official.ChatCompletionChunk](ssestream.NewDecoder(response), nil); stream.Next(); {
+			stream := ssestream.NewStream[official.ChatCompletionChunk](ssestream.NewDecoder(response), nil)
+			for stream.Next() {
 				n++
 			}
 			return n
@@ -100,7 +111,8 @@ func BenchmarkEvent(b *testing.B) {
 					}
 				}
 			}
-			report(b, map[string]float64{"ns/event": float64(b.Elapsed()) / float64(b.N*len(bodies)*replyEvents)})
+			events := float64(b.N * len(bodies) * replyEvents)
+			reportMetrics(b, map[string]float64{"ns/event": float64(b.Elapsed()) / events})
 		})
 	}
 }
@@ -118,15 +130,18 @@ func BenchmarkReport(b *testing.B) {
 		}
 	}
 	events := float64(b.N * len(replies()) * replyEvents)
-	report(b, map[string]float64{"estimate-ns/event": float64(first-later) / events, "figures-ns/event": float64(later) / events})
+	reportMetrics(b, map[string]float64{
+		"estimate-ns/event": float64(first-later) / events,
+		"figures-ns/event":  float64(later) / events,
+	})
 }
 
 func BenchmarkFirstFrame(b *testing.B) {
 	var ms []float64
 	for range 11 {
-		ms = append(ms, onScreen(b, "Timeline", "demo").Seconds()*1000)
+		ms = append(ms, runOnScreen(b, "Timeline", "demo").Seconds()*1000)
 	}
-	report(b, map[string]float64{"p50-ms": probe.Summarise(ms).P50})
+	reportMetrics(b, map[string]float64{"p50-ms": probe.Summarise(ms).P50})
 }
 
 func BenchmarkOpen(b *testing.B) {
@@ -137,13 +152,19 @@ func BenchmarkOpen(b *testing.B) {
 			recorder := replay.NewRecorder(file, "")
 			recorder.Begin(probe.Header{})
 			for i := range events {
-				recorder.Read(probe.Read{At: time.Duration(i*20_000+i*i%7919) * time.Microsecond, Data: replies()[i/replyEvents%len(replies())][i%replyEvents]})
+				jitter := time.Duration(i*i%7919) * time.Microsecond
+				reply := replies()[i/replyEvents%len(replies())]
+				recorder.Read(probe.Read{At: time.Duration(i)*20*time.Millisecond + jitter, Data: reply[i%replyEvents]})
 			}
 			size, _ := file.Seek(0, io.SeekCurrent)
 			_ = file.Close()
 			began := time.Now()
-			_, peak := run(b, "replay", path)
-			report(b, map[string]float64{"s": time.Since(began).Seconds(), "peak-MB": peak, "file-MB": float64(size >> 20)})
+			_, peak := runTokbeat(b, "replay", path)
+			reportMetrics(b, map[string]float64{
+				"s":       time.Since(began).Seconds(),
+				"peak-MB": peak,
+				"file-MB": float64(size >> 20),
+			})
 		})
 	}
 }

@@ -44,21 +44,23 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-// event is one of OpenAI's, with all the fields that a real one has.
-func event(quotedText, padding string) string {
-	return `data: {"id":"chatcmpl-C9xK2mQv7LpR4tYw8ZbN3dHs6Fj1A","object":"chat.completion.chunk","created":1767000000,"model":"gpt-4o-2024-08-06",` +
-		`"service_tier":"default","system_fingerprint":"fp_0123456789","choices":[{"index":0,"delta":{"content":` + quotedText +
-		`},"logprobs":null,"finish_reason":null}],"usage":null,"obfuscation":"` + padding + `"}` + "\n\n"
+// chatEvent is one of OpenAI's, with all the fields that a real one has.
+func chatEvent(quotedText, padding string) string {
+	const head = `data: {"id":"chatcmpl-C9xK2mQv7LpR4tYw8ZbN3dHs6Fj1A","object":"chat.completion.chunk",` +
+		`"created":1767000000,"model":"gpt-4o-2024-08-06","service_tier":"default",` +
+		`"system_fingerprint":"fp_0123456789",`
+	choice := `{"index":0,"delta":{"content":` + quotedText + `},"logprobs":null,"finish_reason":null}`
+	return head + `"choices":[` + choice + `],"usage":null,"obfuscation":"` + padding + `"}` + "\n\n"
 }
 
-// sendPaced streams max_tokens events, gap_ms apart. Each says when it was sent, which is the sender's own log.
+// sendPaced streams max_tokens events, gap_ms apart. Each holds the time of its sending, in its padding.
 func sendPaced(w http.ResponseWriter, r *http.Request) {
 	request, _ := io.ReadAll(r.Body)
 	gap, began := time.Duration(gjson.GetBytes(request, "gap_ms").Int())*time.Millisecond, time.Now()
 	w.Header().Set("Content-Type", "text/event-stream")
 	for i := range gjson.GetBytes(request, "max_tokens").Int() {
 		time.Sleep(time.Until(began.Add(time.Duration(i+1) * gap)))
-		_, _ = io.WriteString(w, event(`" word"`, strconv.FormatInt(time.Now().UnixNano(), 10)))
+		_, _ = io.WriteString(w, chatEvent(`" word"`, strconv.FormatInt(time.Now().UnixNano(), 10)))
 		if http.NewResponseController(w).Flush() != nil {
 			return
 		}
@@ -80,8 +82,8 @@ func freeAddress(t testing.TB) string {
 	return listener.Addr().String()
 }
 
-// listening starts a program, waits until it accepts connections, and ends it with the test.
-func listening(t testing.TB, address string, command *exec.Cmd) string {
+// startServer starts a program, waits until it accepts connections, and ends it with the test.
+func startServer(t testing.TB, address string, command *exec.Cmd) string {
 	t.Helper()
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
@@ -105,11 +107,11 @@ func listening(t testing.TB, address string, command *exec.Cmd) string {
 func startSender(t testing.TB) string {
 	address, command := freeAddress(t), exec.Command(os.Args[0])
 	command.Env = append(os.Environ(), "BENCH_SENDER="+address)
-	return listening(t, address, command)
+	return startServer(t, address, command)
 }
 
-// onScreen runs tokbeat on a 120×40 terminal until it has drawn a text, and says how long that took.
-func onScreen(t testing.TB, until string, args ...string) time.Duration {
+// runOnScreen runs tokbeat on a 120×40 terminal until it has drawn a text, and says how long that took.
+func runOnScreen(t testing.TB, until string, args ...string) time.Duration {
 	command := exec.Command(binary, args...)
 	command.Env = append(os.Environ(), "TERM=xterm-256color", "CI=")
 	began := time.Now()
@@ -130,11 +132,11 @@ func onScreen(t testing.TB, until string, args ...string) time.Duration {
 	return took
 }
 
-// run runs tokbeat, and returns its output and its peak memory in MB.
-func run(t testing.TB, args ...string) (output []byte, peak float64) {
+// runTokbeat runs tokbeat, and returns its output and its peak memory in MB.
+func runTokbeat(t testing.TB, args ...string) (output []byte, peak float64) {
 	command := exec.Command(binary, args...)
-	var printed, complaints bytes.Buffer
-	command.Stdout, command.Stderr = &printed, &complaints
+	var stdout, stderr bytes.Buffer
+	command.Stdout, command.Stderr = &stdout, &stderr
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -148,9 +150,9 @@ func run(t testing.TB, args ...string) (output []byte, peak float64) {
 		_, _ = fmt.Sscan(kilobytes, &peak)
 	}
 	if err := command.Wait(); err != nil {
-		t.Fatalf("%v: %s", err, &complaints)
+		t.Fatalf("%v: %s", err, &stderr)
 	}
-	return printed.Bytes(), peak / 1024
+	return stdout.Bytes(), peak / 1024
 }
 
 // delays returns how long after its sending each event is said to have arrived, in milliseconds.
@@ -163,29 +165,29 @@ func delays(r *probe.Report) (ms []float64) {
 	return ms
 }
 
-// reportGapError compares each measured gap with the one in the sender's log.
+// reportGapError compares each measured gap with the gap between the two times of sending.
 func reportGapError(b *testing.B, delays []float64) {
 	errors := make([]float64, len(delays)-1)
 	for i := range errors {
 		errors[i] = math.Abs(delays[i+1] - delays[i])
 	}
 	d := probe.Summarise(errors)
-	report(b, map[string]float64{"p50-ms": d.P50, "p99-ms": d.P99})
+	reportMetrics(b, map[string]float64{"p50-ms": d.P50, "p99-ms": d.P99})
 }
 
-func report(b *testing.B, metrics map[string]float64) {
-	b.ReportMetric(0, "ns/op") // which means nothing here
+func reportMetrics(b *testing.B, metrics map[string]float64) {
+	b.ReportMetric(0, "ns/op") // A zero hides this metric, which means nothing here.
 	for unit, value := range metrics {
 		b.ReportMetric(value, unit)
 	}
 }
 
-func pacing(events, gapMs int) string {
+func pacedRequest(events, gapMs int) string {
 	return fmt.Sprintf(`{"max_tokens":%d,"gap_ms":%d}`, events, gapMs)
 }
 
-// plainRead is what an ordinary client does: it reads lines, and looks at its clock after each.
-func plainRead(url, body string, each func(line string, at time.Time)) error {
+// readLines is what an ordinary client does: it reads lines, and looks at its clock after each.
+func readLines(url, body string, each func(line string, at time.Time)) error {
 	response, err := http.Post(url, "application/json", strings.NewReader(body))
 	if err != nil {
 		return err

@@ -16,17 +16,17 @@ import (
 )
 
 // Each stream is 250 tokens at 50 a second.
-const loadEvents, loadGap = 250, 20
+const loadEvents, loadGapMs = 250, 20
 
 func runLoad(b *testing.B, url string, streams, rounds int) {
-	output, peak := run(b, "load", "--url", url, "--model", "m", "--body", pacing(loadEvents, loadGap),
+	output, peak := runTokbeat(b, "load", "--url", url, "--model", "m", "--body", pacedRequest(loadEvents, loadGapMs),
 		"--concurrency", fmt.Sprint(streams), "--requests", fmt.Sprint(streams*rounds), "--json")
 	var result load.Result
 	if err := json.Unmarshal(output, &result); err != nil {
 		b.Fatal(err)
 	}
 	r := result.Runs[0]
-	report(b, map[string]float64{
+	reportMetrics(b, map[string]float64{
 		"gap-p50-ms": r.Gaps.P50, "gap-p99-ms": r.Gaps.P99, "itl-p50-ms": r.ITL.P50, "tok/s": r.OutputRate.Value,
 		"peak-MB": peak, "failed": float64(r.Requests.Failed), "says-behind": float64(len(r.Warnings)),
 	})
@@ -34,7 +34,7 @@ func runLoad(b *testing.B, url string, streams, rounds int) {
 
 // readBare times reads of the body and parses nothing.
 func readBare(url string, gaps *[]float64) error {
-	response, err := http.Post(url, "application/json", strings.NewReader(pacing(loadEvents, loadGap)))
+	response, err := http.Post(url, "application/json", strings.NewReader(pacedRequest(loadEvents, loadGapMs)))
 	if err != nil {
 		return err
 	}
@@ -69,8 +69,9 @@ func BenchmarkLoad(b *testing.B) {
 				})
 			}
 			readers.Wait()
-			rate, d := float64(streams*rounds*loadEvents)/time.Since(began).Seconds(), probe.Summarise(slices.Concat(gaps...))
-			report(b, map[string]float64{"gap-p50-ms": d.P50, "gap-p99-ms": d.P99, "tok/s": rate})
+			rate := float64(streams*rounds*loadEvents) / time.Since(began).Seconds()
+			d := probe.Summarise(slices.Concat(gaps...))
+			reportMetrics(b, map[string]float64{"gap-p50-ms": d.P50, "gap-p99-ms": d.P99, "tok/s": rate})
 		})
 	}
 }
@@ -79,6 +80,6 @@ func BenchmarkLoad(b *testing.B) {
 func BenchmarkLongLoad(b *testing.B) {
 	url := startSender(b)
 	for _, rounds := range []int{6, 24} {
-		b.Run(fmt.Sprint(rounds*loadEvents*loadGap/1000, "s"), func(b *testing.B) { runLoad(b, url, 300, rounds) })
+		b.Run(fmt.Sprint(rounds*loadEvents*loadGapMs/1000, "s"), func(b *testing.B) { runLoad(b, url, 300, rounds) })
 	}
 }
