@@ -17,6 +17,7 @@ import (
 	official "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/pkoukk/tiktoken-go"
+	loader "github.com/pkoukk/tiktoken-go-loader"
 	community "github.com/sashabaranov/go-openai"
 
 	"tokbeat/probe"
@@ -37,7 +38,8 @@ var textFiles = []string{
 // replies are streams of a token an event, cut from the prose and the code that come with Go. No two share a passage.
 var replies = sync.OnceValue(func() (all [][]string) {
 	root, _ := exec.Command("go", "env", "GOROOT").Output()
-	probe.LoadTokenizer("") // This also makes tiktoken read its vocabulary offline.
+	probe.LoadTokenizer("") // No benchmark should time the loading.
+	tiktoken.SetBpeLoader(loader.NewOfflineLoader())
 	encoder, _ := tiktoken.GetEncoding("o200k_base")
 	for _, file := range textFiles {
 		text, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), file))

@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/pkoukk/tiktoken-go"
-	loader "github.com/pkoukk/tiktoken-go-loader"
 )
 
 // Default is the encoding of OpenAI's current models.
@@ -26,13 +25,16 @@ const (
 )
 
 var tokenizers = map[string]*Tokenizer{
-	Default: {name: Default}, "cl100k_base": {name: "cl100k_base"},
-	"p50k_base": {name: "p50k_base"}, "r50k_base": {name: "r50k_base"},
+	Default:       {name: Default, pattern: o200kPattern},
+	"cl100k_base": {name: "cl100k_base", pattern: cl100kPattern},
+	"p50k_base":   {name: "p50k_base", pattern: gpt2Pattern},
+	"r50k_base":   {name: "r50k_base", pattern: gpt2Pattern},
 }
 
 // A Tokenizer counts in one encoding. It loads on first use and is safe for concurrent use.
 type Tokenizer struct {
 	name       string
+	pattern    string
 	once       sync.Once
 	encoder    *tiktoken.Tiktoken
 	vocabulary map[string]int
@@ -56,30 +58,15 @@ func Named(name string) (*Tokenizer, error) {
 // Name is the encoding's name.
 func (t *Tokenizer) Name() string { return t.name }
 
-// loading guards tiktoken's one global loader.
-var loading sync.Mutex
-
 // Load reads the embedded vocabulary, which takes a few tenths of a second the first time.
 func (t *Tokenizer) Load() {
 	t.once.Do(func() {
-		loading.Lock()
-		defer loading.Unlock()
-		tiktoken.SetBpeLoader(keepingLoader{t}) // the default loader would download
-		encoder, err := tiktoken.GetEncoding(t.name)
+		encoder, vocabulary, err := newEncoder(t.name, t.pattern)
 		if err != nil {
 			panic(fmt.Sprintf("embedded vocabulary %s: %v", t.name, err))
 		}
-		t.encoder, t.cache = encoder, map[string]int{}
+		t.encoder, t.vocabulary, t.cache = encoder, vocabulary, map[string]int{}
 	})
-}
-
-// keepingLoader lets a Tokenizer share the vocabulary that tiktoken loads.
-type keepingLoader struct{ into *Tokenizer }
-
-func (l keepingLoader) LoadTiktokenBpe(file string) (map[string]int, error) {
-	vocabulary, err := loader.NewOfflineLoader().LoadTiktokenBpe(file)
-	l.into.vocabulary = vocabulary
-	return vocabulary, err
 }
 
 // Count returns the number of tokens in text. Special-token text counts as plain text.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pkoukk/tiktoken-go"
+	loader "github.com/pkoukk/tiktoken-go-loader"
 	"pgregory.net/rapid"
 
 	"tokbeat/probe/internal/seeded"
@@ -25,11 +27,15 @@ var tricky = []string{
 }
 
 func TestCountingInPiecesEqualsTiktoken(t *testing.T) {
-	for _, tokenizer := range tokenizers {
-		tokenizer.Load()
+	tiktoken.SetBpeLoader(loader.NewOfflineLoader())
+	for name, tokenizer := range tokenizers {
+		reference, err := tiktoken.GetEncoding(name)
+		if err != nil {
+			t.Fatal(err)
+		}
 		seeded.Check(t, func(t *rapid.T) {
 			text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(tricky), 0, 60).Draw(t, "pieces"), "")
-			if got, want := tokenizer.Count(text), len(tokenizer.encoder.EncodeOrdinary(text)); got != want {
+			if got, want := tokenizer.Count(text), len(reference.EncodeOrdinary(text)); got != want {
 				t.Fatalf("%s counts %d in %q, and tiktoken %d", tokenizer.name, got, text, want)
 			}
 		})
