@@ -29,12 +29,12 @@ type Ending struct {
 	Status int    `json:"status,omitempty"` // of the HTTP response
 }
 
-func (a *analysis) ending() Ending {
-	ending := Ending{Finish: a.facts.Finish}
-	if a.log.Response != nil {
-		ending.Status = a.log.Response.Status
+func findEnding(s *survey) Ending {
+	ending := Ending{Finish: s.facts.Finish}
+	if s.Response != nil {
+		ending.Status = s.Response.Status
 	}
-	ending.Kind, ending.Detail = a.outcome(ending.Status)
+	ending.Kind, ending.Detail = outcome(s, ending.Status)
 	ending.Detail = shorten(ending.Detail, longestDetail)
 	return ending
 }
@@ -51,42 +51,42 @@ func describeStatus(status int) string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 }
 
-func (a *analysis) outcome(status int) (kind, detail string) {
-	end, saidItEnded := a.log.End, a.facts.Finish != "" || a.facts.Terminated || a.facts.Whole
+func outcome(s *survey, status int) (kind, detail string) {
+	end, saidItEnded := s.End, s.facts.Finish != "" || s.facts.Terminated || s.facts.Whole
 	switch {
 	case end == nil:
 		return Streaming, ""
 	case end.Cause == Limit:
-		if a.log.refused() {
+		if s.hasErrorStatus() {
 			detail = describeStatus(status) + ", and "
 		}
 		return Failed, detail + cmp.Or(end.Detail, "a limit was passed")
-	case a.log.refused():
+	case s.hasErrorStatus():
 		detail = describeStatus(status)
-		if location := a.log.Response.Headers["location"]; location != "" {
+		if location := s.Response.Headers["location"]; location != "" {
 			detail += ", to " + location
-		} else if a.facts.Error != "" && !a.isHTML() {
-			detail += ": " + a.facts.Error
+		} else if s.facts.Error != "" && !isHTML(s) {
+			detail += ": " + s.facts.Error
 		}
 		return Failed, detail
-	case a.facts.Error != "":
-		return Failed, a.facts.Error
-	case wire.GaveUp(a.facts.Finish):
-		detail = "the server gave up, with the finish reason " + a.facts.Finish
-		return Failed, strings.TrimSuffix(detail+": "+a.facts.FinishDetail, ": ")
-	case a.isHTML():
+	case s.facts.Error != "":
+		return Failed, s.facts.Error
+	case wire.GaveUp(s.facts.Finish):
+		detail = "the server gave up, with the finish reason " + s.facts.Finish
+		return Failed, strings.TrimSuffix(detail+": "+s.facts.FinishDetail, ": ")
+	case isHTML(s):
 		return Failed, "the server sent an HTML page and not a stream"
-	case a.unrecognised() && (saidItEnded || end.Cause == EOF && end.Detail != CutRecording):
+	case s.isUnknownFormat() && (saidItEnded || end.Cause == EOF && end.Detail != CutRecording):
 		return UnknownEnding, "the body has nothing in a known dialect; check the URL and --dialect"
 	case saidItEnded:
-		return Complete, a.facts.FinishDetail
+		return Complete, s.facts.FinishDetail
 	case end.Cause == Cancelled:
 		return WasCancelled, end.Detail
 	case end.Cause == Timeout:
 		return TimedOut, cmp.Or(end.Detail, "a time limit was passed")
-	case a.log.Header.Unit != UnitBytes && end.Cause == EOF && end.Detail != CutRecording:
+	case s.Header.Unit != UnitBytes && end.Cause == EOF && end.Detail != CutRecording:
 		return UnknownEnding, "the source has no finish reason or terminator, and does not show how the stream ended"
-	case a.log.Response == nil && len(a.log.Reads) == 0:
+	case s.Response == nil && len(s.Reads) == 0:
 		return Failed, cmp.Or(end.Detail, "no response came")
 	case end.Cause == Reset:
 		return Truncated, cmp.Or(end.Detail, "the connection was reset")
@@ -94,6 +94,6 @@ func (a *analysis) outcome(status int) (kind, detail string) {
 	return Truncated, cmp.Or(end.Detail, "the body ended with no finish reason or terminator")
 }
 
-func (a *analysis) isHTML() bool {
-	return a.output.count == 0 && a.all.first != nil && strings.HasPrefix(a.all.first.Text, "<")
+func isHTML(s *survey) bool {
+	return s.chunks.count == 0 && s.nonComments.first != nil && strings.HasPrefix(s.nonComments.first.Text, "<")
 }

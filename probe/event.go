@@ -46,12 +46,12 @@ type Event struct {
 	IsEmptyReasoning bool
 	IsSameRead       bool
 
-	noChoices, isJSON bool
-	hasUnreadOutput   bool
-	channelSet        uint8           // has bit 1<<channel set for each channel that it has output in
-	sizes             [channels]int32 // of each channel's part of Text
-	rawSize, rawTail  int32           // its bytes end rawTail before the end of its read
-	createdAt         int64           // the server's own time for it in Unix nanoseconds, or 0
+	noChoices, isJSON   bool
+	hasUnreadOutput     bool
+	channelSet          uint8               // has bit 1<<channel set for each channel that it has output in
+	textSizes           [channelCount]int32 // of each channel's part of Text
+	rawSize, bytesAfter int32               // its bytes end bytesAfter before the end of its read
+	createdAt           int64               // the server's own time for it in Unix nanoseconds, or 0
 }
 
 // The channels that text comes in.
@@ -59,7 +59,7 @@ const (
 	reasoningChannel = iota
 	answerChannel
 	toolChannel
-	channels
+	channelCount
 )
 
 // IsOutput reports whether the event is a chunk. Its Text is empty if the source has only its time.
@@ -83,7 +83,8 @@ func (e *Event) Labels() []string {
 	return labels
 }
 
-// isVisible reports whether the event has text other than reasoning.
-func (e *Event) isVisible() bool { return e.hasChannel(answerChannel) || e.hasChannel(toolChannel) }
+func (e *Event) hasAnswerOrTool() bool {
+	return e.hasChannel(answerChannel) || e.hasChannel(toolChannel)
+}
 
 func (e *Event) hasChannel(channel int) bool { return e.channelSet&(1<<channel) != 0 }

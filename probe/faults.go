@@ -8,56 +8,64 @@ import (
 	"tokbeat/probe/internal/wire"
 )
 
-// faults are what is wrong with the events themselves, whenever they came.
-func (a *analysis) faults() (faults []textcheck.Fault) {
-	if redaction := a.log.Header.Redaction; redaction != nil { // its text says nothing, so it lists what the original had
-		for _, kept := range redaction.Findings {
-			if kept.Event >= 1 && kept.Event <= len(a.events) {
-				faults = append(faults, textcheck.Fault{ID: kept.ID, Event: kept.Event})
-			}
-		}
-		return faults
+// findFaults returns what is wrong with the text and the framing, which does not depend on when the events came.
+func findFaults(s *survey, ending Ending) []textcheck.Fault {
+	if redaction := s.Header.Redaction; redaction != nil {
+		return redaction.faultsUpTo(len(s.events))
 	}
-	if len(a.events) == 0 || a.textless > 0 {
+	if len(s.events) == 0 || s.textlessChunks > 0 {
 		return nil
 	}
-	faults = slices.DeleteFunc(textcheck.Check(a.reply()), a.log.isFalseFault)
-	if seq := a.log.firstUnframed.seq; seq > 0 && a.isOffTheWire() {
-		faults = append(faults, textcheck.Fault{ID: diagnose.Unframed, Event: seq, Detail: "The next event follows it with no blank line."})
+	faults := slices.DeleteFunc(textcheck.Check(replyToCheck(s, ending)), s.isFaultOfMasking)
+	if seq := s.firstUnframed.seq; seq > 0 && hasExactBytes(s.Header) {
+		const detail = "The next event follows it with no blank line."
+		faults = append(faults, textcheck.Fault{ID: diagnose.Unframed, Event: seq, Detail: detail})
 	}
 	return faults
 }
 
-// isOffTheWire reports whether the bytes are as the server sent them. A log, or a filter before pipe, may lose lines.
-func (a *analysis) isOffTheWire() bool {
-	return a.log.Header.Unit == UnitBytes && (a.Clock == ClockKernel || a.Clock == ClockRead) && a.Origin != OriginProcess
+// hasExactBytes reports whether the bytes are as the server sent them. A log, or a filter in a pipe, may lose lines.
+func hasExactBytes(h Header) bool {
+	return h.Unit == UnitBytes && (h.Clock == ClockKernel || h.Clock == ClockRead) && h.Origin != OriginProcess
 }
 
-func (a *analysis) reply() textcheck.Reply {
-	reply := textcheck.Reply{
-		Reasoning: a.channel(reasoningChannel, "the reasoning", func(r wire.Recap) string { return r.Reasoning }),
-		Answer:    a.channel(answerChannel, "the answer", func(r wire.Recap) string { return r.Answer }),
-		Tool:      a.channel(toolChannel, "the tool arguments", func(r wire.Recap) string { return r.Tool }),
-		Calls:     a.log.callParts,
-		Finish:    textcheck.Finish{Event: len(a.events), Reason: a.facts.Finish},
-		Complete:  a.Ending.Kind == Complete,
-		Damaged:   a.Counts.MalformedEvents > 0,
+func replyToCheck(s *survey, ending Ending) textcheck.Reply {
+	finishEvent, found := s.firstEventWhere(func(facts wire.Facts) bool { return facts.Finish != "" })
+	if !found {
+		finishEvent = len(s.events)
+	}
+	return textcheck.Reply{
+		Reasoning: channelToCheck(s, reasoningChannel, "the reasoning"),
+		Answer:    channelToCheck(s, answerChannel, "the answer"),
+		Tool:      channelToCheck(s, toolChannel, "the tool arguments"),
+		Calls:     s.callParts,
+		Finish:    textcheck.Finish{Event: finishEvent, Reason: s.facts.Finish},
+		Complete:  ending.Kind == Complete,
+		Damaged:   s.malformedEvents > 0,
 
-		HasUnreadOutput: a.facts.Dialect == "" || a.log.Header.Unit == UnitEvent || a.facts.SeveralChoices || a.foreign > 0 ||
-			a.unread.possible.count > 0 || a.facts.Unstreamed.Value > 0 || len(a.log.serverTools) > 0,
-		MayBeExcerpt: !a.isOffTheWire() && (a.events[0].IsOutput() || a.output.count == 0 && len(a.log.recaps) > 0 && a.log.recaps[0].seq == 1),
+		HasUnreadOutput: mayHaveOtherOutput(s),
+		MayBeExcerpt:    !hasExactBytes(s.Header) && startsMidReply(s),
 	}
-	if i := slices.IndexFunc(a.log.facts, func(f atEvent[wire.Facts]) bool { return f.value.Finish != "" }); i >= 0 {
-		reply.Finish.Event = a.log.facts[i].seq
-	}
-	return reply
 }
 
-func (a *analysis) channel(channel int, name string, recapped func(wire.Recap) string) textcheck.Channel {
-	c := textcheck.Channel{Name: name, Text: a.log.texts[channel]}
-	c.Chunks = func(yield func(int, string) bool) {
-		for i, rest := 0, c.Text; rest != ""; i++ {
-			if size := a.events[i].sizes[channel]; size > 0 {
+// mayHaveOtherOutput reports whether the server may have generated more than the text that was read.
+func mayHaveOtherOutput(s *survey) bool {
+	isPartlyRead := s.facts.Dialect == "" || s.Header.Unit == UnitEvent || s.foreignEvents > 0
+	hasOtherKinds := s.unread.possible.count > 0 || s.facts.Unstreamed.Value > 0 || len(s.serverTools) > 0
+	return isPartlyRead || hasOtherKinds || s.facts.SeveralChoices
+}
+
+// startsMidReply reports whether the first event is a chunk, or repeats text that no chunk brought.
+func startsMidReply(s *survey) bool {
+	return s.events[0].IsOutput() || s.chunks.count == 0 && len(s.recaps) > 0 && s.recaps[0].seq == 1
+}
+
+func channelToCheck(s *survey, channel int, name string) textcheck.Channel {
+	text := s.texts[channel]
+	checked := textcheck.Channel{Name: name, Text: text}
+	checked.Chunks = func(yield func(seq int, text string) bool) {
+		for i, rest := 0, text; rest != ""; i++ {
+			if size := s.events[i].textSizes[channel]; size > 0 {
 				if !yield(i+1, rest[:size]) {
 					return
 				}
@@ -65,26 +73,11 @@ func (a *analysis) channel(channel int, name string, recapped func(wire.Recap) s
 			}
 		}
 	}
-	for _, recap := range a.log.recaps {
-		if text := recapped(recap.value); text != "" {
-			c.Recaps = append(c.Recaps, textcheck.Recap{Event: recap.seq, Text: text})
+	for _, recap := range s.recaps {
+		texts := [channelCount]string{recap.value.Reasoning, recap.value.Answer, recap.value.Tool}
+		if texts[channel] != "" {
+			checked.Recaps = append(checked.Recaps, textcheck.Recap{Event: recap.seq, Text: texts[channel]})
 		}
 	}
-	return c
-}
-
-// wholeCallEvents has the Seq of each event that holds all of a tool call's arguments.
-func (l *log) wholeCallEvents() map[int]bool {
-	pieces, whole := map[int]int{}, map[int]bool{}
-	for _, part := range l.callParts {
-		if part.Arguments != "" {
-			pieces[part.Number]++
-		}
-	}
-	for _, part := range l.callParts {
-		if part.Arguments != "" && pieces[part.Number] == 1 {
-			whole[part.Event] = true
-		}
-	}
-	return whole
+	return checked
 }

@@ -23,16 +23,16 @@ func Known(value float64) Figure { return Figure{Value: value, Known: true} }
 // Unknown makes a figure that has none.
 func Unknown(reason string) Figure { return Figure{Reason: reason} }
 
-// derive returns a figure with the same standing and a value worked out from this one.
-func (f Figure) derive(value func(float64) float64) Figure {
+// mapValue changes the value of a known figure, and keeps all else.
+func (f Figure) mapValue(value func(float64) float64) Figure {
 	if f.Known {
 		f.Value = value(f.Value)
 	}
 	return f
 }
 
-// with adds a caveat, ahead of those that are less grave.
-func (f Figure) with(caveat string) Figure {
+// withCaveat puts a caveat ahead of any that a known figure has, so the gravest is to be added last.
+func (f Figure) withCaveat(caveat string) Figure {
 	switch {
 	case !f.Known || caveat == "":
 	case f.Caveat == "":
@@ -54,27 +54,34 @@ type figureJSON struct {
 
 // MarshalJSON writes an unknown value as null.
 func (f Figure) MarshalJSON() ([]byte, error) {
-	return json.Marshal(figureJSON{nullUnless(f.Known, f.Value), f.Reason, f.Estimated, f.Caveat, f.Source, f.Tokenizer})
+	value := nullUnless(f.Known, f.Value)
+	return json.Marshal(figureJSON{value, f.Reason, f.Estimated, f.Caveat, f.Source, f.Tokenizer})
 }
 
 // UnmarshalJSON is the inverse of MarshalJSON.
 func (f *Figure) UnmarshalJSON(data []byte) error {
 	var in figureJSON
 	err := json.Unmarshal(data, &in)
-	*f = Figure{Reason: in.Reason, Estimated: in.Estimated, Caveat: in.Caveat, Source: in.Source, Tokenizer: in.Tokenizer}
+	*f = Figure{Reason: in.Reason, Estimated: in.Estimated, Caveat: in.Caveat}
+	f.Source, f.Tokenizer = in.Source, in.Tokenizer
 	if in.Value != nil {
 		f.Value, f.Known = *in.Value, true
 	}
 	return err
 }
 
-// nullUnless also rounds away the noise of binary fractions, far below any clock's resolution.
+// nullUnless returns a number for JSON, which is null if it is not known.
 func nullUnless(known bool, value float64) *float64 {
 	if !known {
 		return nil
 	}
-	if math.Abs(value) < 1e6 {
-		value = math.Round(value*1e9) / 1e9
+	return new(withoutFloatNoise(value))
+}
+
+// withoutFloatNoise rounds away the error of binary fractions, which is far below any clock's resolution.
+func withoutFloatNoise(value float64) float64 {
+	if math.Abs(value) < 1e6 { // A larger number has no digits that small.
+		return math.Round(value*1e9) / 1e9
 	}
-	return &value
+	return value
 }

@@ -1,6 +1,9 @@
 package probe
 
-import "tokbeat/probe/internal/diagnose"
+import (
+	"tokbeat/probe/internal/diagnose"
+	"tokbeat/probe/internal/hops"
+)
 
 // A Finding is something wrong, or worth knowing, with its evidence and the next thing to try.
 type Finding struct {
@@ -50,23 +53,27 @@ func (r *Report) Finding(id string) (Finding, bool) {
 	return Finding{}, false
 }
 
-// diagnose fills in the hops and the findings, and adds the findings' caveats to the decode rate.
-func (a *analysis) diagnose() {
-	evidence := a.evidence()
-	a.Hops, a.Findings = []Hop{}, []Finding{}
-	for _, hop := range evidence.Path.Hops {
-		a.Hops = append(a.Hops, Hop{hop.Name, hop.Header})
+// publicHops never returns nil, so that the JSON has a list.
+func publicHops(seen []hops.Hop) []Hop {
+	public := make([]Hop, len(seen))
+	for i, hop := range seen {
+		public[i] = Hop{Name: hop.Name, Header: hop.Header}
 	}
-	for _, f := range diagnose.Findings(evidence) {
-		finding := Finding{
+	return public
+}
+
+// publicFindings never returns nil, so that the JSON has a list.
+func publicFindings(findings []diagnose.Finding) []Finding {
+	public := make([]Finding, len(findings))
+	for i, f := range findings {
+		public[i] = Finding{
 			ID: f.ID, Severity: f.Severity, Summary: f.Summary, Evidence: f.Evidence, Advice: f.Advice,
 			CatchUp: f.CatchUp, Moments: f.Moments, Event: f.Event,
 		}
 		for _, pause := range f.Pauses {
-			pause.Length = *nullUnless(true, pause.Length) // a difference of two times has rounding noise
-			finding.Pauses = append(finding.Pauses, Pause(pause))
+			pause.Length = withoutFloatNoise(pause.Length)
+			public[i].Pauses = append(public[i].Pauses, Pause(pause))
 		}
-		a.Findings = append(a.Findings, finding)
-		a.addRateCaveat(f.RateCaveat)
 	}
+	return public
 }

@@ -13,7 +13,7 @@ const largestUsage = 1 << 30
 
 // channelOf returns the channel of a kind of chunk, or -1 for any other kind of event.
 func channelOf(kind string) int {
-	kinds := [channels]string{reasoningChannel: KindReasoning, answerChannel: KindAnswer, toolChannel: KindTool}
+	kinds := [channelCount]string{reasoningChannel: KindReasoning, answerChannel: KindAnswer, toolChannel: KindTool}
 	return slices.Index(kinds[:], cmp.Or(kind, KindAnswer))
 }
 
@@ -22,7 +22,7 @@ func channelOf(kind string) int {
 func decodeItem(item Item, data string, message *wire.Message, facts *wire.Facts) (isChunk bool) {
 	*message = wire.Message{Kind: wire.Kind(cmp.Or(item.Kind, KindAnswer))}
 	if channel := channelOf(item.Kind); channel >= 0 {
-		*[channels]*string{&message.Reasoning, &message.Answer, &message.Tool}[channel] = data
+		*[channelCount]*string{&message.Reasoning, &message.Answer, &message.Tool}[channel] = data
 		// A token is at least a byte, so a count above the text's size covers something else.
 		if item.Tokens > 0 && (data == "" || item.Tokens <= len(data)) {
 			message.Tokens = item.Tokens

@@ -13,7 +13,7 @@ type Masking struct {
 	// Tokens has the original count of each event whose count the stars changed, by its Seq.
 	Tokens map[int]int `json:"tokens,omitempty"`
 	// Lost is how many more tokens the original text had: reasoning, answer, tool.
-	Lost [channels]int `json:"lost"`
+	Lost [channelCount]int `json:"lost"`
 	// FalseFindings are those about the text that only the stars give.
 	FalseFindings []string `json:"false_findings,omitempty"`
 }
@@ -29,12 +29,12 @@ func maskingBetween(original, masked Trace) *Masking {
 			masking.Tokens[i+1] = count
 		}
 	}
-	was, is := before.estimate(), after.estimate()
+	was, is := before.estimateTokens(), after.estimateTokens()
 	for channel := range masking.Lost {
 		masking.Lost[channel] = was[channel] - is[channel]
 	}
-	report := analyse(before, was)
-	for _, finding := range analyse(after, is).Findings {
+	report := analyse(&before)
+	for _, finding := range analyse(&after).Findings {
 		if _, found := report.Finding(finding.ID); !found && finding.Event > 0 {
 			masking.FalseFindings = append(masking.FalseFindings, finding.ID)
 		}
@@ -43,30 +43,30 @@ func maskingBetween(original, masked Trace) *Masking {
 }
 
 // masking returns the corrections that hold for the log's tokenizer, which may be none.
-func (l *log) masking() Masking {
-	if l.End == nil || l.End.Masking == nil {
+func (s *streamState) masking() Masking {
+	if s.End == nil || s.End.Masking == nil {
 		return Masking{}
 	}
-	masking := *l.End.Masking
-	if masking.Tokenizer != tokenizerFor(l.Header.Tokenizer).Name() {
-		masking.Tokens, masking.Lost = nil, [channels]int{}
+	masking := *s.End.Masking
+	if masking.Tokenizer != s.tokenizer().Name() {
+		masking.Tokens, masking.Lost = nil, [channelCount]int{}
 	}
 	return masking
 }
 
 // restoreCounts believes no count above an event's size in bytes, since a file can say anything.
-func (l *log) restoreCounts() {
-	counts := l.masking().Tokens
+func (s *streamState) restoreCounts() {
+	counts := s.masking().Tokens
 	if len(counts) > 0 {
-		l.events = slices.Clone(l.events) // earlier reports share them
+		s.events = slices.Clone(s.events) // earlier reports share them
 	}
 	for seq, count := range counts {
-		if seq >= 1 && seq <= len(l.events) && l.events[seq-1].IsOutput() && l.events[seq-1].Text != "" {
-			l.events[seq-1].Tokens = min(max(count, 1), len(l.events[seq-1].Text))
+		if seq >= 1 && seq <= len(s.events) && s.events[seq-1].IsOutput() && s.events[seq-1].Text != "" {
+			s.events[seq-1].Tokens = min(max(count, 1), len(s.events[seq-1].Text))
 		}
 	}
 }
 
-func (l *log) isFalseFault(fault textcheck.Fault) bool {
-	return slices.Contains(l.masking().FalseFindings, fault.ID)
+func (s *streamState) isFaultOfMasking(fault textcheck.Fault) bool {
+	return slices.Contains(s.masking().FalseFindings, fault.ID)
 }

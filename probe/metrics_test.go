@@ -39,7 +39,7 @@ func TestOtherToolsOnTheWorkedExample(t *testing.T) {
 	for _, row := range rows {
 		for i, got := range []Figure{row.TTFT, row.ITL, row.TPOT, row.Rate} {
 			if value := want[row.ID][i]; value == none {
-				unknown(t, notPrinted, got)
+				unknown(t, "does not print", got)
 			} else {
 				figures{row.ID: {got, value}}.check(t)
 			}
@@ -138,17 +138,17 @@ func TestUnknownIsNotZero(t *testing.T) {
 	unknown(t, "at once", newReply().say(250, "Hi there you").done().Metrics.DecodeRate)
 
 	whole := newReply().raw(500, `{"choices":[{"message":{"content":"Hi there"},"finish_reason":"stop"}]}`).end(500, EOF)
-	unknown(t, notStreamed, whole.Metrics.TTFT, whole.Metrics.DecodeRate)
+	unknown(t, reasonNotStreamed, whole.Metrics.TTFT, whole.Metrics.DecodeRate)
 	figures{"end-to-end": {whole.Metrics.E2ERate, 4}}.check(t)
 
 	r := newReply().words("content", 11, 300, 10)
 	r.Header.Origin = OriginUnknown
 	m = r.done().Metrics
-	unknown(t, noRequestTime, m.TTFT, m.E2E, m.E2ERate)
+	unknown(t, reasonNoRequestTime, m.TTFT, m.E2E, m.E2ERate)
 	figures{"decode": {m.DecodeRate, 100}}.check(t)
 
 	bare := untimed(joinReads(r.Reads))
-	unknown(t, noTimes, bare.Metrics.TTFT, bare.Metrics.DecodeRate, bare.Gaps.Median(), bare.ITL.Median())
+	unknown(t, reasonNoTimes, bare.Metrics.TTFT, bare.Metrics.DecodeRate, bare.Gaps.Median(), bare.ITL.Median())
 	figures{"N": {bare.Tokens.Output, 11}}.check(t)
 
 	if text, _ := json.Marshal(Unknown("why")); string(text) != `{"value":null,"reason":"why"}` {

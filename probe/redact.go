@@ -17,8 +17,8 @@ type Redaction struct {
 	// Tokens has each event's count, in order. A count from the tokenizer is negative.
 	Tokens []int `json:"tokens"`
 	// Estimates and Sizes are the whole text's tokens and bytes: reasoning, answer, tool.
-	Estimates [channels]int `json:"estimates"`
-	Sizes     [channels]int `json:"sizes"`
+	Estimates [channelCount]int `json:"estimates"`
+	Sizes     [channelCount]int `json:"sizes"`
 	// Findings are those that need the original's text or framing.
 	Findings []RedactedFinding `json:"findings,omitempty"`
 	// Unread has the Seq of each event with output of a kind that is not read, in order.
@@ -32,6 +32,16 @@ func (r *Redaction) hadUnreadOutput(seq int) (found bool) {
 		_, found = slices.BinarySearch(r.Unread, seq)
 	}
 	return found
+}
+
+// faultsUpTo returns the faults that the original had in its first events. Redacted text has none of its own to find.
+func (r *Redaction) faultsUpTo(seq int) (faults []textcheck.Fault) {
+	for _, finding := range r.Findings {
+		if finding.Event >= 1 && finding.Event <= seq {
+			faults = append(faults, textcheck.Fault{ID: finding.ID, Event: finding.Event})
+		}
+	}
+	return faults
 }
 
 // A RedactedFinding is all that a redacted stream keeps of a finding about its text.
@@ -90,15 +100,15 @@ func (s *Stream) Redacted() Trace {
 		header.Redaction = l.redaction()
 	}
 	if trace.End != nil {
-		trace.End = redactEnd(*trace.End, l.limit)
+		trace.End = redactEnd(*trace.End, l.limitErr)
 	}
 	return trace
 }
 
 // redaction works out all that needs the text.
-func (l *log) redaction() *Redaction {
+func (l *streamState) redaction() *Redaction {
 	r := &Redaction{
-		Tokens: make([]int, len(l.events)), Estimates: l.estimate(), AnswerStart: textcheck.AnswerStart(l.texts[answerChannel]),
+		Tokens: make([]int, len(l.events)), Estimates: l.estimateTokens(), AnswerStart: textcheck.AnswerStart(l.texts[answerChannel]),
 	}
 	for i, e := range l.events {
 		if r.Tokens[i] = e.Tokens; e.Estimated {
@@ -111,7 +121,7 @@ func (l *log) redaction() *Redaction {
 	for channel, text := range l.texts {
 		r.Sizes[channel] = len(text)
 	}
-	for _, finding := range analyse(*l, r.Estimates).Findings {
+	for _, finding := range analyse(l).Findings {
 		if finding.Event > 0 {
 			r.Findings = append(r.Findings, RedactedFinding{finding.ID, finding.Event})
 		}
@@ -141,9 +151,9 @@ func keepHeaders(headers map[string]string) map[string]string {
 }
 
 // redactReads gives each read the redacted form of the events that it completed.
-func redactReads(l *log) []Read {
+func redactReads(l *streamState) []Read {
 	reads := make([]Read, len(l.Reads))
-	if unit := l.Header.Unit; unit != UnitBytes && !l.refused() {
+	if unit := l.Header.Unit; unit != UnitBytes && !l.hasErrorStatus() {
 		for i, read := range l.Reads {
 			reads[i] = redactItem(unit, read)
 		}
@@ -160,9 +170,9 @@ func redactReads(l *log) []Read {
 	}
 	for i, read := range l.Reads {
 		last := i == len(reads)-1
-		if l.refused() && last {
+		if l.hasErrorStatus() && last {
 			data[i] = []byte(redactErrorBody(joinReads(l.Reads)))
-		} else if !l.refused() && framer.Feed(read.Data, write) == nil && last {
+		} else if !l.hasErrorStatus() && framer.Feed(read.Data, write) == nil && last {
 			framer.Close(write)
 		}
 	}

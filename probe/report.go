@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -39,10 +40,9 @@ type Report struct {
 	// Trace is the stream up to the report's moment.
 	Trace Trace `json:"-"`
 
-	events          []Event
-	silence         float64 // in milliseconds, from the last output to the end of a stream that did not finish
-	onlyLacksCounts bool    // the decode rate is unknown, but the gaps still show how the stream reads
-	oneToOne        bool    // the server sends one token an event, whatever the tokenizer says
+	events       []Event
+	scope        windowScope
+	finalSilence float64 // in milliseconds, from the last chunk to the end of a stream that broke off
 }
 
 // RequestSummary is what a report says of the request.
@@ -75,50 +75,28 @@ func (c Counts) MarshalJSON() ([]byte, error) {
 	}{nullUnless(isKnown, float64(c.Reads)), fields(c)})
 }
 
-// Metrics are the client-side figures. Times are in milliseconds from the request.
-type Metrics struct {
-	Headers        Figure `json:"headers_ms"`
-	FirstEvent     Figure `json:"first_event_ms"`
-	TTFT           Figure `json:"ttft_ms"`
-	FirstAnswer    Figure `json:"first_answer_ms"`
-	E2E            Figure `json:"e2e_ms"`
-	DecodeRate     Figure `json:"decode_tps"`
-	E2ERate        Figure `json:"e2e_tps"`
-	TPOT           Figure `json:"tpot_ms"`
-	SmoothingDelay Figure `json:"smoothing_delay_ms"`
-}
-
 // Event returns the event at an index from 0 up to Counts.Events.
 func (r *Report) Event(index int) Event {
 	event := r.events[index]
-	event.Tokens, event.Estimated = r.tokensOf(&event)
+	event.Tokens, event.Estimated = r.scope.tokensOf(&event)
 	return event
 }
 
-func (r *Report) tokensOf(e *Event) (count int, estimated bool) {
-	if r.oneToOne && e.Estimated && r.inWindow(e) {
-		return 1, false
-	}
-	return e.Tokens, e.Estimated
-}
-
-func (r *Report) inWindow(e *Event) bool { return e.IsOutput() && (!r.Window.Hidden || e.isVisible()) }
-
 // Raw returns an event's bytes as they came.
 func (r *Report) Raw(e Event) string {
-	first, wanted := e.Read, int(e.rawSize+e.rawTail)
+	first, wanted := e.Read, int(e.rawSize+e.bytesAfter)
 	for have := 0; have < wanted; {
 		first--
 		have += len(r.Trace.Reads[first].Data)
 	}
 	body := joinReads(r.Trace.Reads[first:e.Read])
-	return strings.Clone(body[len(body)-wanted : len(body)-int(e.rawTail)])
+	return strings.Clone(body[len(body)-wanted : len(body)-int(e.bytesAfter)])
 }
 
 // Reads is Counts.Reads, or the reason why that is unknown.
 func (r *Report) Reads() Figure {
 	if r.Trace.Header.Unit != UnitBytes {
-		return Unknown(noReads)
+		return Unknown(reasonNoReads)
 	}
 	return Known(float64(r.Counts.Reads))
 }
@@ -159,8 +137,13 @@ func (r *Report) MarshalJSON() ([]byte, error) {
 	}{(*fields)(r), r.Verdict(), events})
 }
 
-func summariseRequest(h Header, model string) RequestSummary {
-	summary := RequestSummary{URL: h.Request.URL, Model: model, AcceptEncoding: h.Request.Headers["accept-encoding"], Note: h.Note}
+func summariseRequest(h Header, modelInReply string) RequestSummary {
+	summary := RequestSummary{
+		URL:            h.Request.URL,
+		Model:          cmp.Or(h.Request.Model, modelInReply),
+		AcceptEncoding: h.Request.Headers["accept-encoding"],
+		Note:           h.Note,
+	}
 	if !h.Started.IsZero() {
 		summary.Started = h.Started.UTC().Format(time.RFC3339Nano)
 	}

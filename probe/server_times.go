@@ -1,6 +1,9 @@
 package probe
 
-import "tokbeat/probe/units"
+import (
+	"tokbeat/probe/internal/wire"
+	"tokbeat/probe/units"
+)
 
 // ServerTimes are what the server says of itself, on its own clock, in milliseconds.
 type ServerTimes struct {
@@ -17,43 +20,38 @@ type Phase struct {
 	Clock string  `json:"clock"` // client or server
 }
 
-func (a *analysis) serverTimes() ServerTimes {
-	f := a.facts
-	times := ServerTimes{reported(f.LoadMs), reported(f.QueueMs), reported(f.PrefillMs), reported(f.TPOTMs)}
-	if !times.TPOT.Known && f.DecodeMs.Known && f.Output.Value > 1 {
-		// Servers disagree on the divisor, so the client's is used: the first token comes out of prefill.
-		times.TPOT = Known(f.DecodeMs.Value / float64(f.Output.Value-1))
+func serverTimes(facts wire.Facts) ServerTimes {
+	times := ServerTimes{
+		Load:    reportedFigure(facts.LoadMs),
+		Queue:   reportedFigure(facts.QueueMs),
+		Prefill: reportedFigure(facts.PrefillMs),
+		TPOT:    reportedFigure(facts.TPOTMs),
+	}
+	if !times.TPOT.Known && facts.DecodeMs.Known && facts.Output.Value > 1 {
+		// Servers disagree on the divisor. This one matches the client's TPOT: prefill makes the first token.
+		times.TPOT = Known(facts.DecodeMs.Value / float64(facts.Output.Value-1))
 	}
 	return times
 }
 
 // waitPhases splits TTFT into what the client timed, what the server reported, and the rest.
-func (a *analysis) waitPhases() []Phase {
+func waitPhases(ttft Figure, connection Connection, server ServerTimes) []Phase {
 	phases := []Phase{}
-	if !a.Metrics.TTFT.Known {
+	if !ttft.Known {
 		return phases
 	}
-	rest := a.Metrics.TTFT.Value
+	rest := ttft.Value
 	add := func(name string, ms float64, clock string) {
 		if ms > 0 {
 			phases, rest = append(phases, Phase{name, ms, clock}), rest-ms
 		}
 	}
-	if connection := a.connection(); connection != nil {
-		add("DNS", units.Ms(connection.DNS), "client")
-		add("connect", units.Ms(connection.Connect), "client")
-		add("TLS", units.Ms(connection.TLS), "client")
-	}
-	add("model load", a.Server.Load.Value, "server")
-	add("queue", a.Server.Queue.Value, "server")
-	add("prefill", a.Server.Prefill.Value, "server")
+	add("DNS", units.Ms(connection.DNS), "client")
+	add("connect", units.Ms(connection.Connect), "client")
+	add("TLS", units.Ms(connection.TLS), "client")
+	add("model load", server.Load.Value, "server")
+	add("queue", server.Queue.Value, "server")
+	add("prefill", server.Prefill.Value, "server")
 	add("unexplained", rest, "client")
 	return phases
-}
-
-func (a *analysis) connection() *Connection {
-	if a.log.Response == nil {
-		return nil
-	}
-	return a.log.Response.Connection
 }

@@ -30,8 +30,8 @@ var sloFigures = map[string]struct {
 // longestSilence includes the one that a broken stream ended in.
 func longestSilence(r *Report) Figure {
 	longest := r.Gaps.Largest()
-	if r.silence > longest.Value {
-		return Known(r.silence)
+	if r.finalSilence > longest.Value {
+		return Known(r.finalSilence)
 	}
 	return longest
 }

@@ -24,15 +24,15 @@ type Stream struct {
 	framer         wire.Framer
 	decoder        *wire.Decoder
 	message        wire.Message
-	texts          [channels]strings.Builder
+	texts          [channelCount]strings.Builder
 	bodyBytes      int
 	textlessTokens int // of the chunks that came without their text
 	lastOutput     int // Seq of the last output event
-	draft          log
+	draft          streamState
 
 	// mu guards only the hand-over of the log, so that a report never waits for the parser.
 	mu        sync.Mutex
-	published log
+	published streamState
 }
 
 // Inspect reads a whole trace.
@@ -55,8 +55,8 @@ func (s *Stream) Begin(h Header) {
 }
 
 func (s *Stream) startWith(decoder *wire.Decoder) {
-	s.decoder, s.draft.prefixes = decoder, new([channels]tokens.Prefixes)
-	s.draft.facts = []atEvent[wire.Facts]{{0, decoder.Facts}}
+	s.decoder, s.draft.tokenCache = decoder, new([channelCount]tokens.Prefixes)
+	s.draft.factHistory = []atEvent[wire.Facts]{{0, decoder.Facts}}
 }
 
 // rereadIfNeeded decodes all the reads again when an event has shown that those before it were misread, which happens
@@ -66,8 +66,8 @@ func (s *Stream) rereadIfNeeded() (reread bool) {
 		return false
 	}
 	decoder, reads := s.decoder.Restarted(), s.draft.Reads
-	s.draft = log{Trace: Trace{Header: s.draft.Header, Response: s.draft.Response}}
-	s.framer, s.texts, s.bodyBytes, s.lastOutput = wire.Framer{}, [channels]strings.Builder{}, 0, 0
+	s.draft = streamState{Trace: Trace{Header: s.draft.Header, Response: s.draft.Response}}
+	s.framer, s.texts, s.bodyBytes, s.lastOutput = wire.Framer{}, [channelCount]strings.Builder{}, 0, 0
 	s.startWith(decoder)
 	for _, read := range reads {
 		s.takeRead(read)
@@ -79,16 +79,16 @@ func (s *Stream) takeRead(r Read) {
 	s.draft.Reads = append(s.draft.Reads, r)
 	s.bodyBytes += len(r.Data)
 	switch unit := s.draft.Header.Unit; {
-	case s.draft.refused(): // the body is an error page, which End takes whole
+	case s.draft.hasErrorStatus(): // the body is an error page, which End takes whole
 	case unit == UnitBytes:
 		err := s.framer.Feed(r.Data, s.takeFrame)
-		s.draft.limit = cmp.Or(s.draft.limit, err)
+		s.draft.limitErr = cmp.Or(s.draft.limitErr, err)
 	case unit == UnitEvent:
 		s.takeDecoded(r)
 	default:
 		s.takeFrame(wire.Frame{Name: r.item().Name, Data: r.Data, Start: s.bodyBytes - len(r.Data), End: s.bodyBytes})
 	}
-	s.draft.closed = len(s.draft.events)
+	s.draft.eventsBeforeEnd = len(s.draft.events)
 	if !s.rereadIfNeeded() && s.discards() {
 		s.draft.Reads[len(s.draft.Reads)-1] = Read{At: r.At, WireBytes: s.draft.Header.Unit.wireSize(r), Lag: r.Lag}
 	}
@@ -98,7 +98,7 @@ func (s *Stream) takeRead(r Read) {
 // since that is where several choices or missing blank lines show, and both make the stream look back.
 func (s *Stream) discards() bool {
 	const keptReads = 16
-	return s.DiscardBytes && len(s.draft.Reads) > keptReads && !s.draft.refused()
+	return s.DiscardBytes && len(s.draft.Reads) > keptReads && !s.draft.hasErrorStatus()
 }
 
 // Respond implements Sink.
@@ -112,11 +112,11 @@ func (s *Stream) Read(r Read) {
 	if s.draft.End != nil {
 		return
 	}
-	if s.draft.limit = s.checkLimits(r); s.draft.limit == nil {
+	if s.draft.limitErr = s.checkLimits(r); s.draft.limitErr == nil {
 		s.takeRead(r)
 	}
-	if s.draft.limit != nil {
-		s.End(End{At: r.At, Cause: Limit, Detail: s.draft.limit.Error()})
+	if s.draft.limitErr != nil {
+		s.End(End{At: r.At, Cause: Limit, Detail: s.draft.limitErr.Error()})
 		return
 	}
 	s.publish()
@@ -124,9 +124,9 @@ func (s *Stream) Read(r Read) {
 
 func (s *Stream) checkLimits(r Read) error {
 	switch size := s.bodyBytes + len(r.Data); {
-	case size > maxErrorBodyBytes && s.draft.refused():
+	case size > maxErrorBodyBytes && s.draft.hasErrorStatus():
 		return errErrorBodySize
-	case size > maxBodyBytes && s.draft.encoding() != "":
+	case size > maxBodyBytes && s.draft.contentEncoding() != "":
 		return errDecodedSize
 	case size > maxBodyBytes:
 		return errBodySize
@@ -141,7 +141,7 @@ func (s *Stream) End(e End) {
 	if s.draft.End != nil {
 		return
 	}
-	if s.draft.refused() && s.bodyBytes > 0 {
+	if s.draft.hasErrorStatus() && s.bodyBytes > 0 {
 		s.takeFrame(wire.Frame{Name: "error", Data: joinReads(s.draft.Reads), End: s.bodyBytes})
 	} else if e.Cause != Limit {
 		for again := true; again; again = s.rereadIfNeeded() {
@@ -154,8 +154,8 @@ func (s *Stream) End(e End) {
 }
 
 func (s *Stream) takeFrame(frame wire.Frame) {
-	if s.draft.limit == nil {
-		s.draft.limit = s.decoder.Decode(frame, s.framer.Framing(), &s.message)
+	if s.draft.limitErr == nil {
+		s.draft.limitErr = s.decoder.Decode(frame, s.framer.Framing(), &s.message)
 	}
 	s.addEvent(frame, strings.HasPrefix(frame.Data, "{"), false)
 }
@@ -166,7 +166,7 @@ func (s *Stream) takeDecoded(r Read) {
 	isChunk := decodeItem(item, r.Data, &s.message, &s.decoder.Facts)
 	if isChunk && r.Data == "" {
 		if s.textlessTokens += min(s.message.Tokens, maxTextlessTokens+1); s.textlessTokens > maxTextlessTokens {
-			s.draft.limit = errTokenCount
+			s.draft.limitErr = errTokenCount
 		}
 	}
 	// For other tools' formulas, each event but the terminator is taken to have come as a JSON object.
@@ -176,10 +176,10 @@ func (s *Stream) takeDecoded(r Read) {
 // addEvent makes an event of s.message, unless a limit has been passed.
 func (s *Stream) addEvent(frame wire.Frame, isJSON, isChunk bool) {
 	d, m := &s.draft, &s.message
-	if d.limit == nil && len(d.events) >= maxEvents {
-		d.limit = errEventCount
+	if d.limitErr == nil && len(d.events) >= maxEvents {
+		d.limitErr = errEventCount
 	}
-	if d.limit != nil {
+	if d.limitErr != nil {
 		return
 	}
 	event := Event{
@@ -187,30 +187,30 @@ func (s *Stream) addEvent(frame wire.Frame, isJSON, isChunk bool) {
 		IsEmptyReasoning: m.MarksReasoning && !m.HasText(),
 		noChoices:        m.NoChoices, isJSON: isJSON,
 		hasUnreadOutput: m.Unread != "" || d.Header.Redaction.hadUnreadOutput(len(d.events)+1),
-		rawSize:         int32(frame.End - frame.Start), rawTail: int32(s.bodyBytes - frame.End),
+		rawSize:         int32(frame.End - frame.Start), bytesAfter: int32(s.bodyBytes - frame.End),
 	}
 	if frame.Unframed && d.firstUnframed.seq == 0 {
 		d.firstUnframed = atEvent[time.Duration]{event.Seq, d.Reads[event.Read-1].At}
 		d.backdate(&event)
 	}
 	if s.discards() {
-		event.rawSize, event.rawTail = 0, 0
+		event.rawSize, event.bytesAfter = 0, 0
 	}
 	event.At = d.Reads[event.Read-1].At
 	event.IsSameRead = len(d.events) > 0 && d.events[len(d.events)-1].Read == event.Read
 	if isChunk || m.HasText() {
 		s.takeText(&event)
 	}
-	d.add(event, m, s.decoder.Facts)
+	d.addEvent(event, m, s.decoder.Facts)
 }
 
 func (s *Stream) takeText(event *Event) {
 	m := &s.message
-	for channel, text := range [channels]string{m.Reasoning, m.Answer, m.Tool} {
+	for channel, text := range [channelCount]string{m.Reasoning, m.Answer, m.Tool} {
 		if text != "" {
 			s.texts[channel].WriteString(text)
 			s.draft.texts[channel] = s.texts[channel].String()
-			event.sizes[channel] = int32(len(text))
+			event.textSizes[channel] = int32(len(text))
 			event.channelSet |= 1 << channel
 		}
 	}
@@ -245,7 +245,7 @@ func (s *Stream) publish() {
 	s.mu.Unlock()
 }
 
-func (s *Stream) snapshot() log {
+func (s *Stream) snapshot() streamState {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.published
@@ -255,7 +255,7 @@ func (s *Stream) snapshot() log {
 func (s *Stream) Trace() Trace { return s.snapshot().Trace }
 
 // Err names the limit that the stream has passed, if any.
-func (s *Stream) Err() error { return s.snapshot().limit }
+func (s *Stream) Err() error { return s.snapshot().limitErr }
 
 // Terminated reports whether the dialect's last event has come.
 func (s *Stream) Terminated() bool {
@@ -273,20 +273,7 @@ func (s *Stream) Report() *Report { return s.ReportAt(math.MaxInt64) }
 // ReportAt analyses what had arrived by a moment. It equals the Report of a Stream fed only that much,
 // but that it knows from the start which of several choices is inspected.
 func (s *Stream) ReportAt(at time.Duration) *Report {
-	l := s.snapshot()
-	l.cutAt(at)
-	return analyse(l, l.estimate())
-}
-
-// estimate counts each channel's whole text, so that it does not depend on where events were cut.
-func (l *log) estimate() (counts [channels]int) {
-	for channel, text := range l.texts {
-		if redaction := l.Header.Redaction; redaction != nil {
-			counts[channel] = redaction.estimateOf(channel, len(text))
-		} else if text != "" {
-			count := l.prefixes[channel].Count(tokenizerFor(l.Header.Tokenizer), text)
-			counts[channel] = count + min(max(l.masking().Lost[channel], -count), len(text))
-		}
-	}
-	return counts
+	state := s.snapshot()
+	state.truncateTo(at)
+	return analyse(&state)
 }

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"time"
 
 	"tokbeat/probe/units"
@@ -19,11 +18,12 @@ type ToolRow struct {
 	Differs string `json:"differs"`
 }
 
-// A moment is where a tool starts or stops a clock.
-type moment int
+// A milestone is where a tool starts or stops a clock.
+type milestone int
 
 const (
-	sent moment = iota + 1
+	noMilestone milestone = iota
+	requestSent
 	firstChoice
 	firstText // answer or reasoning
 	firstOutput
@@ -36,104 +36,105 @@ const (
 	streamEnd
 )
 
-// A tally is what a tool divides by.
-type tally int
+// A divisor is what a tool divides by.
+type divisor int
 
 const (
-	usageTokens   tally = iota + 1 // the server's count, else the tool's tokenizer
-	usageOrEvents                  // the server's count, else the output events
-	ownTextTokens                  // the tool's tokenizer over answer and reasoning
+	usageTokens   divisor = iota + 1 // the server's count, else the tool's tokenizer
+	usageOrEvents                    // the server's count, else the output events
+	ownTextTokens                    // the tool's tokenizer over answer and reasoning
 	ownAnswerTokens
 	choiceEvents
 	textEvents
 	jsonEvents // but not the usage event, which the tool never asks for
 )
 
-// A quotient is a time over a count, less one if the count is of fence posts. The zero value is not printed.
-type quotient struct {
-	from, to moment
-	per      tally
-	lessOne  bool
+// A timePerCount is a formula that divides a time by a count. The zero value is a figure that the tool lacks.
+type timePerCount struct {
+	from, to milestone
+	per      divisor
+	lessOne  bool // the first thing counted starts the time, so it is left out
 }
 
 // tools holds each tool's OpenAI chat formulas with default options, as read from its source at that version.
 var tools = []struct {
 	id, version      string
-	ttft             moment
-	itl, tpot, rate  quotient
+	ttft             milestone
+	itl, tpot, rate  timePerCount
 	usesServerClock  bool
 	formula, differs string
 }{
 	{
 		id: "aiperf", version: "db4f639", ttft: firstText,
-		itl:     quotient{firstText, lastText, ownTextTokens, true},
-		rate:    quotient{firstText, lastText, ownTextTokens, true},
+		itl:     timePerCount{firstText, lastText, ownTextTokens, true},
+		rate:    timePerCount{firstText, lastText, ownTextTokens, true},
 		formula: "ITL = (last−first)/(N−1); tok/s = 1/ITL", differs: "uses its own tokenizer",
 	},
 	{
 		id: "genai-perf", version: "263c5f6", ttft: firstAnswer,
-		itl:     quotient{firstAnswer, lastAnswer, ownAnswerTokens, true},
-		rate:    quotient{firstAnswer, lastAnswer, ownAnswerTokens, true},
+		itl:     timePerCount{firstAnswer, lastAnswer, ownAnswerTokens, true},
+		rate:    timePerCount{firstAnswer, lastAnswer, ownAnswerTokens, true},
 		formula: "ITL = (last−first)/(N−1); tok/s = 1/ITL", differs: "ignores reasoning",
 	},
 	{
 		id: "vllm", version: "0.10.2", ttft: firstChoice,
-		itl:     quotient{firstChoice, lastChoice, choiceEvents, true},
-		tpot:    quotient{firstChoice, lastJSON, usageTokens, true},
+		itl:     timePerCount{firstChoice, lastChoice, choiceEvents, true},
+		tpot:    timePerCount{firstChoice, lastJSON, usageTokens, true},
 		formula: "TPOT = (E2E−TTFT)/(N−1); ITL = event gaps", differs: "empty events stop TTFT",
 	},
 	{
 		id: "sglang", version: "00f9ec4", ttft: firstText,
-		itl:     quotient{firstText, lastText, textEvents, true},
-		tpot:    quotient{firstText, streamEnd, usageTokens, true},
+		itl:     timePerCount{firstText, lastText, textEvents, true},
+		tpot:    timePerCount{firstText, streamEnd, usageTokens, true},
 		formula: "TPOT = (end−TTFT)/(N−1); ITL = chunk gaps", differs: "runs on to [DONE]",
 	},
 	{
 		id: "guidellm", version: "ee7a774", ttft: firstOutput,
-		itl:     quotient{firstOutput, lastOutput, usageOrEvents, true},
-		tpot:    quotient{sent, lastOutput, usageOrEvents, false},
-		rate:    quotient{sent, streamEnd, usageOrEvents, false},
+		itl:     timePerCount{firstOutput, lastOutput, usageOrEvents, true},
+		tpot:    timePerCount{requestSent, lastOutput, usageOrEvents, false},
+		rate:    timePerCount{requestSent, streamEnd, usageOrEvents, false},
 		formula: "TPOT = last/N; tok/s = N/end", differs: "TPOT includes the wait",
 	},
 	{
 		id: "llmperf", version: "f1d6bed", ttft: firstAnswer,
-		itl:     quotient{sent, lastAnswer, jsonEvents, false},
-		rate:    quotient{sent, streamEnd, ownAnswerTokens, false},
+		itl:     timePerCount{requestSent, lastAnswer, jsonEvents, false},
+		rate:    timePerCount{requestSent, streamEnd, ownAnswerTokens, false},
 		formula: "ITL = last/events; tok/s = N/end", differs: "ITL includes the wait",
 	},
 	{
 		id: "inference-perf", version: "7de5ef2", ttft: firstAnswer,
-		itl:     quotient{firstAnswer, lastAnswer, ownAnswerTokens, true},
-		tpot:    quotient{firstAnswer, lastAnswer, ownAnswerTokens, true},
+		itl:     timePerCount{firstAnswer, lastAnswer, ownAnswerTokens, true},
+		tpot:    timePerCount{firstAnswer, lastAnswer, ownAnswerTokens, true},
 		formula: "TPOT = (last−first)/(N−1)", differs: "ignores reasoning",
 	},
 	{
 		id: "ollama", version: "fb30760", usesServerClock: true,
-		rate:    quotient{firstOutput, lastOutput, usageTokens, false},
+		rate:    timePerCount{firstOutput, lastOutput, usageTokens, false},
 		formula: "tok/s = N/eval_duration", differs: "divides N, not N−1",
 	},
 	{
 		id: "vllm-2026", version: "PR 55508", ttft: firstChoice,
-		itl:     quotient{firstChoice, lastChoice, choiceEvents, true},
-		tpot:    quotient{firstChoice, lastChoice, usageTokens, true},
+		itl:     timePerCount{firstChoice, lastChoice, choiceEvents, true},
+		tpot:    timePerCount{firstChoice, lastChoice, usageTokens, true},
 		formula: "TPOT = (E2E−TTFT)/(N−1); ITL = event gaps", differs: "ends before the usage",
 	},
 }
 
-const notPrinted = "the tool does not print it"
-
-func (a *analysis) toolRows() []ToolRow {
+// toolRows applies each tool's formulas to the stream, given the ledger's count of the output.
+func toolRows(s *survey, output Figure) []ToolRow {
 	rows := make([]ToolRow, len(tools))
 	for i, tool := range tools {
 		row := ToolRow{
 			ID: tool.id, Version: tool.version, Formula: tool.formula, Differs: tool.differs,
-			TTFT: a.elapsed(sent, tool.ttft), ITL: a.timePer(tool.itl), TPOT: a.timePer(tool.tpot),
-			Rate: a.timePer(tool.rate).derive(func(ms float64) float64 { return 1000 / ms }),
+			TTFT: timeBetween(s, requestSent, tool.ttft),
+			ITL:  tool.itl.apply(s, output),
+			TPOT: tool.tpot.apply(s, output),
+			Rate: tool.rate.apply(s, output).mapValue(func(ms float64) float64 { return 1000 / ms }),
 		}
-		if tool.usesServerClock && a.facts.DecodeMs.Known {
-			row.Rate = rate(a.Tokens.Output, reported(a.facts.DecodeMs))
+		if tool.usesServerClock && s.facts.DecodeMs.Known {
+			row.Rate = tokensPerSecond(output, reportedFigure(s.facts.DecodeMs))
 		} else if tool.usesServerClock && row.Rate.Known {
-			row.Rate = row.Rate.with("the client's clock stands in for the server's")
+			row.Rate = row.Rate.withCaveat("the client's clock stands in for the server's")
 			row.Rate.Estimated = true
 		}
 		rows[i] = row
@@ -141,16 +142,17 @@ func (a *analysis) toolRows() []ToolRow {
 	return rows
 }
 
-func (a *analysis) timePer(q quotient) Figure {
-	ms := a.elapsed(q.from, q.to)
+// apply returns the time for each thing counted, in milliseconds.
+func (f timePerCount) apply(s *survey, output Figure) Figure {
+	ms := timeBetween(s, f.from, f.to)
 	if !ms.Known {
 		return ms
 	}
-	count := a.tally(q.per)
+	count := f.per.count(s, output)
 	if !count.Known {
 		return count
 	}
-	if q.lessOne {
+	if f.lessOne {
 		count.Value--
 	}
 	if count.Value < 1 || ms.Value <= 0 {
@@ -160,53 +162,60 @@ func (a *analysis) timePer(q quotient) Figure {
 	return ms
 }
 
-func (a *analysis) elapsed(from, to moment) Figure {
-	start, began := a.when(from)
-	stop, stopped := a.when(to)
+func timeBetween(s *survey, from, to milestone) Figure {
+	start, hasStart := from.time(s)
+	stop, hasStop := to.time(s)
 	switch {
-	case to == 0:
-		return Unknown(notPrinted)
-	case !a.Timed():
-		return Unknown(noTimes)
-	case a.facts.Whole:
-		return Unknown(notStreamed)
-	case !began || !stopped:
+	case to == noMilestone:
+		return Unknown("the tool does not print it")
+	case !s.isTimed():
+		return Unknown(reasonNoTimes)
+	case s.facts.Whole:
+		return Unknown(reasonNotStreamed)
+	case !hasStart || !hasStop:
 		return Unknown("no event that the tool counts")
-	case from == sent:
-		return a.sinceRequest(stop)
+	case from == requestSent:
+		return s.sinceRequest(stop)
 	}
 	return Known(units.Ms(stop - start))
 }
 
-func (a *analysis) when(m moment) (at time.Duration, found bool) {
+func (m milestone) time(s *survey) (at time.Duration, found bool) {
 	switch {
-	case m == sent:
+	case m == requestSent:
 		return 0, true
-	case m == streamEnd && a.terminator == nil:
-		return a.log.Duration(), true
+	case m == streamEnd && s.terminator == nil:
+		return s.Duration(), true
 	}
 	event := [...]*Event{
-		firstChoice: a.choices.first, firstText: a.text.first, firstOutput: a.output.first, firstAnswer: a.answer.first,
-		lastChoice: a.choices.last, lastText: a.text.last, lastOutput: a.output.last, lastAnswer: a.answer.last,
-		lastJSON: a.json.last, streamEnd: a.terminator,
+		firstChoice: s.withChoices.first, lastChoice: s.withChoices.last,
+		firstText: s.text.first, lastText: s.text.last,
+		firstOutput: s.chunks.first, lastOutput: s.chunks.last,
+		firstAnswer: s.answer.first, lastAnswer: s.answer.last,
+		lastJSON: s.json.last, streamEnd: s.terminator,
 	}[m]
-	return cmp.Or(event, &Event{}).At, event != nil
+	if event == nil {
+		return 0, false
+	}
+	return event.At, true
 }
 
-func (a *analysis) tally(t tally) Figure {
-	if (t == usageTokens || t == usageOrEvents) && a.Tokens.Output.Source == SourceServer {
-		return a.Tokens.Output
+func (d divisor) count(s *survey, output Figure) Figure {
+	switch {
+	case (d == usageTokens || d == usageOrEvents) && output.Source == SourceServer:
+		return output
+	case d == usageOrEvents:
+		return Known(float64(s.chunks.count))
+	case d == choiceEvents:
+		return Known(float64(s.withChoices.count))
+	case d == textEvents:
+		return Known(float64(s.text.count))
+	case d == jsonEvents:
+		return Known(float64(s.jsonWithoutUsage))
+	case s.textlessChunks > 0: // The divisors that are left all tokenize the text.
+		return Unknown(reasonNoText)
+	case d == ownAnswerTokens:
+		return countFrom(sourceEstimate, s.estimates[answerChannel])
 	}
-	if a.textless > 0 && (t == usageTokens || t == ownTextTokens || t == ownAnswerTokens) {
-		return Unknown(noText)
-	}
-	switch t {
-	case usageTokens, ownTextTokens:
-		return countFrom(sourceEstimate, a.estimates[answerChannel]+a.estimates[reasoningChannel])
-	case ownAnswerTokens:
-		return countFrom(sourceEstimate, a.estimates[answerChannel])
-	}
-	return Known(float64([...]int{
-		usageOrEvents: a.output.count, choiceEvents: a.choices.count, textEvents: a.text.count, jsonEvents: a.jsonWithoutUsage,
-	}[t]))
+	return countFrom(sourceEstimate, s.estimates[answerChannel]+s.estimates[reasoningChannel])
 }

@@ -71,7 +71,7 @@ func (r *Report) judgeFlow() (kind, text string) {
 		return VerdictUneven, tool.Summary
 	case r.Ending.Kind == WasCancelled && r.Gaps.N < diagnose.EnoughGaps:
 		return VerdictUnknown, "Cancelled before the reply was complete."
-	case !rate.Known && !r.onlyLacksCounts:
+	case !rate.Known && !r.lacksOnlyCounts():
 		return VerdictUnknown, "Smoothness is unknown: " + rate.Reason + "."
 	case r.Gaps.N < diagnose.EnoughGaps:
 		return VerdictUnknown, "Too few chunks to judge. The longest gap is " + longest + "."
@@ -89,6 +89,9 @@ func (r *Report) judgeFlow() (kind, text string) {
 	}
 	return kind, text + "."
 }
+
+// lacksOnlyCounts reports whether the gaps show how the stream reads, though it has no token count to give a rate.
+func (r *Report) lacksOnlyCounts() bool { return !r.Window.Tokens.Known && r.Gaps.Max > 0 }
 
 // verdictScope says what a verdict is limited to, if anything.
 func (r *Report) verdictScope() string {

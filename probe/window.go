@@ -1,0 +1,128 @@
+package probe
+
+import "math"
+
+const (
+	// A server is taken to send one token a chunk if there are at least minChunksToMatch chunks, and its count differs
+	// from their number by at most countSlack tokens or countSlackShare of that number.
+	minChunksToMatch = 20
+	countSlack       = 2 // Servers count an end-of-text token or two that have no chunk.
+	countSlackShare  = 0.02
+
+	// Reasoning text shorter than this share of its reported count is a summary of the real reasoning.
+	summaryShare = 0.7
+	// If the server gives no reasoning count, output this many times the estimate must include hidden reasoning.
+	unseenFactor = 1.5
+	// A server's count that is this many times off both the estimate and the number of chunks is suspect.
+	miscountFactor = 2
+	// The output count less the reasoning count is suspect sooner, because servers often round the latter down.
+	hiddenMiscountFactor = 1.15
+)
+
+// A Window is the part of the output that the decode rate is taken over.
+type Window struct {
+	// Hidden is true if reasoning was generated but not streamed.
+	// The window is then the answer and tool events alone.
+	Hidden bool   `json:"hidden_reasoning"`
+	Tokens Figure `json:"tokens"`
+	Span   Figure `json:"span_ms"` // G in the formulas: from the window's first chunk to its last
+
+	// Total is the count behind the end-to-end rate: the ledger's Output, unless that cannot be right.
+	Total Figure `json:"e2e_tokens"`
+
+	// Start is the first chunk's time on the stream's own clock, in milliseconds.
+	Start float64 `json:"-"`
+}
+
+// A windowScope says which chunks are in the decode window, and how many tokens each is taken to hold.
+type windowScope struct {
+	hasHiddenReasoning bool
+	isOneTokenPerChunk bool // the server's count shows it, whatever the tokenizer says
+}
+
+func (w windowScope) contains(e *Event) bool {
+	return e.IsOutput() && (!w.hasHiddenReasoning || e.hasAnswerOrTool())
+}
+
+func (w windowScope) tokensOf(e *Event) (count int, estimated bool) {
+	if w.isOneTokenPerChunk && e.Estimated && w.contains(e) {
+		return 1, false
+	}
+	return e.Tokens, e.Estimated
+}
+
+// A decodeWindow is the chunks that the decode rate covers, and the counts that go with them. It has no times.
+type decodeWindow struct {
+	windowScope
+	output    Figure // the count of the whole output, as in the ledger
+	e2eTokens Figure // the count behind the end-to-end rate
+	tokens    Figure // the count of the window
+	estimate  int    // the tokenizer's count of the window's text
+	chunks    int    // in the window
+}
+
+func (w *decodeWindow) public(d decoding) Window {
+	return Window{Hidden: w.hasHiddenReasoning, Tokens: w.tokens, Span: d.span, Total: w.e2eTokens, Start: d.start}
+}
+
+// chooseWindow decides which chunks the decode rate covers, and how many tokens they hold.
+func chooseWindow(s *survey, output Figure) *decodeWindow {
+	w := &decodeWindow{output: output, e2eTokens: output, tokens: output}
+	w.estimate, w.chunks = s.totalEstimate(), s.chunks.count
+	if output.Source != SourceServer { // Any other count is of what was streamed, so it hides nothing.
+		return w
+	}
+	count, reasoning := int(output.Value)-s.facts.Unstreamed.Value, s.facts.ReasoningTokens.Value
+	isSummary := s.facts.Summarised || float64(s.estimates[reasoningChannel]) < summaryShare*float64(reasoning)
+	hidesUncounted := reasoning <= 0 && impliesHiddenReasoning(s, count)
+	w.hasHiddenReasoning = reasoning > 0 && isSummary || hidesUncounted
+	if w.hasHiddenReasoning {
+		count -= reasoning
+		w.estimate, w.chunks = w.estimate-s.estimates[reasoningChannel], s.answerOrTool.count
+	}
+	w.tokens = countFrom(SourceServer, count)
+	if hidesUncounted || count < 1 || s.facts.SeveralChoices {
+		w.tokens = countFrom(sourceEstimate, w.estimate)
+	}
+	if output.Value < 1 || s.facts.SeveralChoices {
+		w.e2eTokens = countFrom(sourceEstimate, s.totalEstimate())
+	}
+	w.isOneTokenPerChunk = w.tokens.Source == SourceServer && matchesChunks(count, w.chunks)
+	return w
+}
+
+// impliesHiddenReasoning reports whether a server's count is so far above the text that only reasoning explains it.
+func impliesHiddenReasoning(s *survey, count int) bool {
+	showsReasoning := s.emptyReasoning.count > 0 || s.texts[reasoningChannel] != ""
+	hasOtherCause := s.textlessChunks > 0 || s.facts.ToolCalls > 0 || s.facts.SeveralChoices ||
+		s.unread.likely.count > 0 || matchesChunks(count, s.chunks.count)
+	return showsReasoning && !hasOtherCause && float64(count) > unseenFactor*float64(s.totalEstimate())
+}
+
+func matchesChunks(count, chunks int) bool {
+	slack := max(countSlack, countSlackShare*float64(chunks))
+	return chunks >= minChunksToMatch && math.Abs(float64(count-chunks)) <= slack
+}
+
+// hasUncheckedCount reports whether the window's count is the server's, and nothing else confirms or explains it.
+func hasUncheckedCount(s *survey, w *decodeWindow) bool {
+	if w.tokens.Source != SourceServer || s.textlessChunks > 0 {
+		return false
+	}
+	isSumOfChunks := s.hasNativeCounts && math.Abs(w.tokens.Value-float64(s.chunkTokens)) <= countSlack
+	return !w.isOneTokenPerChunk && !isSumOfChunks && unreadInWindow(s, w).count == 0
+}
+
+// isMiscounted reports whether the server's count for the window is far from all other evidence.
+func isMiscounted(s *survey, w *decodeWindow) bool {
+	if !hasUncheckedCount(s, w) || s.facts.ToolCalls > 0 {
+		return false
+	}
+	highFactor := float64(miscountFactor)
+	if w.hasHiddenReasoning {
+		highFactor = hiddenMiscountFactor
+	}
+	isTooLow := w.tokens.Value*miscountFactor < float64(min(w.estimate, w.chunks))
+	isTooHigh := w.tokens.Value > highFactor*float64(max(w.estimate, w.chunks))
+	return isTooLow || isTooHigh
+}
