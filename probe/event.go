@@ -47,6 +47,7 @@ type Event struct {
 	IsSameRead       bool
 
 	noChoices, isJSON   bool
+	isBinary            bool
 	hasUnreadOutput     bool
 	channelSet          uint8               // has bit 1<<channel set for each channel that it has output in
 	textSizes           [channelCount]int32 // of each channel's part of Text
@@ -64,6 +65,9 @@ const (
 
 // IsOutput reports whether the event is a chunk. Its Text is empty if the source has only its time.
 func (e *Event) IsOutput() bool { return e.Tokens > 0 }
+
+// IsBinary reports whether the event came in a binary frame, so that Report.Raw does not give text for it.
+func (e *Event) IsBinary() bool { return e.isBinary }
 
 // IsMultiToken reports whether the event carries more than one token.
 func (e *Event) IsMultiToken() bool { return e.Tokens > 1 }

@@ -186,6 +186,7 @@ func (s *Stream) addEvent(frame wire.Frame, isJSON, isChunk bool) {
 		Seq: len(d.events) + 1, Read: len(d.Reads), Kind: string(m.Kind), Text: m.Detail,
 		IsEmptyReasoning: m.MarksReasoning && !m.HasText(),
 		noChoices:        m.NoChoices, isJSON: isJSON,
+		isBinary:        s.framer.Framing() == wire.EventStream,
 		hasUnreadOutput: m.Unread != "" || d.Header.Redaction.hadUnreadOutput(len(d.events)+1),
 		rawSize:         int32(frame.End - frame.Start), bytesAfter: int32(s.bodyBytes - frame.End),
 	}

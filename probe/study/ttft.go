@@ -91,6 +91,18 @@ type WaitStudy struct {
 	Failure     string             `json:"failure,omitempty"`
 }
 
+// ColdStartFound reports whether the cold request stands out from the noise. That takes it to be slower than the
+// slowest warm request like it, by more than the warm ones differ among themselves.
+func (s WaitStudy) ColdStartFound() bool {
+	return s.ColdStart.N > 0 && s.ColdStart.Min > s.ColdStart.Max-s.ColdStart.Min
+}
+
+// FittedWait is the wait in milliseconds that the fitted line gives for a fresh prompt of this many tokens.
+// It has a meaning only if PerThousand has samples.
+func (s WaitStudy) FittedWait(tokens float64) float64 {
+	return s.Intercept + s.PerThousand.P50*tokens/1000
+}
+
 // Run sends the series, one request at a time, and stops at the first that gives no TTFT.
 // It calls each with the report of every request, including one that failed.
 func (p WaitPlan) Run(ctx context.Context, c *client.Client, each func(*probe.Report)) WaitStudy {

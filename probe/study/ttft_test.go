@@ -74,3 +74,21 @@ func TestACacheMustShowInEveryRound(t *testing.T) {
 		t.Error("a cache was found with no repeated prompt")
 	}
 }
+
+func TestAColdStartMustExceedTheSpreadOfTheWarmRequests(t *testing.T) {
+	for _, c := range []struct {
+		extraWaits []float64
+		want       bool
+	}{{nil, false}, {[]float64{-5}, false}, {[]float64{10, 20}, false}, {[]float64{11, 21}, true}} {
+		if got := (WaitStudy{ColdStart: probe.Summarise(c.extraWaits)}).ColdStartFound(); got != c.want {
+			t.Errorf("a cold request that is slower by %v ms: found = %t", c.extraWaits, got)
+		}
+	}
+}
+
+func TestTheFittedLineHasTheMedianSlope(t *testing.T) {
+	waits := WaitStudy{Intercept: 20, PerThousand: probe.Summarise([]float64{10, 30, 90})}
+	if got := waits.FittedWait(2000); got != 80 {
+		t.Errorf("2,000 tokens wait %v ms, want 20 + 2 × 30", got)
+	}
+}
