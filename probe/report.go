@@ -2,17 +2,16 @@ package probe
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 	"time"
-
-	"tokbeat/probe/units"
 )
 
 // Schema is the version of every JSON report.
 const Schema = 1
 
 // A Report is everything that can be said of a stream up to one moment. It never changes.
+//
+// Its JSON is what tokbeat prints with --json, and can be read back: see [Report.UnmarshalJSON].
 type Report struct {
 	Schema    int            `json:"schema"`
 	Dialect   string         `json:"dialect"`
@@ -65,37 +64,38 @@ type Counts struct {
 	ToolCalls            int `json:"tool_calls"`
 }
 
-// MarshalJSON writes an unknown number of reads as null.
-func (c Counts) MarshalJSON() ([]byte, error) {
-	type fields Counts                      // without this method
-	isKnown := c.Reads > 0 || c.Events == 0 // every event of a stream of bytes came in a read
-	return json.Marshal(struct {
-		Reads *float64 `json:"reads"`
-		fields
-	}{nullUnless(isKnown, float64(c.Reads)), fields(c)})
-}
+// hasReads reports whether Reads is known. Every event of a stream of bytes came in a read, so 0 then means unknown.
+func (c Counts) hasReads() bool { return c.Reads > 0 || c.Events == 0 }
 
-// Event returns the event at an index from 0 up to Counts.Events.
+// Event returns the event at an index from 0 up to Counts.Events, and the zero Event for any other index.
 func (r *Report) Event(index int) Event {
+	if index < 0 || index >= len(r.events) {
+		return Event{}
+	}
 	event := r.events[index]
 	event.Tokens, event.Estimated = r.scope.tokensOf(&event)
 	return event
 }
 
-// Raw returns an event's bytes as they came.
+// Raw returns an event's bytes as they came, or "" if the report does not have them.
 func (r *Report) Raw(e Event) string {
-	first, wanted := e.Read, int(e.rawSize+e.bytesAfter)
-	for have := 0; have < wanted; {
-		first--
-		have += len(r.Trace.Reads[first].Data)
+	if e.Read < 1 || e.Read > len(r.Trace.Reads) {
+		return ""
 	}
-	body := joinReads(r.Trace.Reads[first:e.Read])
+	reads, wanted := r.Trace.Reads[:e.Read], int(e.rawSize+e.bytesAfter)
+	first := len(reads)
+	for have := 0; have < wanted; have += len(reads[first].Data) {
+		if first--; first < 0 {
+			return ""
+		}
+	}
+	body := joinReads(reads[first:])
 	return strings.Clone(body[len(body)-wanted : len(body)-int(e.bytesAfter)])
 }
 
 // Reads is Counts.Reads, or the reason why that is unknown.
 func (r *Report) Reads() Figure {
-	if r.Trace.Header.Unit != UnitBytes {
+	if r.Trace.Header.Unit != UnitBytes || !r.Counts.hasReads() {
 		return Unknown(reasonNoReads)
 	}
 	return Known(float64(r.Counts.Reads))
@@ -103,39 +103,6 @@ func (r *Report) Reads() Figure {
 
 // Timed reports whether the source had times at all.
 func (r *Report) Timed() bool { return r.Clock != ClockNone }
-
-type eventJSON struct {
-	Seq       int      `json:"seq"`
-	At        *float64 `json:"t_ms"`
-	Read      *float64 `json:"read"`
-	Kind      string   `json:"kind"`
-	Tokens    int      `json:"tokens"`
-	Estimated bool     `json:"estimated,omitempty"`
-	Labels    []string `json:"labels"`
-	Text      string   `json:"text"`
-	Detail    string   `json:"detail,omitempty"`
-}
-
-// MarshalJSON adds the verdict, and the list of events, which the screen never needs all at once.
-func (r *Report) MarshalJSON() ([]byte, error) {
-	events := make([]eventJSON, len(r.events))
-	for i := range events {
-		e := r.Event(i)
-		events[i] = eventJSON{
-			Seq: e.Seq, At: nullUnless(r.Timed(), units.Ms(e.At)), Read: nullUnless(r.Reads().Known, float64(e.Read)),
-			Kind: e.Kind, Tokens: e.Tokens, Estimated: e.Estimated, Labels: e.Labels(), Text: e.Text,
-		}
-		if !e.IsOutput() {
-			events[i].Text, events[i].Detail = "", e.Text
-		}
-	}
-	type fields Report // without this method
-	return json.Marshal(struct {
-		*fields
-		Verdict Verdict     `json:"verdict"`
-		Events  []eventJSON `json:"events"`
-	}{(*fields)(r), r.Verdict(), events})
-}
 
 func summariseRequest(h Header, modelInReply string) RequestSummary {
 	summary := RequestSummary{
