@@ -18,82 +18,103 @@ const (
 	TimedOut      = "timeout"
 	WasCancelled  = "cancelled"
 	UnknownEnding = "unknown" // it closed cleanly, in a format whose ending cannot be read
-	longestDetail = 400
 )
 
-// An Ending is how a stream stopped.
+// An Ending is how a stream stopped, judged from its events and its [End] together.
 type Ending struct {
 	Kind   string `json:"kind"`
 	Finish string `json:"finish,omitempty"` // the vendor's own word
-	Detail string `json:"detail,omitempty"`
+	Detail string `json:"detail,omitempty"` // for people to read
 	Status int    `json:"status,omitempty"` // of the HTTP response
+
+	// Code is set if Detail gives one of tokbeat's own reasons, and never for a server's words.
+	Code EndCode `json:"-"`
 }
 
 func findEnding(s *survey) Ending {
-	ending := Ending{Finish: s.facts.Finish}
+	const maxDetailBytes = 400
+	ending := Ending{Kind: Streaming}
+	if s.End != nil {
+		ending = judgeEnd(s, *s.End)
+	}
+	ending.Finish, ending.Detail = s.facts.Finish, shorten(ending.Detail, maxDetailBytes)
 	if s.Response != nil {
 		ending.Status = s.Response.Status
 	}
-	ending.Kind, ending.Detail = outcome(s, ending.Status)
-	ending.Detail = shorten(ending.Detail, longestDetail)
 	return ending
 }
 
-// shorten puts a server's text on one line of at most so many bytes, and marks a cut.
-func shorten(text string, longest int) string {
-	if text = strings.Join(strings.Fields(text), " "); len(text) > longest {
-		return strings.ToValidUTF8(text[:longest], "") + "…"
+// judgeEnd gives an ending its kind, detail and code. Unless a limit was passed, what the server said comes before
+// what happened to the connection: a reply that finished and was then reset is complete.
+func judgeEnd(s *survey, end End) Ending {
+	const (
+		noDialect = "the body has nothing in a known dialect; check the URL and --dialect"
+		notShown  = "the source has no finish reason or terminator, and does not show how the stream ended"
+	)
+	code := end.Code()
+	fromEnd := func(kind, defaultDetail string) Ending {
+		return Ending{Kind: kind, Detail: cmp.Or(end.Detail, defaultDetail), Code: code}
 	}
-	return text
+	finished := s.serverSaidFinished() || s.facts.Whole
+	closedCleanly := end.Cause == EOF && code != EndRecordingCut
+	switch {
+	case end.Cause == Limit:
+		ending := fromEnd(Failed, "a limit was passed")
+		if s.hasErrorStatus() {
+			ending.Detail = describeStatus(s.Response.Status) + ", and " + ending.Detail
+		}
+		return ending
+	case s.hasErrorStatus():
+		return Ending{Kind: Failed, Detail: describeErrorResponse(s)}
+	case s.facts.Error != "":
+		return Ending{Kind: Failed, Detail: s.facts.Error}
+	case wire.GaveUp(s.facts.Finish):
+		detail := "the server gave up, with the finish reason " + s.facts.Finish
+		return Ending{Kind: Failed, Detail: strings.TrimSuffix(detail+": "+s.facts.FinishDetail, ": ")}
+	case isHTML(s):
+		return Ending{Kind: Failed, Detail: "the server sent an HTML page and not a stream", Code: EndHTMLPage}
+	case s.isUnknownFormat() && (finished || closedCleanly):
+		return Ending{Kind: UnknownEnding, Detail: noDialect}
+	case finished:
+		return Ending{Kind: Complete, Detail: s.facts.FinishDetail}
+	case end.Cause == Cancelled:
+		return fromEnd(WasCancelled, "")
+	case end.Cause == Timeout:
+		return fromEnd(TimedOut, "a time limit was passed")
+	case s.Header.Unit != UnitBytes && closedCleanly:
+		return Ending{Kind: UnknownEnding, Detail: notShown}
+	case s.Response == nil && len(s.Reads) == 0:
+		return fromEnd(Failed, "no response came")
+	case end.Cause == Reset:
+		return fromEnd(Truncated, "the connection was reset")
+	}
+	return fromEnd(Truncated, "the body ended with no finish reason or terminator")
+}
+
+func describeErrorResponse(s *survey) string {
+	status := describeStatus(s.Response.Status)
+	if location := s.Response.Headers["location"]; location != "" {
+		return status + ", to " + location
+	}
+	if s.facts.Error != "" && !isHTML(s) {
+		return status + ": " + s.facts.Error
+	}
+	return status
 }
 
 func describeStatus(status int) string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 }
 
-func outcome(s *survey, status int) (kind, detail string) {
-	end, saidItEnded := s.End, s.facts.Finish != "" || s.facts.Terminated || s.facts.Whole
-	switch {
-	case end == nil:
-		return Streaming, ""
-	case end.Cause == Limit:
-		if s.hasErrorStatus() {
-			detail = describeStatus(status) + ", and "
-		}
-		return Failed, detail + cmp.Or(end.Detail, "a limit was passed")
-	case s.hasErrorStatus():
-		detail = describeStatus(status)
-		if location := s.Response.Headers["location"]; location != "" {
-			detail += ", to " + location
-		} else if s.facts.Error != "" && !isHTML(s) {
-			detail += ": " + s.facts.Error
-		}
-		return Failed, detail
-	case s.facts.Error != "":
-		return Failed, s.facts.Error
-	case wire.GaveUp(s.facts.Finish):
-		detail = "the server gave up, with the finish reason " + s.facts.Finish
-		return Failed, strings.TrimSuffix(detail+": "+s.facts.FinishDetail, ": ")
-	case isHTML(s):
-		return Failed, "the server sent an HTML page and not a stream"
-	case s.isUnknownFormat() && (saidItEnded || end.Cause == EOF && end.Detail != CutRecording):
-		return UnknownEnding, "the body has nothing in a known dialect; check the URL and --dialect"
-	case saidItEnded:
-		return Complete, s.facts.FinishDetail
-	case end.Cause == Cancelled:
-		return WasCancelled, end.Detail
-	case end.Cause == Timeout:
-		return TimedOut, cmp.Or(end.Detail, "a time limit was passed")
-	case s.Header.Unit != UnitBytes && end.Cause == EOF && end.Detail != CutRecording:
-		return UnknownEnding, "the source has no finish reason or terminator, and does not show how the stream ended"
-	case s.Response == nil && len(s.Reads) == 0:
-		return Failed, cmp.Or(end.Detail, "no response came")
-	case end.Cause == Reset:
-		return Truncated, cmp.Or(end.Detail, "the connection was reset")
-	}
-	return Truncated, cmp.Or(end.Detail, "the body ended with no finish reason or terminator")
+func isHTML(s *survey) bool {
+	first := s.nonComments.first
+	return s.chunks.count == 0 && first != nil && strings.HasPrefix(first.Text, "<")
 }
 
-func isHTML(s *survey) bool {
-	return s.chunks.count == 0 && s.nonComments.first != nil && strings.HasPrefix(s.nonComments.first.Text, "<")
+// shorten puts a server's text on one line, and cuts it with an ellipsis if it is longer than maxBytes.
+func shorten(text string, maxBytes int) string {
+	if text = strings.Join(strings.Fields(text), " "); len(text) > maxBytes {
+		return strings.ToValidUTF8(text[:maxBytes], "") + "…"
+	}
+	return text
 }

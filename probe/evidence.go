@@ -140,7 +140,10 @@ func endingEvidence(s *survey, ending Ending, w *decodeWindow, activities []diag
 	evidence := diagnose.Ending{
 		Truncated:    ending.Kind == Truncated,
 		Failed:       ending.Kind == Failed,
-		RecordingCut: ending.Detail == CutRecording,
+		RecordingCut: ending.Code == EndRecordingCut,
+		OverLimit:    ending.Code == EndOverLimit,
+		HTMLPage:     ending.Code == EndHTMLPage,
+		Unprocessed:  ending.Code == EndUnprocessed,
 		Status:       ending.Status,
 		Detail:       ending.Detail,
 		Idle:         -1,

@@ -18,7 +18,7 @@ func TestWorkedExample(t *testing.T) {
 	if want := (Counts{Reads: 86, Events: 86, OutputEvents: 81, EmptyReasoningEvents: 1}); r.Counts != want {
 		t.Errorf("counts = %+v", r.Counts)
 	}
-	if r.ITL.N != 80 || r.Gaps.N != 80 || r.Gaps.Max != 25 || r.Tokens.Output.Source != SourceServer || r.Ending != (Ending{Complete, "stop", "", 200}) {
+	if r.ITL.N != 80 || r.Gaps.N != 80 || r.Gaps.Max != 25 || r.Tokens.Output.Source != SourceServer || r.Ending != (Ending{Kind: Complete, Finish: "stop", Status: 200}) {
 		t.Errorf("%+v %+v %+v", r.Gaps, r.Tokens.Output, r.Ending)
 	}
 	unknown(t, "not reported", r.Tokens.Reasoning, r.Tokens.Cached, r.Server.TPOT)

@@ -138,7 +138,7 @@ func redactEnd(end End, limit error) *End {
 	switch {
 	case limit != nil:
 		redacted.Detail = limit.Error()
-	case end.Detail == CutRecording:
+	case end.Code() == EndRecordingCut:
 		redacted.Detail = CutRecording
 	}
 	return &redacted

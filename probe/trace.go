@@ -157,9 +157,6 @@ const (
 	Limit     Cause = "limit"
 )
 
-// CutRecording is the Detail of the End that stands in for one that a file lacks.
-const CutRecording = "the recording is cut"
-
 // An End closes a stream.
 type End struct {
 	At     time.Duration

@@ -2,7 +2,6 @@ package load
 
 import (
 	"fmt"
-	"strings"
 
 	"tokbeat/probe"
 )
@@ -19,7 +18,7 @@ const (
 
 func outcomeOf(ending probe.Ending) outcome {
 	switch {
-	case ending.Detail == probe.CutRecording:
+	case ending.Code == probe.EndRecordingCut:
 		return recordingCut
 	case ending.Kind == probe.WasCancelled:
 		return cancelled
@@ -28,8 +27,6 @@ func outcomeOf(ending probe.Ending) outcome {
 	}
 	return failed
 }
-
-const outOfFiles = "out of file descriptors"
 
 // failureCause is the heading under which a report counts a failed request.
 func failureCause(ending probe.Ending) string {
@@ -42,8 +39,8 @@ func failureCause(ending probe.Ending) string {
 		return ending.Kind
 	case ending.Status != 0:
 		return "error in the stream"
-	case strings.HasPrefix(ending.Detail, outOfFiles):
-		return outOfFiles
+	case ending.Code == probe.EndOutOfFiles:
+		return "out of file descriptors"
 	}
 	return "no response"
 }

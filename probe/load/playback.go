@@ -88,7 +88,7 @@ func (p *Playback) readNextTrace() error {
 	if err != nil {
 		return err
 	}
-	if trace.Header.Started.IsZero() && trace.End != nil && trace.End.Detail == probe.CutRecording {
+	if trace.Header.Started.IsZero() && trace.End != nil && trace.End.Code() == probe.EndRecordingCut {
 		trace.Header.Started = p.runStart // the file stops before it says when the request began
 	}
 	if p.runStart.IsZero() {

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"net/http"
-	"strings"
 
 	"tokbeat/probe/units"
 )
@@ -16,7 +15,12 @@ func streamError(in *ruleInput) []Finding {
 	if end.Status == http.StatusOK {
 		evidence = "After HTTP 200: " + evidence
 	}
-	return []Finding{{Summary: "Failed: " + end.Detail, Evidence: evidence, Advice: errorAdvice(in), Moments: []float64{end.At}}}
+	return []Finding{{
+		Summary:  "Failed: " + end.Detail,
+		Evidence: evidence,
+		Advice:   errorAdvice(in),
+		Moments:  []float64{end.At},
+	}}
 }
 
 // statusOriginTimeout is Cloudflare's own form of 504.
@@ -24,9 +28,9 @@ const statusOriginTimeout = 524
 
 func errorAdvice(in *ruleInput) string {
 	switch status := in.Ending.Status; {
-	case strings.Contains(in.Ending.Detail, "the limit of") && status < http.StatusMultipleChoices:
+	case in.Ending.OverLimit && status < http.StatusMultipleChoices:
 		return "What came before the limit was measured. Ask for a shorter reply."
-	case strings.Contains(in.Ending.Detail, "HTML page"), status == http.StatusMethodNotAllowed:
+	case in.Ending.HTMLPage, status == http.StatusMethodNotAllowed:
 		return "Check that --url names the API, and not a web page or a login."
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return "Check the key in TOKBEAT_API_KEY, or name its variable with --api-key-env."
@@ -42,12 +46,13 @@ func errorAdvice(in *ruleInput) string {
 		return "The server rejected the request. Check --model, --dialect and --body."
 	case status >= http.StatusMultipleChoices:
 		return "Point --url at the address that the server redirects to."
-	case status == 0 && strings.Contains(in.Ending.Detail, "away unprocessed"):
+	case status == 0 && in.Ending.Unprocessed:
 		return "The server or a gateway before it is restarting or overloaded. The request is safe to send again."
 	case status == 0 && in.Counts.OutputEvents == 0:
 		return "Check that the server is running and that the URL is right."
 	}
-	return "Count it as a failure, whatever the status says. Overload, a rate limit and a full context all end this way."
+	return "Count it as a failure, whatever the status says. " +
+		"Overload, a rate limit and a full context all end this way."
 }
 
 func truncated(in *ruleInput) []Finding {
@@ -59,17 +64,18 @@ func truncated(in *ruleInput) []Finding {
 		return []Finding{{
 			Summary:  "The recording is cut, so the stream's ending is unknown.",
 			Evidence: "The file stops after " + events + ", with no end line.",
-			Advice:   "The recorder was killed, its disk filled up, or the file was not copied whole. This says nothing about the server.",
-			Moments:  []float64{end.At},
+			Advice: "The recorder was killed, its disk filled up, or the file was not copied whole. " +
+				"This says nothing about the server.",
+			Moments: []float64{end.At},
 		}}
 	}
 	evidence := "The stream stopped after " + events
 	if end.Idle >= 0 {
 		evidence += " at " + units.Time(end.At) + ", having been idle for " + units.Time(end.Idle)
 	}
-	advice := "Run it again and compare the times: the same idle time points to an idle limit, and the same total to a deadline. " +
-		"Otherwise the upstream may have died."
-	if end.Status != 0 { // without a response's headers, the source may be only a part of a log
+	advice := "Run it again and compare the times: the same idle time points to an idle limit, " +
+		"and the same total to a deadline. Otherwise the upstream may have died."
+	if end.Status != 0 { // Without a status the source may be an excerpt of a log, and no hop is to blame.
 		advice += " " + in.Path.cureForCutting()
 	}
 	return []Finding{{

@@ -85,9 +85,15 @@ type Server struct {
 
 // Ending is how the stream stopped.
 type Ending struct {
-	Truncated, RecordingCut, Failed bool
-	Status                          int
-	Detail                          string
+	Truncated, Failed bool
+	Status            int
+	Detail            string // for findings to quote, and never to judge by
+
+	// At most one of these is true. They are the reasons that have advice of their own.
+	RecordingCut bool // the file stops before the stream ended
+	OverLimit    bool // the reply passed one of tokbeat's limits on size
+	HTMLPage     bool // the body is a web page
+	Unprocessed  bool // the server refused the request, and promised that it had not acted on it
 
 	At        float64
 	Idle      float64 // the time before At without any bytes, or -1
