@@ -1,6 +1,14 @@
 // Package capture imports what other tools saw of a stream. It tells formats
 // apart by content, and says in each trace's remarks what it recognised, what
 // it skipped, and what the source cannot tell.
+//
+// Most captures are logs, with one event a line among other text. readLines takes a log through these stages:
+//
+//	scanEntries     classifies each line alone, and finds its timestamp
+//	resolveEntries  corrects what only the whole file shows
+//	splitStreams    gives each entry to a stream, by terminators and by the ids that findReplies groups
+//	assignTimes     works out what the timestamps mean
+//	checkNoOverlap  refuses replies that are interleaved and cannot be told apart
 package capture
 
 import (
@@ -24,7 +32,7 @@ var errTooLong = errors.New("a stream in it lasts " + OverLimit + ": its clock j
 // Options overrule the guesses about times in front of lines.
 type Options struct{ TimeUnit, TimeKind string }
 
-// A LineError is a fault at one line of a file.
+// A LineError is an error at one line of a file.
 type LineError struct {
 	Line int
 	Err  error
@@ -32,7 +40,7 @@ type LineError struct {
 
 func (e LineError) Error() string { return fmt.Sprintf("%d: %v", e.Line, e.Err) }
 
-// importers is in the order of detection. The last takes any text.
+// importers are tried in this order. The last takes any text.
 var importers = []struct {
 	recognises func(content string) bool
 	read       func(content string, options Options) ([]probe.Trace, error)
@@ -52,7 +60,7 @@ tokbeat reads:
   pcap and pcapng of plain HTTP/1.1
 Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`)
 
-// Import returns a file's streams, at least one.
+// Import returns the streams in a file's content, at least one.
 func Import(content string, options Options) ([]probe.Trace, error) {
 	if strings.TrimSpace(content) == "" {
 		return nil, errors.New("the file is empty")
@@ -63,7 +71,7 @@ func Import(content string, options Options) ([]probe.Trace, error) {
 			if err == nil && len(traces) == 0 {
 				break
 			}
-			if slices.ContainsFunc(traces, func(trace probe.Trace) bool { return trace.Duration() > MaxDuration }) {
+			if slices.ContainsFunc(traces, isTooLong) {
 				return nil, errTooLong
 			}
 			return traces, err
@@ -72,7 +80,10 @@ func Import(content string, options Options) ([]probe.Trace, error) {
 	return nil, errNoStream
 }
 
-// isBinaryBody knows an AWS event stream by the header that every frame has.
+func isTooLong(trace probe.Trace) bool { return trace.Duration() > MaxDuration }
+
+// isBinaryBody recognises an AWS event stream by its first frame: the highest byte of its length is zero, and it has
+// the header that every frame has.
 func isBinaryBody(content string) bool {
 	return content[0] == 0 && strings.Contains(content[:min(len(content), 512)], ":message-type")
 }
@@ -81,11 +92,11 @@ func readBinaryBody(content string, _ Options) ([]probe.Trace, error) {
 	return []probe.Trace{untimedBody(content)}, nil
 }
 
-const noTimes = "a response body with no times: it gives text, counts and labels, but no timing"
+const noTimesRemark = "a response body with no times: it gives text, counts and labels, but no timing"
 
 func untimedBody(body string) probe.Trace {
 	return probe.Trace{
-		Header: probe.Header{Clock: probe.ClockNone, Origin: probe.OriginUnknown, Remarks: []string{noTimes}},
+		Header: probe.Header{Clock: probe.ClockNone, Origin: probe.OriginUnknown, Remarks: []string{noTimesRemark}},
 		Reads:  []probe.Read{{Data: body}},
 		End:    &probe.End{Cause: probe.EOF},
 	}

@@ -10,7 +10,8 @@ import (
 // endOfPlainLine finds the dot that ends a line with no JSON, such as "event: response.created".
 var endOfPlainLine = regexp.MustCompile(`\r|\.(\.|data:|event:|id:|retry:|: |$)`)
 
-// restoreNewlines turns back the line feeds that curl --trace-ascii wrote as dots.
+// restoreNewlines turns back the line feeds that curl --trace-ascii wrote as dots. A dot is taken for one wherever SSE
+// or JSON could not have a real dot.
 func restoreNewlines(reads []probe.Read) {
 	var joined strings.Builder
 	for _, read := range reads {
@@ -42,7 +43,7 @@ func restoreNewlines(reads []probe.Read) {
 	}
 }
 
-// restoreInObject mends the dots of indented JSON, and returns where the object ends.
+// restoreInObject restores the line feeds of indented JSON, and returns where the object ends.
 func restoreInObject(text []byte, start int) (end int) {
 	isDigit := func(i int) bool { return i < len(text) && text[i] >= '0' && text[i] <= '9' }
 	depth, inString := 0, false

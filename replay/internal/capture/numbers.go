@@ -10,100 +10,131 @@ import (
 	"time"
 )
 
-// isCounter knows line numbers and chunk numbers.
+var unitNames = map[time.Duration]string{
+	time.Second:      "seconds",
+	time.Millisecond: "milliseconds",
+	time.Microsecond: "microseconds",
+	time.Nanosecond:  "nanoseconds",
+}
+
+// isCounter reports whether the numbers count the chunks or the lines, and so are no times.
 func isCounter(all []*series) bool {
-	steps := 0
+	pairs := 0
 	for _, s := range all {
 		for i, stamp := range s.stamps {
-			step := atoi(stamp.text) - atoi(s.stamps[max(i-1, 0)].text)
-			if stamp.rank() != 1 || i > 0 && step != 1 && step != s.log.entries[s.at[i]].line-s.log.entries[s.at[i-1]].line {
+			if stamp.rank() != rankWhole {
 				return false
 			}
+			if i == 0 {
+				continue
+			}
+			if rise := atoi(stamp.digits) - atoi(s.stamps[i-1].digits); rise != 1 && rise != s.line(i)-s.line(i-1) {
+				return false
+			}
+			pairs++
 		}
-		steps += len(s.stamps) - 1
 	}
-	return steps > 0
+	return pairs > 0
 }
 
-var grouped = regexp.MustCompile(`^[1-9]\d{0,2}([.,]\d{3})+$`)
+var (
+	groupedInThousands = regexp.MustCompile(`^[1-9]\d{0,2}([.,]\d{3})+$`)
+	dropSeparators     = strings.NewReplacer(",", "", ".", "")
+)
 
-// plainNumbers rewrites a file's numbers with a decimal point and no thousands separator.
-func plainNumbers(all []*series) {
-	// A lone separator groups thousands if the smaller numbers do without it.
-	anyBare, allGrouped := false, true
+// separatesThousands reports whether 1,010 in this file is a thousand and ten. It is if the file also has numbers below
+// a thousand with no separator, and no number that fits neither form.
+func separatesThousands(all []*series) bool {
+	hasSmall := false
 	for _, s := range all {
 		for _, stamp := range s.stamps {
-			anyBare = anyBare || !stamp.fraction
-			allGrouped = allGrouped && (grouped.MatchString(stamp.text) || !stamp.fraction && len(stamp.text) <= 3)
+			isSmall := !stamp.hasSeparator && len(stamp.digits) <= 3
+			if !isSmall && !groupedInThousands.MatchString(stamp.digits) {
+				return false
+			}
+			hasSmall = hasSmall || isSmall
 		}
 	}
-	separators := strings.NewReplacer(",", "", ".", "")
+	return hasSmall
+}
+
+// normaliseNumbers rewrites a file's numbers with a decimal point and no thousands separator.
+func normaliseNumbers(all []*series) {
+	inThousands := separatesThousands(all)
 	for _, s := range all {
 		for i, stamp := range s.stamps {
-			last := strings.LastIndexAny(stamp.text, ".,")
-			if last < 0 || anyBare && allGrouped && stamp.unit != time.Second || strings.Count(stamp.text, stamp.text[last:last+1]) > 1 {
-				s.stamps[i].text = separators.Replace(stamp.text)
+			digits := stamp.digits
+			last := strings.LastIndexAny(digits, ".,")
+			// A separator that comes twice in a number cannot be its decimal point.
+			if last < 0 || inThousands && stamp.unit != time.Second || strings.Count(digits, digits[last:last+1]) > 1 {
+				s.stamps[i].digits = dropSeparators.Replace(digits)
 			} else {
-				s.stamps[i].text = separators.Replace(stamp.text[:last]) + "." + stamp.text[last+1:]
+				s.stamps[i].digits = dropSeparators.Replace(digits[:last]) + "." + digits[last+1:]
 			}
 		}
 	}
 }
 
-// readNumbers gives numbers their values, and says in which unit.
-func readNumbers(all []*series, forced time.Duration) (described string, err error) {
-	plainNumbers(all)
-	unit, how := forced, ""
-	if unit == 0 {
-		unit = all[0].stamps[0].unit
-	}
-	if unit == 0 {
-		unit, how = guessUnit(all[0]), " (a guess; --time-unit overrules it)"
+// readNumbers gives numbers their values, and describes their unit for a remark. forcedUnit is 0 unless the user chose.
+func readNumbers(all []*series, forcedUnit time.Duration) (description string, err error) {
+	normaliseNumbers(all)
+	fileUnit, caveat := cmp.Or(forcedUnit, all[0].stamps[0].unit), ""
+	if fileUnit == 0 {
+		fileUnit, caveat = guessUnit(all[0]), " (a guess; --time-unit overrules it)"
 	}
 	for _, s := range all {
 		for i, stamp := range s.stamps {
-			text := stamp.text
-			if strings.Contains(text, "e") { // as Python prints 0.00004
-				value, _ := strconv.ParseFloat(text, 64)
-				text = strconv.FormatFloat(value, 'f', 9, 64)
-			}
-			_, decimals, _ := strings.Cut(text, ".")
-			s.stamps[i].tick = time.Duration(float64(cmp.Or(forced, stamp.unit, unit)) / math.Pow10(len(decimals)))
-			// Through the text and not a float, which would lose an epoch's microseconds.
-			if s.values[i], err = time.ParseDuration(text + strings.TrimPrefix(cmp.Or(forced, stamp.unit, unit).String(), "1")); err != nil {
+			s.values[i], s.stamps[i].tick, err = parseNumber(stamp.digits, cmp.Or(forcedUnit, stamp.unit, fileUnit))
+			if err != nil {
 				const tooLarge = "%s is too large for %s, far " + OverLimit + "; name the unit with --time-unit"
-				return "", LineError{s.log.entries[s.at[i]].line, fmt.Errorf(tooLarge, stamp.text, unitNames[unit])}
+				return "", LineError{s.line(i), fmt.Errorf(tooLarge, stamp.digits, unitNames[fileUnit])}
 			}
 		}
 	}
-	if all[0].values[0] >= earliestEpoch*time.Second {
-		return unitNames[unit] + " since 1970", nil
+	if all[0].values[0] >= minEpoch {
+		return unitNames[fileUnit] + " since 1970", nil
 	}
-	return unitNames[unit] + how, nil
+	return unitNames[fileUnit] + caveat, nil
 }
 
-// guessUnit goes by an epoch's size or else by the pace, which for tokens is between 1.5 ms and 1.5 s.
+// parseNumber also returns what the last digit is worth. It avoids floats, which would lose an epoch's microseconds.
+func parseNumber(digits string, unit time.Duration) (value, tick time.Duration, err error) {
+	if strings.Contains(digits, "e") { // Python prints 0.00004 as 4e-05.
+		number, _ := strconv.ParseFloat(digits, 64)
+		digits = strconv.FormatFloat(number, 'f', 9, 64)
+	}
+	_, decimals, _ := strings.Cut(digits, ".")
+	suffix := strings.TrimPrefix(unit.String(), "1")
+	value, err = time.ParseDuration(digits + suffix)
+	return value, time.Duration(float64(unit) / math.Pow10(len(decimals))), err
+}
+
+// guessUnit goes by the size of an epoch, or else by the mean gap, which for tokens is between 1.5 ms and 1.5 s.
 func guessUnit(s *series) time.Duration {
 	values, decimals := make([]float64, len(s.stamps)), 0
 	for i, stamp := range s.stamps {
-		values[i], _ = strconv.ParseFloat(stamp.text, 64)
-		_, fraction, _ := strings.Cut(stamp.text, ".")
+		values[i], _ = strconv.ParseFloat(stamp.digits, 64)
+		_, fraction, _ := strings.Cut(stamp.digits, ".")
 		decimals = max(decimals, len(fraction))
 	}
 	for _, unit := range []time.Duration{time.Nanosecond, time.Microsecond, time.Millisecond, time.Second} {
-		if values[0]*unit.Seconds() >= earliestEpoch {
+		if values[0]*unit.Seconds() >= minEpoch.Seconds() {
 			return unit
 		}
 	}
-	total := values[len(values)-1] - values[0]
-	if goesBack(values) {
-		total = 0
+	span := values[len(values)-1] - values[0]
+	if looksLikeDeltas(values) {
+		span = 0
 		for _, value := range values[1:] {
-			total += value
+			span += value
 		}
 	}
-	const slowestPace, lateStart = 1.5, 100
-	if total/math.Max(float64(s.log.events-1), 1) >= slowestPace || decimals <= 2 && values[0] >= lateStart {
+	const maxMeanGapSeconds, maxFirstSeconds = 1.5, 100
+	meanGap := span / math.Max(float64(s.stream.messages-1), 1)
+	// A buffered reply has hardly any gaps. Its unit shows in a first time that would be a very long wait in seconds,
+	// with fewer decimals than anyone gives to seconds.
+	startsLate := values[0] >= maxFirstSeconds && decimals <= 2
+	if meanGap >= maxMeanGapSeconds || startsLate {
 		return time.Millisecond
 	}
 	return time.Second

@@ -21,13 +21,28 @@ import (
 
 const (
 	pcapngMagic = "\x0a\x0d\x0d\x0a"
-	// largestPacket is tcpdump's own. A file that claims more must not be believed with memory.
-	largestPacket = 262144
+	// maxPacketBytes is tcpdump's own limit. It replaces the file's, since the reader allocates as much as that says.
+	maxPacketBytes = 262144
+)
+
+// pcapMagics open a pcap file with times in microseconds or in nanoseconds, each in both byte orders.
+var pcapMagics = []string{"\xd4\xc3\xb2\xa1", "\xa1\xb2\xc3\xd4", "\x4d\x3c\xb2\xa1", "\xa1\xb2\x3c\x4d"}
+
+var (
+	errDamagedPackets = errors.New("the packet capture is damaged")
+	errNoPlainHTTP    = errors.New("the packet capture holds no streamed reply in plain HTTP/1.1; " +
+		"TLS and HTTP/2 cannot be read, so capture behind the gateway")
+)
+
+const (
+	packetsRemark        = "a packet capture: each read is a packet, timed where it was captured"
+	missingPacketsRemark = "packets are missing or clipped, so the stream is read up to the first hole; " +
+		"capture with tcpdump -s 0"
 )
 
 func isPacketCapture(content string) bool {
-	magics := []string{"\xd4\xc3\xb2\xa1", "\xa1\xb2\xc3\xd4", "\x4d\x3c\xb2\xa1", "\xa1\xb2\x3c\x4d"}
-	return len(content) >= 24 && (slices.Contains(magics, content[:4]) || isPcapng(content))
+	const fileHeaderBytes = 24
+	return len(content) >= fileHeaderBytes && (slices.Contains(pcapMagics, content[:4]) || isPcapng(content))
 }
 
 type packetReader interface {
@@ -41,34 +56,34 @@ func openPackets(content string) (packetReader, error) {
 	}
 	reader, err := pcapgo.NewReader(strings.NewReader(content))
 	if err == nil {
-		reader.SetSnaplen(largestPacket)
+		reader.SetSnaplen(maxPacketBytes)
 	}
 	return reader, err
 }
 
 // A direction is one side's bytes of a TCP connection, in order.
 type direction struct {
-	key   [2]gopacket.Flow
-	epoch time.Time
-	reads []probe.Read
-	ended time.Duration // when its FIN or RST was seen
-	holed bool          // packets are missing, and reads stops there
-	reply *direction
+	start        time.Time // of the capture, from which the times count
+	reads        []probe.Read
+	closedAt     time.Duration // when its FIN or RST was seen
+	lacksPackets bool          // The reads stop at the first packet that is missing.
+	opposite     *direction
 }
 
+// Reassembled implements tcpassembly.Stream. Packets with the same time make one read.
 func (d *direction) Reassembled(parts []tcpassembly.Reassembly) {
 	for _, part := range parts {
-		at := part.Seen.Sub(d.epoch)
+		at := part.Seen.Sub(d.start)
 		if n := len(d.reads); n > 0 {
-			at = max(at, d.reads[n-1].At) // an early packet had to wait for the one before it
-			d.holed = d.holed || part.Skip != 0
+			at = max(at, d.reads[n-1].At) // An early packet had to wait for the one before it.
+			d.lacksPackets = d.lacksPackets || part.Skip != 0
 		}
 		if part.End {
-			d.ended = at
+			d.closedAt = at
 		}
 		switch n := len(d.reads); {
-		case d.holed || len(part.Bytes) == 0:
-		case n > 0 && d.reads[n-1].At == at && len(d.reads[n-1].Data) < largestPacket:
+		case d.lacksPackets || len(part.Bytes) == 0:
+		case n > 0 && d.reads[n-1].At == at && len(d.reads[n-1].Data) < maxPacketBytes:
 			d.reads[n-1].Data += string(part.Bytes)
 		default:
 			d.reads = append(d.reads, probe.Read{At: at, Data: string(part.Bytes)})
@@ -76,45 +91,50 @@ func (d *direction) Reassembled(parts []tcpassembly.Reassembly) {
 	}
 }
 
+// ReassemblyComplete implements tcpassembly.Stream.
 func (d *direction) ReassemblyComplete() {}
+
+type flowKey struct{ network, transport gopacket.Flow }
 
 // directions makes a direction for each new flow, and pairs it with its opposite.
 type directions struct {
-	epoch  time.Time
+	start  time.Time
 	all    []*direction
-	latest map[[2]gopacket.Flow]*direction
+	latest map[flowKey]*direction
 }
 
+// New implements tcpassembly.StreamFactory.
 func (ds *directions) New(network, transport gopacket.Flow) tcpassembly.Stream {
-	d := &direction{key: [2]gopacket.Flow{network, transport}, epoch: ds.epoch}
-	if other := ds.latest[[2]gopacket.Flow{network.Reverse(), transport.Reverse()}]; other != nil && other.reply == nil {
-		d.reply, other.reply = other, d
+	d := &direction{start: ds.start}
+	if other := ds.latest[flowKey{network.Reverse(), transport.Reverse()}]; other != nil && other.opposite == nil {
+		d.opposite, other.opposite = other, d
 	}
-	ds.all, ds.latest[d.key] = append(ds.all, d), d
+	ds.all, ds.latest[flowKey{network, transport}] = append(ds.all, d), d
 	return d
 }
 
+// assemble puts the packets of each TCP connection in order.
 func assemble(content string) (flows *directions, err error) {
 	defer func() {
-		if recover() != nil { // the pcapng reader indexes options without checking their length
-			err = errors.New("the packet capture is damaged")
+		if recover() != nil { // The pcapng reader indexes options without checking their length.
+			err = errDamagedPackets
 		}
 	}()
 	packets, err := openPackets(content)
 	if err != nil {
-		return nil, fmt.Errorf("the packet capture is damaged: %w", err)
+		return nil, fmt.Errorf("%w: %w", errDamagedPackets, err)
 	}
-	flows = &directions{latest: map[[2]gopacket.Flow]*direction{}}
+	flows = &directions{latest: map[flowKey]*direction{}}
 	assembler := tcpassembly.NewAssembler(tcpassembly.NewStreamPool(flows))
 	for {
 		data, info, err := packets.ReadPacketData()
-		if err != nil { // a capture that was cut still has what came before
+		if err != nil { // A capture that was cut still has what came before.
 			break
 		}
 		if !hasISOYear(info.Timestamp) {
-			return nil, fmt.Errorf("the packet capture is damaged: a packet is dated in the year %d", info.Timestamp.UTC().Year())
+			return nil, fmt.Errorf("%w: a packet is dated in the year %d", errDamagedPackets, info.Timestamp.UTC().Year())
 		}
-		flows.epoch = cmp.Or(flows.epoch, info.Timestamp)
+		flows.start = cmp.Or(flows.start, info.Timestamp)
 		packet := gopacket.NewPacket(data, packets.LinkType(), gopacket.DecodeOptions{Lazy: true, NoCopy: true})
 		if tcp, ok := packet.TransportLayer().(*layers.TCP); ok && packet.NetworkLayer() != nil {
 			assembler.AssembleWithTimestamp(packet.NetworkLayer().NetworkFlow(), tcp, info.Timestamp)
@@ -138,7 +158,7 @@ func readPacketCapture(content string, _ Options) ([]probe.Trace, error) {
 		traces = append(traces, found...)
 	}
 	if len(traces) == 0 {
-		return nil, errors.New("the packet capture holds no streamed reply in plain HTTP/1.1; TLS and HTTP/2 cannot be read, so capture behind the gateway")
+		return nil, errNoPlainHTTP
 	}
 	slices.SortStableFunc(traces, func(a, b probe.Trace) int { return a.Header.Started.Compare(b.Header.Started) })
 	return traces, nil
@@ -150,6 +170,7 @@ type sentRequest struct {
 	at     time.Duration
 }
 
+// readRequests returns a client's requests, each with the time of the packet that held its first byte.
 func readRequests(client *direction) (requests []sentRequest) {
 	if client == nil {
 		return nil
@@ -173,30 +194,34 @@ func readRequests(client *direction) (requests []sentRequest) {
 	}
 }
 
+// readConnection returns the streams that a direction has sent, which are none unless it is an HTTP server's.
 func readConnection(server *direction) (traces []probe.Trace, err error) {
-	first := slices.IndexFunc(server.reads, func(read probe.Read) bool { return strings.HasPrefix(read.Data, "HTTP/1.") })
+	startsResponse := func(read probe.Read) bool { return strings.HasPrefix(read.Data, "HTTP/1.") }
+	first := slices.IndexFunc(server.reads, startsResponse) // The capture may start in the middle of a response.
 	if first < 0 {
 		return nil, nil
 	}
-	requests := readRequests(server.reply)
+	requests := readRequests(server.opposite)
 	responses := body.NewHTTP1(body.FromReads(server.reads[first:]))
 	for {
 		response, _, headErr := responses.Head()
 		if headErr != nil {
-			return traces, nil //nolint:nilerr // the connection has no more responses
+			return traces, nil //nolint:nilerr // The connection has no more responses.
 		}
-		header := probe.Header{Clock: probe.ClockKernel, Remarks: []string{"a packet capture: each read is a packet, timed where it was captured"}}
+		header := probe.Header{Clock: probe.ClockKernel, Remarks: []string{packetsRemark}}
 		request := sentRequest{at: response.At}
 		if len(requests) > 0 && requests[0].at <= response.At {
 			request, requests = requests[0], requests[1:]
 		} else {
-			header.Origin, header.Remarks = probe.OriginUnknown, append(header.Remarks, "the request is not in the capture, so there is no TTFT")
+			header.Origin = probe.OriginUnknown
+			header.Remarks = append(header.Remarks, "the request is not in the capture, so there is no TTFT")
 		}
-		header.Request, header.Started = request.Request, server.epoch.Add(request.at)
-		trace, err := readResponse(header, response, responses.Next, request.at)
+		header.Request, header.Started = request.Request, server.start.Add(request.at)
+		trace, err := readResponse(response, responses.Next, request.at)
 		if err != nil {
 			return nil, err
 		}
+		trace.Header = header
 		if !responses.Reusable() {
 			server.explainEnd(&trace, request.at)
 		}
@@ -206,13 +231,13 @@ func readConnection(server *direction) (traces []probe.Trace, err error) {
 	}
 }
 
-// explainEnd says what became of a connection that ended with the body.
-func (d *direction) explainEnd(trace *probe.Trace, t0 time.Duration) {
+// explainEnd adds to the last trace of a connection how that ended: with missing packets, or with a close.
+func (d *direction) explainEnd(trace *probe.Trace, sentAt time.Duration) {
 	switch {
-	case d.holed:
-		trace.Header.Remarks = append(trace.Header.Remarks, "packets are missing or clipped, so the stream is read up to the first hole; capture with tcpdump -s 0")
-	case d.ended > 0:
-		trace.End.At = max(trace.End.At, d.ended-t0)
+	case d.lacksPackets:
+		trace.Header.Remarks = append(trace.Header.Remarks, missingPacketsRemark)
+	case d.closedAt > 0:
+		trace.End.At = max(trace.End.At, d.closedAt-sentAt)
 		if trace.End.Cause == probe.Reset {
 			trace.End.Detail = body.Describe(io.ErrUnexpectedEOF)
 		}

@@ -8,10 +8,10 @@ func isPcapng(content string) bool {
 }
 
 // wholeBlocks returns a pcapng file up to its first block that is cut or claims more than it holds.
-// The reader allocates whatever a block claims.
+// The pcapng reader would allocate as much as such a block claims.
 func wholeBlocks(content string) string {
 	const (
-		smallestBlock                = 12
+		minBlockBytes                = 12
 		obsoletePacket, simplePacket = 2, 3
 		enhancedPacket, secrets      = 6, 10
 	)
@@ -19,15 +19,16 @@ func wholeBlocks(content string) string {
 	if content[8] == 0x4d {
 		order = binary.LittleEndian
 	}
-	claimAt := map[int]int{obsoletePacket: 20, simplePacket: 8, enhancedPacket: 20, secrets: 12}
+	// Each of these types of block gives the length of its content at this offset.
+	lengthOffsets := map[int]int{obsoletePacket: 20, simplePacket: 8, enhancedPacket: 20, secrets: 12}
 	offset := 0
-	for len(content)-offset >= smallestBlock {
+	for len(content)-offset >= minBlockBytes {
 		word := func(at int) int { return int(order.Uint32([]byte(content[offset+at : offset+at+4]))) }
 		size := word(4)
-		if size < smallestBlock || size > len(content)-offset {
+		if size < minBlockBytes || size > len(content)-offset {
 			break
 		}
-		if at, claims := claimAt[word(0)]; claims && (at+4 > size || word(at) > size) {
+		if at, ok := lengthOffsets[word(0)]; ok && (at+4 > size || word(at) > size) {
 			break
 		}
 		offset += size

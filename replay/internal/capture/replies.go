@@ -4,227 +4,204 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
-// eventsPerReply is the fewest events that show an id to be a reply's and not an event's.
-const eventsPerReply = 3
+// minMessagesPerID is the fewest messages that show an id to be a whole reply's, and not made anew for each message.
+const minMessagesPerID = 3
 
-// A reply is what the events with one id, or with a succession of ids, have in common.
+// A reply stands for the messages that their ids show to belong together.
 type reply struct {
-	id   string // "" if the server changes it as it goes
-	last int    // the index of its last entry
+	id        string // "" if the server changes it as it goes
+	lastIndex int    // of its last entry
 }
 
-// An idUse is where the events with one id stand among all that have an id.
-type idUse struct{ count, first, last int }
-
-// A namedEvent is an entry whose event has an id.
-type namedEvent struct {
+// An idMessage is an entry whose message has an id.
+type idMessage struct {
 	entry
-	index int
+	index int // among the log's entries
 	id    string
 }
 
-// findReplies gives each entry that has an id its reply.
+// An idBlock is a series of messages with one id, and with no other id between them.
+type idBlock []idMessage
+
+func (b idBlock) hasOutput() bool { return slices.ContainsFunc(b, idMessage.hasOutput) }
+
+// findReplies returns each entry's reply, or nil for an entry with no id.
 //
-// An id that comes back after other ids is a reply's. The rest come in unbroken runs. Runs that follow
-// one another with no end or start between them are one reply if the id changes all the time.
+// An id that comes back after other ids names a reply that is interleaved with others. Every other id makes one block.
+// A block is a reply too, unless the server changes the id all the time: then all the blocks between a start and an end
+// are one reply.
 func findReplies(entries []entry) []*reply {
-	events := namedEvents(entries)
-	recurring := recurringIDs(events)
+	messages := messagesWithID(entries)
+	recurring := recurringIDs(messages)
 	replies, byID := make([]*reply, len(entries)), map[string]*reply{}
-	give := func(e namedEvent, r *reply) { replies[e.index], r.last = r, max(r.last, e.index) }
-	own := func(id string) *reply {
+	assign := func(index int, r *reply) { replies[index], r.lastIndex = r, max(r.lastIndex, index) }
+	replyFor := func(id string) *reply {
 		if byID[id] == nil {
 			byID[id] = &reply{id: id}
 		}
 		return byID[id]
 	}
-	var rest []namedEvent
-	for _, e := range events {
-		if recurring[e.id] {
-			give(e, own(e.id))
+	var rest []idMessage
+	for _, m := range messages {
+		if recurring[m.id] {
+			assign(m.index, replyFor(m.id))
 		} else {
-			rest = append(rest, e)
+			rest = append(rest, m)
 		}
 	}
-	for _, runs := range successions(rest, entries) {
-		spoken := slices.DeleteFunc(slices.Clone(runs), func(run []namedEvent) bool {
-			return !slices.ContainsFunc(run, namedEvent.hasOutput)
-		})
-		current, changing := &reply{}, idKeepsChanging(spoken, len(recurring) > 0)
-		if !changing && len(spoken) > 0 {
-			current = own(spoken[0][0].id)
+	isInterleaved := len(recurring) > 0
+	for _, blocks := range groupBlocks(rest, entries) {
+		withOutput := slices.DeleteFunc(slices.Clone(blocks), func(b idBlock) bool { return !b.hasOutput() })
+		current, keepsID := &reply{}, !idKeepsChanging(withOutput, isInterleaved)
+		if keepsID && len(withOutput) > 0 {
+			current = replyFor(withOutput[0][0].id)
 		}
-		for _, run := range runs {
-			// Some servers give the role or the finish reason an id of its own.
-			if !changing && (len(recurring) > 0 || slices.ContainsFunc(run, namedEvent.hasOutput)) {
-				current = own(run[0].id)
+		for _, block := range blocks {
+			// A block with no output joins its neighbour, as some servers give the role or the finish an id of its own.
+			if keepsID && (isInterleaved || block.hasOutput()) {
+				current = replyFor(block[0].id)
 			}
-			for _, e := range run {
-				give(e, current)
+			for _, m := range block {
+				assign(m.index, current)
 			}
 		}
 	}
-	for i, e := range entries { // Usage comes with no choices, and at times under an id that nothing else has.
-		if replies[i] == nil && isData(e) && len(byID) > 1 {
+	// A message with usage has no choices, and was left out above because its id may be one that nothing else has.
+	for i, e := range entries {
+		if replies[i] == nil && e.hasMessage() && len(byID) > 1 {
 			if r := byID[e.get("id").Str]; r != nil {
-				give(namedEvent{index: i}, r)
+				assign(i, r)
 			}
 		}
 	}
 	return replies
 }
 
-func namedEvents(entries []entry) (events []namedEvent) {
-	responses := responsesOfItems(entries)
+func messagesWithID(entries []entry) (messages []idMessage) {
+	responseIDs := responseIDsByItem(entries)
 	for i, e := range entries {
-		if !isData(e) {
+		if !e.hasMessage() {
 			continue
 		}
 		var id string
 		switch {
 		case e.get("choices.0").Exists():
 			id = e.get("id").Str
-		case responses != nil:
-			id = cmp.Or(e.get("response.id").Str, responses[e.item()])
+		case responseIDs != nil:
+			id = cmp.Or(e.get("response.id").Str, responseIDs[e.itemID()])
 		default:
 			id = e.get("responseId").Str
 		}
 		if id != "" {
-			events = append(events, namedEvent{e, i, id})
+			messages = append(messages, idMessage{e, i, id})
 		}
 	}
-	return events
+	return messages
 }
 
-// responsesOfItems is for the Responses API, whose deltas name only an item, and whose last event lists a
-// response's items. It returns nil unless that places every item.
-func responsesOfItems(entries []entry) map[string]string {
-	responses := map[string]string{}
+// responseIDsByItem is for the Responses API. Its deltas name only an output item, and a response's last message lists
+// the items that are its own. The result is nil unless that gives every item exactly one response.
+func responseIDsByItem(entries []entry) map[string]string {
+	responseIDs := map[string]string{}
 	for _, e := range entries {
-		if !isData(e) || !strings.Contains(e.text, `"response"`) {
+		if !e.hasMessage() || !strings.Contains(e.text, `"response"`) {
 			continue
 		}
 		id := e.get("response.id").Str
 		for _, item := range e.get("response.output.#.id").Array() {
-			if cmp.Or(responses[item.Str], id) != id {
+			if cmp.Or(responseIDs[item.Str], id) != id {
 				return nil
 			}
-			responses[item.Str] = id
+			responseIDs[item.Str] = id
 		}
 	}
-	unplaced := func(e entry) bool {
-		return strings.HasSuffix(e.get("type").Str, ".delta") && responses[e.item()] == ""
+	lacksResponse := func(e entry) bool {
+		return strings.HasSuffix(e.get("type").Str, ".delta") && responseIDs[e.itemID()] == ""
 	}
-	if len(responses) == 0 || slices.ContainsFunc(entries, unplaced) {
+	if len(responseIDs) == 0 || slices.ContainsFunc(entries, lacksResponse) {
 		return nil
 	}
-	return responses
+	return responseIDs
 }
 
-// recurringIDs finds the ids that come back after others. Ids that are drawn anew for each event may
-// do so by chance, but then most of the ids between are seen only once.
-func recurringIDs(events []namedEvent) map[string]bool {
+// recurringIDs finds the ids that come back after other ids. One that is drawn at random for each message may come
+// back by chance, but then most of the ids in between are seen only once.
+func recurringIDs(messages []idMessage) map[string]bool {
+	type idUse struct{ count, first, last int }
 	uses := map[string]idUse{}
-	for i, e := range events {
-		use, seen := uses[e.id]
+	for i, m := range messages {
+		use, seen := uses[m.id]
 		if !seen {
 			use.first = i
 		}
-		uses[e.id] = idUse{use.count + 1, use.first, i}
+		uses[m.id] = idUse{use.count + 1, use.first, i}
 	}
-	single, frequent := make([]int, len(events)+1), make([]int, len(events)+1) // how many stand before each event
-	for i, e := range events {
+	// At index i, these count the messages before i whose id is used once, and those whose id is used often.
+	single, frequent := make([]int, len(messages)+1), make([]int, len(messages)+1)
+	for i, m := range messages {
 		single[i+1], frequent[i+1] = single[i], frequent[i]
-		if count := uses[e.id].count; count == 1 {
+		if count := uses[m.id].count; count == 1 {
 			single[i+1]++
-		} else if count >= eventsPerReply {
+		} else if count >= minMessagesPerID {
 			frequent[i+1]++
 		}
 	}
 	recurring := map[string]bool{}
 	for id, use := range uses {
-		const leastShare = 3
+		const frequentOneIn = 3
 		from, to := use.first, use.last+1
-		amongReplies := single[to] == single[from] || (frequent[to]-frequent[from])*leastShare >= to-from
-		if to-from > use.count && amongReplies {
+		isAmongReplies := single[to] == single[from] || (frequent[to]-frequent[from])*frequentOneIn >= to-from
+		if to-from > use.count && isAmongReplies {
 			recurring[id] = true
 		}
 	}
 	return recurring
 }
 
-// successions cuts events into runs of one id, and groups the runs between which no reply ends or starts.
-func successions(events []namedEvent, entries []entry) (groups [][][]namedEvent) {
+// groupBlocks cuts messages into blocks, and groups the blocks between which no reply ends or starts.
+func groupBlocks(messages []idMessage, entries []entry) (groups [][]idBlock) {
 	from := 0
-	for i := range events {
-		if i+1 < len(events) && events[i+1].id == events[i].id {
+	for i := range messages {
+		if i+1 < len(messages) && messages[i+1].id == messages[i].id {
 			continue
 		}
-		if from == 0 || isBoundary(events[from-1], events[from], entries) {
+		if from == 0 || isBoundary(messages[from-1], messages[from], entries) {
 			groups = append(groups, nil)
 		}
-		groups[len(groups)-1], from = append(groups[len(groups)-1], events[from:i+1]), i+1
+		last := len(groups) - 1
+		groups[last], from = append(groups[last], messages[from:i+1]), i+1
 	}
 	return groups
 }
 
-// isBoundary allows for the servers that put the role or the finish reason in every event.
-func isBoundary(a, b namedEvent, entries []entry) bool {
+// isBoundary reports whether a reply ends or starts between two messages. Some servers put the role or the finish
+// reason in every message, so those count only where one message has them and the other does not.
+func isBoundary(a, b idMessage, entries []entry) bool {
 	for _, e := range entries[a.index:b.index] {
-		if e.kind == statusLine || isData(e) && isTerminator(e) {
+		if e.kind == statusLine || e.hasMessage() && e.isTerminator() {
 			return true
 		}
 	}
 	sameChoice := a.get("choices.0.index").Int() == b.get("choices.0.index").Int()
-	opens := b.hasRole() && !a.hasRole() && !b.finishes()
-	return isOpener(b.entry) || sameChoice && (opens || a.finishes() && !b.finishes())
+	starts := b.hasRole() && !a.hasRole() && !b.hasFinishReason()
+	ends := a.hasFinishReason() && !b.hasFinishReason()
+	return b.isOpener() || sameChoice && (starts || ends)
 }
 
-// idKeepsChanging reports whether runs are too short to be replies. It takes more of them to show
-// that where other replies in the file keep their ids.
-func idKeepsChanging(runs [][]namedEvent, othersKeepTheirs bool) bool {
-	const fewestBesideOthers = 8
-	if len(runs) < 2 || othersKeepTheirs && len(runs) < fewestBesideOthers {
+// idKeepsChanging reports whether blocks are too short to be replies. It takes more of them to show that if other
+// replies in the file keep their ids.
+func idKeepsChanging(blocks []idBlock, othersKeepTheirs bool) bool {
+	const minBlocksBesideOthers = 8
+	if len(blocks) < 2 || othersKeepTheirs && len(blocks) < minBlocksBesideOthers {
 		return false
 	}
-	events, shortest, longest := 0, len(runs[0]), 0
-	for _, run := range runs {
-		events, shortest, longest = events+len(run), min(shortest, len(run)), max(longest, len(run))
+	messages, shortest, longest := 0, len(blocks[0]), 0
+	for _, block := range blocks {
+		messages, shortest, longest = messages+len(block), min(shortest, len(block)), max(longest, len(block))
 	}
-	isClock := shortest < eventsPerReply && longest*eventsPerReply < events // Events that come together share it.
-	return events < eventsPerReply*len(runs) || isClock
-}
-
-// get returns a field of an entry's event. A read has one only if it holds whole events, and gives the first's.
-func (e entry) get(path string) gjson.Result {
-	if e.kind != rawBytes {
-		return gjson.Get(e.text, path)
-	}
-	if text, ok := strings.CutPrefix(e.text, "data: "); ok && strings.HasSuffix(text, "\n\n") {
-		return gjson.Get(text, path)
-	}
-	return gjson.Result{}
-}
-
-func (e entry) item() string { return cmp.Or(e.get("item_id").Str, e.get("item.id").Str) }
-
-func (e entry) hasRole() bool { return e.get("choices.0.delta.role").Str != "" }
-
-func (e entry) finishes() bool {
-	return strings.Contains(e.text, `"finish`) &&
-		(e.get("choices.0.finish_reason").Str != "" || e.get("candidates.0.finishReason").Str != "")
-}
-
-func (e entry) hasOutput() bool {
-	found := e.get("choices.0.text").Str != "" || e.get("delta").Str != "" || e.get("candidates.0.content").Exists()
-	e.get("choices.0.delta").ForEach(func(name, value gjson.Result) bool {
-		isFilled := value.Str != "" || value.Type == gjson.JSON && len(value.Raw) > len("[]")
-		found = found || name.Str != "role" && isFilled
-		return !found
-	})
-	return found
+	// An id that is made from the time is shared by messages that come together, which gives many uneven blocks.
+	isMadeFromTime := shortest < minMessagesPerID && longest*minMessagesPerID < messages
+	return messages < minMessagesPerID*len(blocks) || isMadeFromTime
 }

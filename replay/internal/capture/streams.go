@@ -2,154 +2,176 @@ package capture
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
-
-	"tokbeat/probe"
-	"tokbeat/probe/units"
 )
 
-// A streamLog is the entries of one stream, from its first line to its last event.
-type streamLog struct {
-	entries  []entry
-	events   int
-	reply    *reply // nil until an event has given an id
-	id       string // "" if it has none, or none that it keeps
-	opened   bool   // by an event that only ever comes first
-	ended    bool
-	finishes int // events with a finish reason
+// A loggedStream is one stream's entries in a log, from its first line to its last event.
+type loggedStream struct {
+	entries       []entry
+	reply         *reply // nil until a message has given an id
+	id            string // "" if it has none, or none that it keeps
+	messages      int
+	finishReasons int // the number of messages that have one
+	hasOpener     bool
+	hasTerminator bool
 
-	times     []time.Duration // of each entry; nil if there are none
-	zero      time.Duration   // what its times count from, on the clock of the file
-	started   time.Time
-	borrowing []int // the lines of the events that have no time of their own
+	// assignTimes fills in the rest.
+	times        []time.Duration // of each entry; nil if there are none
+	zero         time.Duration   // what its times count from, on the clock of the file
+	started      time.Time
+	untimedLines []int // of the messages that have no time of their own
 }
 
-// splitStreams parts a log at each terminator or status line, or by id where several replies have one.
-func splitStreams(entries []entry) []*streamLog {
-	var logs []*streamLog
-	var current *streamLog
-	var finished []*streamLog // those that wait for a [DONE]
-	byReply, replies := map[*reply]*streamLog{}, findReplies(entries)
-	var name string
-	var lead []entry // lines since the last event, which go with the next
-
-	for i, e := range entries {
-		if e.kind == eventName {
-			name = e.text
-		}
-		isPage := e.kind == prose && current != nil && current.events == 0 && current.entries[0].kind == statusLine
-		if !e.isEvent() && e.kind != statusLine && e.kind != headerLine && !isPage {
-			lead = append(lead, e)
-			continue
-		}
-		if isData(e) {
-			e.name, name = cmp.Or(e.name, name), ""
-		}
-		r := replies[i]
-		switch known := byReply[r]; {
-		case known != nil && (!known.ended || !e.hasOutput() && !e.hasRole() && !e.finishes() && !isOpener(e)):
-			current = known
-		case e.isDone() && len(finished) > 0 && finished[len(finished)-1].overlaps(current):
-			// It has no id, and another reply's event may stand between it and its own reply's last.
-			current, finished = finished[len(finished)-1], finished[:len(finished)-1]
-		case e.isDone() && current != nil && current.goesOn(entries, i):
-			// It ends a reply of which the log has nothing else.
-			lead = append(lead, entry{line: e.line, stamp: e.stamp})
-			continue
-		case current == nil || current.startsAnother(e, r):
-			current = &streamLog{}
-			logs = append(logs, current)
-			if n := len(lead); n > 0 && e.stamp.shape == noStamp && e.isEvent() { // its time may stand on the line above
-				current.entries = append(current.entries, lead[n-1])
-			}
-			lead = nil
-		}
-		if r != nil {
-			byReply[r], current.reply, current.id = current, r, r.id
-		}
-		current.entries, lead = append(append(current.entries, lead...), e), lead[:0]
-		if isData(e) {
-			if current.events++; e.finishes() {
-				if current.finishes++; current.finishes == 1 {
-					finished = append(finished, current)
-				}
-			}
-			current.ended, current.opened = current.ended || isTerminator(e), current.opened || isOpener(e)
+// splitStreams divides a log at each terminator or status line, and by id where replies are interleaved.
+func splitStreams(entries []entry) []*loggedStream {
+	s := splitter{entries: entries, replies: findReplies(entries), byReply: map[*reply]*loggedStream{}}
+	for i := range entries {
+		s.take(i)
+	}
+	for _, stream := range s.streams {
+		// The line above a stream's first event was kept only in case it had a time.
+		first := stream.entries[0]
+		if !first.isEvent() && first.kind != statusLine && !first.time.exists() && len(stream.entries) > 1 {
+			stream.entries = stream.entries[1:]
 		}
 	}
-	for _, log := range logs {
-		if first := log.entries[0]; !first.isEvent() && first.kind != statusLine && first.stamp.shape == noStamp && len(log.entries) > 1 {
-			log.entries = log.entries[1:]
-		}
-	}
-	several := len(logs) > 1
-	return slices.DeleteFunc(logs, func(l *streamLog) bool {
-		isEmpty := l.events == 0 || several && l.events == 1 && l.firstEvent().isDone()
-		return isEmpty && l.entries[0].kind != statusLine
+	several := len(s.streams) > 1
+	return slices.DeleteFunc(s.streams, func(stream *loggedStream) bool {
+		isEmpty := stream.messages == 0 || several && stream.messages == 1 && stream.firstMessage().isDone()
+		return isEmpty && !stream.startsWithStatus()
 	})
 }
 
-// goesOn reports whether a log's reply has more events after the entry at an index, and does not start anew.
-func (l *streamLog) goesOn(entries []entry, at int) bool {
-	if l.reply == nil || l.reply.last < at || l.ended {
-		return false
-	}
-	const mostLines = 4
-	next := entries[at+1 : min(at+1+mostLines, len(entries))]
-	i := slices.IndexFunc(next, isData)
-	return i < 0 || !next[i].hasRole() || next[i].get("id").Str != l.id || l.entries[len(l.entries)-1].hasRole()
+// A splitter gives each entry of a log, in order, to a stream.
+type splitter struct {
+	entries []entry
+	replies []*reply // of each entry, or nil
+
+	streams      []*loggedStream
+	byReply      map[*reply]*loggedStream
+	current      *loggedStream   // It took the last event.
+	awaitingDone []*loggedStream // These have had a finish reason, and the latest is last.
+	pendingName  string          // It comes from an event: line, and belongs to the next message.
+	pending      []entry         // These lines have come since the last event, and go with the next.
 }
 
-func (l *streamLog) startsAnother(e entry, r *reply) bool {
+func (s *splitter) take(index int) {
+	e, reply := s.entries[index], s.replies[index]
+	if e.kind == eventName {
+		s.pendingName = e.text
+	}
+	isErrorPage := e.kind == prose && s.current != nil && s.current.messages == 0 && s.current.startsWithStatus()
+	if !e.isEvent() && e.kind != statusLine && e.kind != headerLine && !isErrorPage {
+		s.pending = append(s.pending, e)
+		return
+	}
+	if e.hasMessage() {
+		e.name, s.pendingName = cmp.Or(e.name, s.pendingName), ""
+	}
+	switch known, last := s.byReply[reply], len(s.awaitingDone)-1; {
+	case known != nil && (!known.hasTerminator || mayFollowTerminator(e)):
+		s.current = known
+	case e.isDone() && last >= 0 && s.awaitingDone[last].overlaps(s.current):
+		// [DONE] has no id, and another reply's event may stand between it and its own reply's finish reason.
+		s.current, s.awaitingDone = s.awaitingDone[last], s.awaitingDone[:last]
+	case e.isDone() && s.current != nil && s.current.goesOnAfter(s.entries, index):
+		// This [DONE] ends a reply of which the log has nothing else. Only its time is of use.
+		s.pending = append(s.pending, entry{line: e.line, time: e.time})
+		return
+	case s.current == nil || s.current.endsBefore(e, reply):
+		s.startStream(e)
+	}
+	s.addToCurrent(e, reply)
+}
+
+// mayFollowTerminator reports whether a message, such as one with only usage, could still belong to a stream that has
+// ended. Any other with that stream's id starts a new one, from a server that gives all replies the same id.
+func mayFollowTerminator(e entry) bool {
+	return !e.hasOutput() && !e.hasRole() && !e.hasFinishReason() && !e.isOpener()
+}
+
+func (s *splitter) startStream(first entry) {
+	s.current = &loggedStream{}
+	s.streams = append(s.streams, s.current)
+	if n := len(s.pending); n > 0 && first.isEvent() && !first.time.exists() { // Its time may be on the line above.
+		s.current.entries = append(s.current.entries, s.pending[n-1])
+	}
+	s.pending = nil
+}
+
+func (s *splitter) addToCurrent(e entry, reply *reply) {
+	stream := s.current
+	if reply != nil {
+		s.byReply[reply], stream.reply, stream.id = stream, reply, reply.id
+	}
+	stream.entries = append(append(stream.entries, s.pending...), e)
+	s.pending = s.pending[:0]
+	if !e.hasMessage() {
+		return
+	}
+	stream.messages++
+	if e.hasFinishReason() {
+		if stream.finishReasons++; stream.finishReasons == 1 {
+			s.awaitingDone = append(s.awaitingDone, stream)
+		}
+	}
+	stream.hasTerminator = stream.hasTerminator || e.isTerminator()
+	stream.hasOpener = stream.hasOpener || e.isOpener()
+}
+
+// goesOnAfter reports whether the stream's id comes again after the entry at an index, and not as a new reply's start.
+func (s *loggedStream) goesOnAfter(entries []entry, index int) bool {
+	if s.reply == nil || s.reply.lastIndex < index || s.hasTerminator {
+		return false
+	}
+	const lookAhead = 4
+	next := entries[index+1 : min(index+1+lookAhead, len(entries))]
+	i := slices.IndexFunc(next, entry.hasMessage)
+	// A role marks a new start, unless the server puts one in every message.
+	restarts := i >= 0 && next[i].hasRole() && next[i].get("id").Str == s.id && !s.lastEntry().hasRole()
+	return !restarts
+}
+
+// endsBefore reports whether an entry starts another stream. reply is the entry's, and no open stream has it yet.
+func (s *loggedStream) endsBefore(e entry, reply *reply) bool {
 	if e.kind == statusLine {
-		return l.events > 0 // otherwise it follows a 100 Continue, a proxy's answer or a redirect
+		return s.messages > 0 // Otherwise it follows a 100 Continue, a proxy's answer or a redirect.
 	}
-	if !isData(e) || e.isDone() {
+	if !e.hasMessage() || e.isDone() {
 		return false
 	}
-	return l.ended || r != nil && l.reply != nil || isOpener(e) && (l.opened || slices.ContainsFunc(l.entries, isDelta))
+	return s.hasTerminator || reply != nil && s.reply != nil ||
+		e.isOpener() && (s.hasOpener || slices.ContainsFunc(s.entries, entry.isDelta))
 }
 
-// overlaps reports whether a log has a line after another's first.
-func (l *streamLog) overlaps(other *streamLog) bool {
-	return l.entries[len(l.entries)-1].line >= other.entries[0].line
+// overlaps reports whether the stream has a line at or after another's first.
+func (s *loggedStream) overlaps(other *loggedStream) bool {
+	return s.lastEntry().line >= other.entries[0].line
 }
 
-// isTail knows the last lines of a chat reply whose text the file lacks, which would read as an empty answer.
-func (l *streamLog) isTail() bool {
-	hasMore := func(e entry) bool { return e.kind == statusLine || isData(e) && (e.hasOutput() || e.hasRole()) }
-	reason := l.firstEvent().get("choices.0.finish_reason").Str
-	return slices.Contains([]string{"stop", "length", "tool_calls"}, reason) && !slices.ContainsFunc(l.entries, hasMore)
+// isBareEnding reports whether these are the last lines of a chat reply whose text the file lacks. They would read as
+// an empty answer.
+func (s *loggedStream) isBareEnding() bool {
+	isMore := func(e entry) bool { return e.kind == statusLine || e.hasMessage() && (e.hasOutput() || e.hasRole()) }
+	reason := s.firstMessage().get("choices.0.finish_reason").Str
+	return slices.Contains([]string{"stop", "length", "tool_calls"}, reason) && !slices.ContainsFunc(s.entries, isMore)
 }
 
-// doneEvent is probe.DoneMessage as a read of raw bytes has it.
-const doneEvent = "data: " + probe.DoneMessage + "\n\n"
+func (s *loggedStream) startsWithStatus() bool { return s.entries[0].kind == statusLine }
 
-func (e entry) isDone() bool { return e.text == probe.DoneMessage || e.text == doneEvent }
+func (s *loggedStream) lastEntry() entry { return s.entries[len(s.entries)-1] }
 
-func isDelta(e entry) bool { return isData(e) && e.get("delta").Exists() }
+func (s *loggedStream) firstMessage() entry { return s.message(0) }
 
-func isOpener(e entry) bool {
-	first, _ := probe.MessageBounds(e.text)
-	return first && e.kind != rawBytes
-}
-
-// unstamped is a remark on the events whose times are borrowed, if there are any.
-func (l *streamLog) unstamped() []string {
-	if len(l.borrowing) == 0 {
-		return nil
+// message returns the stream's nth message, counted from 0, or an empty entry.
+func (s *loggedStream) message(n int) entry {
+	for _, e := range s.entries {
+		if e.hasMessage() {
+			if n--; n < 0 {
+				return e
+			}
+		}
 	}
-	return []string{fmt.Sprintf("%s with no time, the first at line %d: each takes that of the line before, which may bend the gaps",
-		units.Count(len(l.borrowing), "event"), l.borrowing[0])}
-}
-
-func isTerminator(e entry) bool {
-	if e.kind == rawBytes {
-		return strings.HasSuffix(e.text, doneEvent)
-	}
-	_, last := probe.MessageBounds(e.text)
-	return last || e.isDone()
+	return entry{}
 }

@@ -12,14 +12,16 @@ import (
 	"tokbeat/probe/textfile"
 )
 
-var (
-	// ts can write a time as --trace-time does, but curl puts none in front of its meter or of an event.
-	loggedLine = regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d\.\d{6} (?:data:|\{"|\r)`)
-)
+// loggedLine matches a line that ts has timed. Its times can look like those of curl --trace-time, but curl puts none
+// in front of an event or of its progress meter.
+var loggedLine = regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d\.\d{6} (?:data:|\{"|\r)`)
+
+// awsFrameHeader is in every frame of an AWS event stream, whose binary bytes may happen to look like escapes.
+const awsFrameHeader = ":message-type\x07"
 
 // readText reads a body or a log, around whatever curl has printed in it.
 func readText(content string, options Options) ([]probe.Trace, error) {
-	if !strings.Contains(content, ":message-type\x07") {
+	if !strings.Contains(content, awsFrameHeader) {
 		content = stripEscapes(content)
 	}
 	found := sections{{}}
@@ -27,7 +29,8 @@ func readText(content string, options Options) ([]probe.Trace, error) {
 	reader.InLog = loggedLine.MatchString(content[:min(len(content), 1<<20)])
 	number := 0
 	for line := range strings.Lines(content) {
-		number++ // It stands in for the time, so that the body's lines keep their numbers.
+		// The reader passes each read's time on. With the line's number in its place, the body's lines keep theirs.
+		number++
 		if err := reader.Feed(probe.Read{At: time.Duration(number), Data: line}); err != nil {
 			return nil, LineError{number, err}
 		}
@@ -36,19 +39,19 @@ func readText(content string, options Options) ([]probe.Trace, error) {
 		return nil, LineError{number, err}
 	}
 	var traces []probe.Trace
-	var others strings.Builder
+	var skipped strings.Builder
 	for i, s := range found {
-		some, err := s.traces(options, i == len(found)-1, &others)
+		some, err := s.traces(options, i == len(found)-1, &skipped)
 		if err != nil {
 			return nil, err
 		}
 		traces = append(traces, some...)
 	}
 	// An error may repeat the credentials of any request in the file, but the URL is only that of the last.
-	said := reader.Requests() + others.String()
-	request := curl.RequestIn(said)
+	outsideBodies := reader.Requests() + skipped.String()
+	request := curl.RequestIn(outsideBodies)
 	if len(traces) > 1 {
-		request = probe.Request{Headers: curl.KeysIn(said)}
+		request = probe.Request{Headers: curl.KeysIn(outsideBodies)}
 	}
 	for i := range traces {
 		traces[i].Header.Request = request
@@ -73,14 +76,14 @@ func stripEscapes(content string) string {
 
 // A section is the text that follows one response's head, or that comes before the first.
 type section struct {
-	response *probe.Response
-	text     strings.Builder
-	numbers  []int // of its lines in the file
-	inLine   bool
-	failure  *probe.End
+	response    *probe.Response
+	text        strings.Builder
+	lineNumbers []int      // in the file
+	isMidLine   bool       // The text so far does not end with a line end.
+	failure     *probe.End // from an error that curl printed
 }
 
-// sections is the curl.Handler of a file.
+// sections collects what a curl.Reader finds in a file.
 type sections []*section
 
 func (all *sections) last() *section { return (*all)[len(*all)-1] }
@@ -95,30 +98,31 @@ func (all *sections) Respond(response probe.Response) {
 func (all *sections) Read(read probe.Read) {
 	s := all.last()
 	for number := range textfile.Lines(read.Data) {
-		if number > 1 || !s.inLine {
-			s.numbers = append(s.numbers, int(read.At))
+		if number > 1 || !s.isMidLine {
+			s.lineNumbers = append(s.lineNumbers, int(read.At))
 		}
 	}
 	s.text.WriteString(read.Data)
-	s.inLine = !strings.HasSuffix(read.Data, "\n")
+	s.isMidLine = !strings.HasSuffix(read.Data, "\n")
 }
 
 // Fail implements curl.Handler.
 func (all *sections) Fail(end probe.End) { all.last().failure = &end }
 
 // traces returns the section's streams. A response with no events counts only if it is the file's last.
-func (s *section) traces(options Options, isLast bool, others *strings.Builder) (traces []probe.Trace, err error) {
+func (s *section) traces(options Options, isLast bool, skipped *strings.Builder) (traces []probe.Trace, err error) {
 	text := s.text.String()
 	isBlank := strings.TrimSpace(text) == ""
-	if s.isPage() {
-		others.WriteString(text + "\n")
+	if s.isVerbatim() {
+		skipped.WriteString(text + "\n")
 	} else if !isBlank {
-		if traces, err = readLines(text, s.numbers, options, others); err != nil {
+		if traces, err = readLines(text, s.lineNumbers, options, skipped); err != nil {
 			return nil, err
 		}
 	}
 	if len(traces) == 0 {
-		if !isLast || s.response == nil && !s.isPage() && (s.failure == nil || !isBlank) {
+		isOnlyFailure := s.failure != nil && isBlank
+		if isResponse := s.response != nil || s.isVerbatim() || isOnlyFailure; !isLast || !isResponse {
 			return nil, nil
 		}
 		if traces = append(traces, untimedBody(text)); text == "" {
@@ -134,13 +138,14 @@ func (s *section) traces(options Options, isLast bool, others *strings.Builder) 
 	return traces, nil
 }
 
-// isPage knows a body that is to be kept as it is: binary, HTML, or an error that is neither JSON nor a log's lines.
-func (s *section) isPage() bool {
+// isVerbatim reports whether the text is a body to keep as it is: binary, HTML, or an error page that is neither JSON
+// nor a log's lines.
+func (s *section) isVerbatim() bool {
 	first, _, _ := strings.Cut(strings.TrimSpace(s.text.String()), "\n")
 	if isBinary := first != "" && isBinaryBody(s.text.String()); isBinary || s.response == nil {
 		return isBinary
 	}
-	if e := scanLine(first); e.stamp.shape > number || e.stamp.fraction || e.kind == bareJSON && e.prefix == "" {
+	if e := scanLine(first); e.time.isSurelyTime() || e.kind == bareJSON && e.prefix == "" {
 		return false
 	}
 	return s.response.Status >= 300 || strings.HasPrefix(first, "<")

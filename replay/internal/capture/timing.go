@@ -6,191 +6,239 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"tokbeat/probe"
 )
 
 // What the times in front of lines count from.
 const (
-	elapsed      = "elapsed" // some fixed moment
-	sinceLast    = "delta"   // the line before
-	SinceRequest = "request"
+	sinceFixedMoment = "elapsed"
+	sinceLineBefore  = "delta"
+	SinceRequest     = "request"
 )
 
 // Kinds lists the values of Options.TimeKind.
-func Kinds() []string { return []string{elapsed, sinceLast, SinceRequest} }
+func Kinds() []string { return []string{sinceFixedMoment, sinceLineBefore, SinceRequest} }
 
 // Units lists the values of Options.TimeUnit.
 func Units() []string { return []string{"s", "ms", "us", "ns"} }
 
-var unitNames = map[time.Duration]string{
-	time.Second: "seconds", time.Millisecond: "milliseconds", time.Microsecond: "microseconds", time.Nanosecond: "nanoseconds",
-}
-
 const (
-	// Threads that share a log can swap lines by this much.
-	disorder = 5 * time.Millisecond
-	// A time this far from zero counts from the epoch or from boot, and not from the request.
+	// maxDisorder is how far a time may go back, since threads that share a log can swap their lines.
+	maxDisorder = 5 * time.Millisecond
+	// farFromZero is a time so large that it must count from the epoch or from boot, and not from the request.
 	farFromZero = 10 * time.Minute
-	// Nothing was logged before 2001.
-	earliestEpoch = 1e9
+	// maxFirstTime is the longest wait that is believed when the user says that times count from the request.
+	maxFirstTime = time.Hour
+	// minEpoch is in 2001. A smaller number is not taken for a time since 1970.
+	minEpoch = 1e9 * time.Second
 )
 
-var errTooLate = errors.New("this time takes the stream " + OverLimit + "; check --time-unit and --time-kind")
+var (
+	errTooLate      = errors.New("this time takes the stream " + OverLimit + "; check --time-unit and --time-kind")
+	errFirstTooLate = errors.New("this time is too far from the start for one stream; check --time-unit and --time-kind")
+	errMayBeDeltas  = errors.New("the time goes back here; " +
+		"if the times count from the line before, pass --time-kind delta")
+	errOutOfOrder = errors.New("the time goes back here; put the lines in order, the oldest first")
+)
+
+// Why a log's times are not used.
+const (
+	counterRemark = "the numbers in front of the lines count up by one, so they are not taken for times; " +
+		"--time-unit overrules that"
+	wholeSecondsRemark = "the times are whole seconds, too coarse for gaps or rates: log milliseconds, as with ts %.s"
+)
 
 // A timing is how a file's times were understood.
 type timing struct {
 	clock   probe.Clock
 	origin  probe.Origin
 	remarks []string
-	tick    time.Duration
+	tick    time.Duration // 0 unless it is coarser than a millisecond
 }
 
 func untimed(why string) timing {
 	return timing{clock: probe.ClockNone, origin: probe.OriginUnknown, remarks: []string{why}}
 }
 
-// A series is one stream's stamps of the file's shape, each with the index of its entry.
+// A series is those timestamps of one stream that have the file's commonest format. Its slices are of one length.
 type series struct {
-	log    *streamLog
-	at     []int
-	stamps []stamp
-	values []time.Duration
+	stream  *loggedStream
+	indexes []int // into the stream's entries
+	stamps  []timestamp
+	values  []time.Duration
 }
 
-// readTimes gives each log its times.
-func readTimes(logs []*streamLog, options Options) (timing, error) {
-	all, shape := collectStamps(logs)
-	if shape == noStamp {
-		return serverTimes(logs), nil
+// line returns the line in the file of the timestamp at an index.
+func (s *series) line(i int) int { return s.stream.entries[s.indexes[i]].line }
+
+// isNearZero reports whether the times could count from the request, or from the line before.
+func (s *series) isNearZero() bool { return slices.Min(s.values) < farFromZero }
+
+// assignTimes works out what a file's timestamps mean, and gives each stream its times.
+func assignTimes(streams []*loggedStream, options Options) (timing, error) {
+	format := commonestFormat(streams)
+	if format == noTime {
+		return assignServerTimes(streams), nil
 	}
-	described := [...]string{clockTime: "times of day", dateTime: "dates"}[shape]
-	if shape == number {
-		if isCounter(all) && options.TimeUnit == "" {
-			return untimed("the numbers in front of the lines count up by one, so they are not taken for times; --time-unit overrules that"), nil
-		}
-		unit, err := readNumbers(all, writtenUnits[options.TimeUnit])
-		if err != nil {
-			return timing{}, err
-		}
-		described = unit
-	} else if padMilliseconds(all) {
-		described += ", with milliseconds that lack their leading zeros"
+	all := collectSeries(streams, format)
+	if format == numberTime && options.TimeUnit == "" && isCounter(all) {
+		return untimed(counterRemark), nil
 	}
-	kind := cmp.Or(options.TimeKind, guessKind(all))
+	description, err := readValues(all, format, options)
+	if err != nil {
+		return timing{}, err
+	}
 	tick := finestTick(all)
 	if tick == time.Second {
-		return untimed("the times are whole seconds, too coarse for gaps or rates: log milliseconds, as with ts %.s"), nil
+		return untimed(wholeSecondsRemark), nil
 	}
-	if kind == sinceLast {
-		addOthersSteps(all)
+	kind := cmp.Or(options.TimeKind, guessKind(all[0]))
+	if kind == sinceLineBefore {
+		separateDeltas(all)
 	}
 	for _, s := range all {
 		if err := s.assign(kind); err != nil {
 			return timing{}, err
 		}
 	}
+	return lineTiming(description, kind, tick, all[0].isNearZero()), nil
+}
+
+// readValues completes the values of every series, and describes the timestamps for a remark.
+func readValues(all []*series, format timeFormat, options Options) (description string, err error) {
+	switch format {
+	case numberTime:
+		return readNumbers(all, unitsBySuffix[options.TimeUnit])
+	case timeOfDay:
+		description = "times of day"
+	default:
+		description = "dates"
+	}
+	if padMilliseconds(all) {
+		description += ", with milliseconds that lack their leading zeros"
+	}
+	return description, nil
+}
+
+// lineTiming returns the timing of a log whose lines have times, with remarks on what those cannot tell.
+func lineTiming(description, kind string, tick time.Duration, isNearZero bool) timing {
+	switch kind {
+	case sinceLineBefore:
+		description += ", since the line before"
+	case SinceRequest:
+		description += ", since the request"
+	}
 	t := timing{clock: probe.ClockLine, origin: probe.OriginUnknown, remarks: []string{
-		"timed lines: " + described + map[string]string{sinceLast: ", since the line before", SinceRequest: ", since the request"}[kind],
+		"timed lines: " + description,
 		"a line's time is when it was printed, so reads are not known",
 	}}
 	if tick > time.Millisecond {
-		t.tick, t.remarks = tick, append(t.remarks, "the times come in steps of "+tick.String()+", so smaller gaps are not known")
+		t.tick = tick
+		t.remarks = append(t.remarks, "the times come in steps of "+tick.String()+", so smaller gaps are not known")
 	}
 	const noRequest = "the request's time is not known, so there is no TTFT"
 	switch {
 	case kind == SinceRequest:
 		t.origin = probe.OriginRequest
-	case all[0].nearZero():
+	case isNearZero:
 		t.remarks = append(t.remarks, noRequest+"; if zero is the request, pass --time-kind request")
 	default:
 		t.remarks = append(t.remarks, noRequest)
 	}
-	return t, nil
+	return t
 }
 
-// collectStamps finds the shape that most stamps have, or noStamp if the stamps cannot be the events' times.
-func collectStamps(logs []*streamLog) (all []*series, commonest shape) {
-	var votes [dateTime + 1]int
-	for _, log := range logs {
-		for i, e := range log.entries {
-			if e.isEvent() && e.stamp.shape == noStamp && i > 0 && !log.entries[i-1].isEvent() {
-				e.stamp = log.entries[i-1].stamp
-			}
-			if log.entries[i].isEvent() {
-				votes[e.stamp.shape]++
-			}
-		}
-	}
-	commonest = number + shape(slices.Index(votes[number:], slices.Max(votes[number:])))
-	const mostEventsAStamp = 50
-	if votes[commonest] == 0 || votes[noStamp] > 0 && votes[commonest] < max(2, votes[noStamp]/mostEventsAStamp) {
-		return nil, noStamp
-	}
-	for _, log := range logs {
-		s, clock := &series{log: log}, dayClock{}
-		for i, e := range log.entries {
-			if e.stamp.shape != commonest {
+// commonestFormat returns the format of most events' times, or noTime if too few events have one.
+func commonestFormat(streams []*loggedStream) timeFormat {
+	var events [dateTime + 1]int // by format
+	for _, stream := range streams {
+		for i, e := range stream.entries {
+			if !e.isEvent() {
 				continue
 			}
-			if commonest == clockTime {
-				e.stamp.time = clock.unwrap(e.stamp.time)
+			if !e.time.exists() && i > 0 && !stream.entries[i-1].isEvent() { // Its time may be on the line above.
+				e.time = stream.entries[i-1].time
 			}
-			s.at, s.stamps, s.values = append(s.at, i), append(s.stamps, e.stamp), append(s.values, e.stamp.time)
+			events[e.time.format]++
 		}
-		if len(s.at) > 0 {
+	}
+	timed := events[numberTime:]
+	most := slices.Max(timed)
+	// A read that is printed whole has one time for many events. Fewer times than this are only numbers in prose.
+	const maxEventsPerTime = 50
+	if most == 0 || events[noTime] > 0 && most < max(2, events[noTime]/maxEventsPerTime) {
+		return noTime
+	}
+	return numberTime + timeFormat(slices.Index(timed, most))
+}
+
+// collectSeries returns the series of each stream that has one. The longest is first, since every guess goes by that.
+func collectSeries(streams []*loggedStream, format timeFormat) (all []*series) {
+	for _, stream := range streams {
+		s, clock := &series{stream: stream}, dayClock{}
+		for i, e := range stream.entries {
+			if e.time.format != format {
+				continue
+			}
+			if format == timeOfDay {
+				e.time.value = clock.unwrap(e.time.value)
+			}
+			s.indexes = append(s.indexes, i)
+			s.stamps = append(s.stamps, e.time)
+			s.values = append(s.values, e.time.value)
+		}
+		if len(s.indexes) > 0 {
 			all = append(all, s)
 		}
 	}
-	// Every guess goes by the first, and a few last lines of some reply would be little to go by.
-	slices.SortStableFunc(all, func(a, b *series) int { return len(b.at) - len(a.at) })
-	return all, commonest
+	slices.SortStableFunc(all, func(a, b *series) int { return len(b.indexes) - len(a.indexes) })
+	return all
 }
 
-// goesBack reports whether values are steps, which rise and fall, and not positions, which rise.
-func goesBack[T float64 | time.Duration](values []T) bool {
+// looksLikeDeltas reports whether values fall too often to count from one fixed moment.
+func looksLikeDeltas[T float64 | time.Duration](values []T) bool {
 	falls := 0
 	for i := 1; i < len(values); i++ {
 		if values[i] < values[i-1] {
 			falls++
 		}
 	}
-	const oneIn = 8
-	return falls > 0 && (falls*oneIn >= len(values) || values[len(values)-1] < values[0])
+	const fallsOneIn = 8
+	return falls > 0 && (falls*fallsOneIn >= len(values) || values[len(values)-1] < values[0])
 }
 
-func guessKind(all []*series) string {
-	if s := all[0]; s.nearZero() && goesBack(s.values) {
-		return sinceLast
+func guessKind(s *series) string {
+	if s.isNearZero() && looksLikeDeltas(s.values) {
+		return sinceLineBefore
 	}
-	return elapsed
+	return sinceFixedMoment
 }
 
-// addOthersSteps makes each time count from its own stream's line before, where other streams' lines stand between.
-func addOthersSteps(all []*series) {
-	type step struct {
-		line  int
-		of    *series
-		value *time.Duration
+// separateDeltas makes each delta count from the line before in its own stream. As logged, it counts from the line
+// before in the file, which may be another stream's.
+func separateDeltas(all []*series) {
+	type delta struct {
+		line   int
+		series *series
+		value  *time.Duration
 	}
-	var steps []step
+	var deltas []delta
 	for _, s := range all {
-		for i, at := range s.at {
-			steps = append(steps, step{s.log.entries[at].line, s, &s.values[i]})
+		for i := range s.values {
+			deltas = append(deltas, delta{s.line(i), s, &s.values[i]})
 		}
 	}
-	slices.SortStableFunc(steps, func(a, b step) int { return a.line - b.line })
+	slices.SortStableFunc(deltas, func(a, b delta) int { return a.line - b.line })
 	var now time.Duration
-	last := map[*series]time.Duration{}
-	for _, step := range steps {
-		now += *step.value
-		if before, begun := last[step.of]; begun {
-			*step.value = now - before
+	latest := map[*series]time.Duration{}
+	for _, d := range deltas {
+		now += *d.value
+		if before, hasBegun := latest[d.series]; hasBegun {
+			*d.value = now - before
 		} else {
-			step.of.log.zero = now - *step.value
+			d.series.stream.zero = now - *d.value
 		}
-		last[step.of] = now
+		latest[d.series] = now
 	}
 }
 
@@ -204,81 +252,91 @@ func finestTick(all []*series) time.Duration {
 	return tick
 }
 
-// nearZero reports whether the times could count from the request, or from the line before.
-func (s *series) nearZero() bool { return slices.Min(s.values) < farFromZero }
-
-func (s *series) whyBackwards() error {
-	if s.nearZero() {
-		return errors.New("the time goes back here; if the times count from the line before, pass --time-kind delta")
-	}
-	return errors.New("the time goes back here; put the lines in order, the oldest first")
-}
-
-// assign gives every entry of the log a time: its own, or that of the last line that had one.
+// assign gives every entry of the stream a time: its own, or that of the last line that had one. The entries before
+// the first time take that time.
 func (s *series) assign(kind string) error {
-	log, zero := s.log, time.Duration(0)
-	if first := s.stamps[0]; kind == elapsed && !s.nearZero() {
-		zero, log.zero = s.values[0], s.values[0]
-		if first.zoned || first.shape == number && zero >= earliestEpoch*time.Second {
-			log.started = time.Unix(0, int64(zero))
+	stream := s.stream
+	var zero time.Duration
+	if kind == sinceFixedMoment && !s.isNearZero() {
+		zero, stream.zero = s.values[0], s.values[0]
+		if first := s.stamps[0]; first.hasZone || first.format == numberTime && zero >= minEpoch {
+			stream.started = time.Unix(0, int64(zero))
 		}
 	}
-	log.times = make([]time.Duration, len(log.entries))
-	var at time.Duration
-	fresh := false // a line has had a time since the last event
-	for i, next := 0, 0; i < len(log.entries); i++ {
-		if next < len(s.at) && (s.at[next] == i || i == 0) {
+	stream.times = make([]time.Duration, len(stream.entries))
+	var now time.Duration
+	next := 0        // the index of the first value that is still to be used
+	hasTime := false // Some line has had a time since the last message.
+	for i, e := range stream.entries {
+		if next < len(s.indexes) && (s.indexes[next] == i || i == 0) {
 			value := s.values[next] - zero
-			if kind == sinceLast && next > 0 {
-				value += at
+			if kind == sinceLineBefore && next > 0 {
+				value += now
 			}
-			switch {
-			case value < at-disorder:
-				return LineError{log.entries[i].line, s.whyBackwards()}
-			case value > MaxDuration:
-				return LineError{log.entries[i].line, errTooLate}
-			case kind == SinceRequest && next == 0 && value > 6*farFromZero:
-				return LineError{log.entries[i].line, errors.New("this time is too far from the start for one stream; check --time-unit and --time-kind")}
+			if err := s.checkTime(value, now, kind == SinceRequest && next == 0); err != nil {
+				return LineError{e.line, err}
 			}
-			at = max(at, value)
-			if s.at[next] == i {
-				next, fresh = next+1, true
+			now = max(now, value)
+			if s.indexes[next] == i {
+				next, hasTime = next+1, true
 			}
 		}
-		if e := log.entries[i]; isData(e) {
-			if !fresh && e.text != probe.DoneMessage {
-				log.borrowing = append(log.borrowing, e.line)
+		if e.hasMessage() {
+			if !hasTime && e.text != probe.DoneMessage {
+				stream.untimedLines = append(stream.untimedLines, e.line)
 			}
-			fresh = false
+			hasTime = false
 		}
-		log.times[i] = at
+		stream.times[i] = now
 	}
 	return nil
 }
 
-// serverTimes uses the created_at of Ollama's lines, if every event has one and they make a clock.
-func serverTimes(logs []*streamLog) timing {
-	times, starts := make([][]time.Duration, len(logs)), make([]time.Time, len(logs))
-	for n, log := range logs {
-		var at time.Duration
-		fine := false
-		for _, e := range log.entries {
-			if created := ParseDate(gjson.Get(e.text, "created_at").Str); !created.IsZero() && e.kind == bareJSON {
+func (s *series) checkTime(value, previous time.Duration, isFirstSinceRequest bool) error {
+	switch goesBack := value < previous-maxDisorder; {
+	case goesBack && s.isNearZero():
+		return errMayBeDeltas
+	case goesBack:
+		return errOutOfOrder
+	case value > MaxDuration:
+		return errTooLate
+	case isFirstSinceRequest && value > maxFirstTime:
+		return errFirstTooLate
+	}
+	return nil
+}
+
+// assignServerTimes uses the created_at of Ollama's lines, if in every stream it advances and is finer than a second.
+func assignServerTimes(streams []*loggedStream) timing {
+	times, starts := make([][]time.Duration, len(streams)), make([]time.Time, len(streams))
+	for n, stream := range streams {
+		var now time.Duration
+		hasFraction := false
+		for _, e := range stream.entries {
+			if created := e.createdAt(); !created.IsZero() {
 				starts[n] = cmp.Or(starts[n], created)
-				at, fine = max(at, created.Sub(starts[n])), fine || created.Nanosecond() != 0
+				now, hasFraction = max(now, created.Sub(starts[n])), hasFraction || created.Nanosecond() != 0
 			}
-			times[n] = append(times[n], at)
+			times[n] = append(times[n], now)
 		}
-		if at > MaxDuration {
+		if now > MaxDuration {
 			return untimed("created_at takes a stream " + OverLimit + ", so it is not used, and there is no timing")
-		} else if !fine || at == 0 {
-			return untimed(noTimes)
+		} else if !hasFraction || now == 0 {
+			return untimed(noTimesRemark)
 		}
 	}
-	for n, log := range logs {
-		log.times, log.started, log.zero = times[n], starts[n], starts[n].Sub(starts[0])
+	for n, stream := range streams {
+		stream.times, stream.started, stream.zero = times[n], starts[n], starts[n].Sub(starts[0])
 	}
 	return timing{clock: probe.ClockServer, origin: probe.OriginUnknown, remarks: []string{
 		"timed by created_at, the server's own clock: it shows generation, and cannot show buffering or TTFT",
 	}}
+}
+
+// createdAt returns the zero time unless the entry is one of Ollama's lines.
+func (e entry) createdAt() time.Time {
+	if e.kind != bareJSON {
+		return time.Time{}
+	}
+	return ParseDate(e.get("created_at").Str)
 }

@@ -1,0 +1,224 @@
+package capture
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A timeFormat is how a time is written.
+type timeFormat uint8
+
+const (
+	noTime     timeFormat = iota
+	numberTime            // 0.42, 420ms or an epoch
+	timeOfDay             // 09:15:02.420
+	dateTime              // 2026-01-05T09:15:02.420Z
+)
+
+// A timestamp is a time as one line writes it. What a number means is clear only from the whole file.
+type timestamp struct {
+	format timeFormat
+	digits string        // all of a number, with its separators; of a clock, those after the seconds
+	tick   time.Duration // what the last digit is worth
+
+	// These are for a number.
+	unit         time.Duration // 0 unless it is written
+	hasSeparator bool
+
+	// These are for a time of day or a date.
+	value   time.Duration // since midnight, or since 1970
+	hasZone bool
+}
+
+func (t timestamp) exists() bool { return t.format != noTime }
+
+// isClock reports whether the time is written in hours, minutes and seconds, with or without a date.
+func (t timestamp) isClock() bool { return t.format == timeOfDay || t.format == dateTime }
+
+// isSurelyTime rules out a whole number, which could as well be an id.
+func (t timestamp) isSurelyTime() bool { return t.isClock() || t.hasSeparator }
+
+var (
+	// datePattern takes only the years that a Duration since 1970 can hold.
+	datePattern  = regexp.MustCompile(`((?:19|20|21)\d\d)[-/](\d\d)[-/](\d\d)[T _]+`)
+	zonePattern  = regexp.MustCompile(`^ ?(Z\b|UTC\b|([+-])(\d\d):?(\d\d))`)
+	clockPattern = regexp.MustCompile(`(?:(\d{1,2}):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,9}))?(?:\s?([AaPp])[Mm]\b)?`)
+
+	numberPattern = regexp.MustCompile(`(?:^|[^\w.,])(` + numeral + `)(?:\s?(` + unitSuffix + `))?(?:\b|$)`)
+	// goMinutesPattern matches a minute or more as Go prints it, such as 1m0.03s.
+	goMinutesPattern = regexp.MustCompile(`\b(\d{1,2})m(\d\d?)(\.\d+)?s\b`)
+	startsWithTime   = regexp.MustCompile(`^[\s>\[(<+]*(?:t=)?(?:[A-Z][a-z]{2} +\d+ )?\d`)
+)
+
+const (
+	numeral    = `\d+(?:[.,]\d+)*(?:e-0?\d)?`
+	unitSuffix = `ms|msec|[uµμ]s|ns|seconds|secs?|s`
+)
+
+// The groups of clockPattern.
+const (
+	hourGroup = iota + 1
+	minuteGroup
+	secondGroup
+	fractionGroup
+	amPMGroup
+)
+
+var unitsBySuffix = map[string]time.Duration{
+	"s": time.Second, "sec": time.Second, "secs": time.Second, "seconds": time.Second,
+	"ms": time.Millisecond, "msec": time.Millisecond,
+	"us": time.Microsecond, "µs": time.Microsecond, "μs": time.Microsecond, // the micro sign, and the Greek mu
+	"ns": time.Nanosecond,
+}
+
+// A clockMatch is one match of clockPattern in a text.
+type clockMatch struct {
+	text    string
+	indexes []int
+}
+
+func (m clockMatch) group(n int) string {
+	if m.indexes[2*n] < 0 {
+		return ""
+	}
+	return m.text[m.indexes[2*n]:m.indexes[2*n+1]]
+}
+
+// findTimestamp picks the time out of whatever stands in front of an event. It returns the zero value if there is none.
+func findTimestamp(prefix string) timestamp {
+	const maxMatches = 4
+	for _, indexes := range clockPattern.FindAllStringSubmatchIndex(prefix, maxMatches) {
+		match := clockMatch{prefix, indexes}
+		hasHour, hasFraction := match.group(hourGroup) != "", match.group(fractionGroup) != ""
+		isPadded := len(match.group(minuteGroup)) == 2 && len(match.group(secondGroup)) == 2
+		// "12:34" alone could be a port or a line number, so it takes two of the three signs to make a clock.
+		if hasHour && hasFraction || isPadded && (hasHour || hasFraction) {
+			return match.timestamp()
+		}
+	}
+	return findNumber(prefix)
+}
+
+// findFinestTimestamp is findTimestamp, but passes over a logger's whole seconds if a finer time with a unit follows.
+func findFinestTimestamp(prefix string) timestamp {
+	found := findTimestamp(prefix)
+	if found.isClock() && found.tick == time.Second {
+		number := findNumber(prefix[clockPattern.FindStringIndex(prefix)[1]:])
+		if number.unit != 0 && (number.hasSeparator || number.unit < time.Second) {
+			return number
+		}
+	}
+	return found
+}
+
+// findNumber returns the number in a text that is likeliest to be a time.
+func findNumber(text string) (best timestamp) {
+	if match := goMinutesPattern.FindStringSubmatch(text); match != nil {
+		seconds, fraction := strconv.Itoa(60*atoi(match[1])+atoi(match[2])), match[3]
+		return timestamp{format: numberTime, digits: seconds + fraction, unit: time.Second, hasSeparator: fraction != ""}
+	}
+	const maxMatches = 8
+	bestRank := rankAddress
+	for _, match := range numberPattern.FindAllStringSubmatch(text, maxMatches) {
+		found := timestamp{format: numberTime, digits: match[1], unit: unitsBySuffix[match[2]]}
+		found.hasSeparator = strings.ContainsAny(found.digits, ".,e")
+		if rank := found.rank(); rank > bestRank {
+			best, bestRank = found, rank
+		}
+	}
+	return best
+}
+
+// The ranks of a number, from the least to the most likely to be a time.
+const (
+	rankAddress = iota // 10.0.0.1
+	rankWhole          // It may be a counter or a process id.
+	rankDecimal
+	rankWithUnit
+	rankEpoch
+)
+
+func (t timestamp) rank() int {
+	const epochDigits = 10
+	switch whole, _, _ := strings.Cut(strings.ReplaceAll(t.digits, ",", "."), "."); {
+	case strings.Count(t.digits, ".") > 2:
+		return rankAddress
+	case len(whole) >= epochDigits:
+		return rankEpoch
+	case t.unit != 0:
+		return rankWithUnit
+	case t.hasSeparator:
+		return rankDecimal
+	}
+	return rankWhole
+}
+
+// timestamp reads the clock, with any date before it and any zone after it.
+func (m clockMatch) timestamp() timestamp {
+	hour, fraction := atoi(m.group(hourGroup)), m.group(fractionGroup)
+	switch strings.ToLower(m.group(amPMGroup)) {
+	case "a":
+		hour %= 12
+	case "p":
+		hour = hour%12 + 12
+	}
+	seconds := hour*3600 + atoi(m.group(minuteGroup))*60 + atoi(m.group(secondGroup))
+	tick := time.Second / time.Duration(math.Pow10(len(fraction)))
+	t := timestamp{format: timeOfDay, digits: fraction, tick: tick}
+	t.value = time.Duration(seconds)*time.Second + time.Duration(atoi(fraction))*tick
+
+	before, after := m.text[:m.indexes[0]], m.text[m.indexes[1]:]
+	date := datePattern.FindStringSubmatch(before)
+	if date == nil {
+		return t
+	}
+	midnight := time.Date(atoi(date[1]), time.Month(atoi(date[2])), atoi(date[3]), 0, 0, 0, 0, time.UTC)
+	t.format, t.value = dateTime, t.value+time.Duration(midnight.UnixNano())
+	if zone := zonePattern.FindStringSubmatch(after); zone != nil {
+		offset := time.Duration(atoi(zone[3])*60+atoi(zone[4])) * time.Minute
+		if zone[2] == "-" {
+			offset = -offset
+		}
+		t.hasZone, t.value = true, t.value-offset
+	}
+	return t
+}
+
+// hasISOYear reports whether a recording can hold the date, which takes a year of four digits.
+func hasISOYear(date time.Time) bool {
+	year := date.UTC().Year()
+	return year >= 1 && year <= 9999
+}
+
+// ParseDate reads an ISO date and time however loosely it is written, as UTC if it has no zone.
+// It returns the zero time for anything else.
+func ParseDate(text string) time.Time {
+	if exact, err := time.Parse(time.RFC3339Nano, text); err == nil && hasISOYear(exact) {
+		return exact.UTC()
+	}
+	if t := findTimestamp(text); t.format == dateTime {
+		return time.Unix(0, int64(t.value)).UTC()
+	}
+	return time.Time{}
+}
+
+// atoi returns 0 for a text that is no number, such as a pattern's group that did not match.
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// A dayClock turns successive times of day into a count that goes on past midnight.
+type dayClock struct{ last, days time.Duration }
+
+func (c *dayClock) unwrap(sinceMidnight time.Duration) time.Duration {
+	const day = 24 * time.Hour
+	if c.last-sinceMidnight > day/2 {
+		c.days += day
+	}
+	c.last = sinceMidnight
+	return c.days + sinceMidnight
+}
