@@ -10,9 +10,9 @@ import (
 
 // toolsOf names each tool once. It is empty if all the activities are hidden reasoning.
 func toolsOf(activities []Activity) (names []string) {
-	const mostNames = 5
+	const maxNames = 5
 	for _, activity := range activities {
-		if activity.Tool != "" && len(names) < mostNames && !slices.Contains(names, activity.Tool) {
+		if activity.Tool != "" && len(names) < maxNames && !slices.Contains(names, activity.Tool) {
 			names = append(names, activity.Tool)
 		}
 	}
@@ -40,7 +40,7 @@ func serverTool(in *ruleInput) []Finding {
 		first, last = in.Arrivals[0].At, in.Arrivals[len(in.Arrivals)-1].At
 	}
 	wait := first - in.Wait.Start
-	if runs, took := in.toolsWithin(in.Wait.Start, first); took >= max(noticedGap, waitShare*wait) {
+	if runs, took := in.toolsWithin(in.Wait.Start, first); took >= max(noticeableGap, largeWaitShare*wait) {
 		add(runs, took, "%s of a wait of "+units.Time(wait)+" went to %s.")
 		f.Moments = append(f.Moments, first)
 	}
@@ -57,7 +57,7 @@ func serverTool(in *ruleInput) []Finding {
 			evidence = append(evidence, "Apart from that, the text ran at "+rate+".")
 		}
 	}
-	if runs, took := in.toolsWithin(last, in.Ending.At); took >= noticedGap && in.Ending.Abandoned == 0 { // else it is a pause
+	if runs, took := in.toolsWithin(last, in.Ending.At); took >= noticeableGap && in.Ending.Abandoned == 0 { // else it is a pause
 		add(runs, took, "After the last output, %s went to %s.")
 		f.Moments = append(f.Moments, runs[len(runs)-1].To)
 	}

@@ -21,7 +21,7 @@ func readClumps(e *Evidence) ([]clump, *clumping) {
 	if len(clumps) > EnoughGaps && comeTogether(e, clumps) {
 		// The network may part a burst in two, by a gap that is still small beside the pauses between bursts.
 		gaps := slices.Sorted(slices.Values(measure(stepsBetween(clumps), gapOf)))
-		if limit := stats.Quantile(gaps, .75) / beatFactor; limit > together {
+		if limit := stats.Quantile(gaps, .75) / periodFactor; limit > together {
 			wider := findClumps(e.Arrivals, limit)
 			if pattern := findClumping(e, wider); pattern != nil && pattern.areBursts {
 				return wider, pattern
@@ -38,7 +38,7 @@ func readClumps(e *Evidence) ([]clump, *clumping) {
 // togetherLimit is the longest gap within a clump.
 func togetherLimit(e *Evidence) float64 {
 	meanGap := (e.Arrivals[len(e.Arrivals)-1].At - e.Arrivals[0].At) / float64(max(e.Counts.WindowEvents-1, 1))
-	return min(togetherShare*meanGap, togetherGap)
+	return min(maxGapInClumpShare*meanGap, maxGapInClump)
 }
 
 func findClumps(arrivals []Arrival, together float64) []clump {
@@ -59,7 +59,7 @@ func (c clump) innerGap() float64 { return (c.end - c.start) / float64(max(c.eve
 func mostAreLong(clumps []clump) bool {
 	long := 0
 	for _, c := range clumps {
-		if c.end-c.start > briefClump {
+		if c.end-c.start > maxShortClumpTime {
 			long++
 		}
 	}
@@ -68,7 +68,7 @@ func mostAreLong(clumps []clump) bool {
 
 // comeTogether reports whether a large share of the events come with others.
 func comeTogether(e *Evidence, clumps []clump) bool {
-	return float64(e.Counts.WindowEvents) >= patternEvents*float64(len(clumps))
+	return float64(e.Counts.WindowEvents) >= minMeanClumpEvents*float64(len(clumps))
 }
 
 // A regularity is what stays the same from one clump to the next.
@@ -100,8 +100,8 @@ func findClumping(e *Evidence, clumps []clump) *clumping {
 			grouped = append(grouped, c)
 		}
 	}
-	twoLarge := len(grouped) == 2 && min(grouped[0].events, grouped[1].events) >= largeClump
-	isCommon := float64(len(grouped)) >= patternShare*float64(len(clumps)) && (len(grouped) >= patternClumps || twoLarge)
+	twoLarge := len(grouped) == 2 && min(grouped[0].events, grouped[1].events) >= largeClumpEvents
+	isCommon := float64(len(grouped)) >= minPatternShare*float64(len(clumps)) && (len(grouped) >= minPatternClumps || twoLarge)
 	if e.Clock.Server || !isCommon || !comeTogether(e, clumps) {
 		return nil
 	}
@@ -122,24 +122,24 @@ func findClumping(e *Evidence, clumps []clump) *clumping {
 	sizeSpread, periodSpread := spread(sizes), spread(periods)
 	isBufferToTheByte := c.bytes > 0 && len(sizes) > 1 && sizeSpread == 0 && int(c.bytes)%bufferUnit == 0
 	c.regularity = c.regularityOf(sizes, periods, sizeSpread <= constantSpread, periodSpread <= constantSpread)
-	c.steadyEvents, c.mayBeTimer = spread(events)*c.events <= 1, periodSpread <= 2*constantSpread && !isBufferToTheByte
+	c.steadyEvents, c.mayBeTimer = spread(events)*c.events <= 1, periodSpread <= timerSpread && !isBufferToTheByte
 
 	inner := stats.Median(measure(grouped, clump.innerGap))
-	if inner > forwardedGap || c.beat < beatFactor*inner || c.beat <= beatTicks*max(e.Clock.Tick, 1) {
+	if inner > maxForwardingGap || c.beat < periodFactor*inner || c.beat <= clockErrorTicks*max(e.Clock.Tick, 1) {
 		return nil
 	}
 	if 2*inner*(c.events-1) > c.beat { // the clumps fill most of the time, so they are a fast engine's jitter
 		return nil
 	}
-	enough := len(clumps) >= longClumps || len(clumps) == longClumps-1 && beatFactor*inner*(c.events-1) <= c.beat
+	enough := len(clumps) >= minLongClumps || len(clumps) == minLongClumps-1 && periodFactor*inner*(c.events-1) <= c.beat
 	if mostAreLong(grouped) && (!enough || min(sizeSpread, periodSpread) > regularSpread) {
 		return nil // a fast engine that stalls now and then
 	}
-	isNoticed := c.beat >= noticedBeat && c.events >= burstEvents || c.beat >= noticedGap && c.events >= 2
+	isNoticed := c.beat >= noticeablePeriod && c.events >= minBurstEvents || c.beat >= noticeableGap && c.events >= 2
 	// A constant size alone shows no buffer, since a vendor that sends four events at a time has one too.
-	isSizeBuffer := isBufferToTheByte || c.events > fewEvents && (c.regularity == sameSize || c.regularity == sizeAndPeriod)
+	isSizeBuffer := isBufferToTheByte || c.events > maxServerClumpEvents && (c.regularity == sameSize || c.regularity == sizeAndPeriod)
 	c.areBursts = isNoticed || isSizeBuffer
-	if !c.areBursts && (c.beat < screenRefresh || len(grouped) < patternClumps) {
+	if !c.areBursts && (c.beat < minReportedPeriod || len(grouped) < minPatternClumps) {
 		return nil
 	}
 	return c

@@ -5,7 +5,7 @@ import "fmt"
 func batched(in *ruleInput) []Finding {
 	c := in.Counts
 	mean := float64(c.WindowTokens) / float64(max(c.WindowEvents, 1))
-	if c.WindowEvents < batchedEvents || 2*c.MultiTokenEvents <= c.OutputEvents || mean < batchedTokens {
+	if c.WindowEvents < minBatchedEvents || 2*c.MultiTokenEvents <= c.OutputEvents || mean < minBatchedTokens {
 		return nil
 	}
 	return []Finding{{

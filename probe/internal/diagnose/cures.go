@@ -73,9 +73,9 @@ func (p Path) cureForCutting() string {
 // timerHint names the well-known timer that holds output for a time, or returns "".
 func timerHint(held float64) string {
 	switch {
-	case held >= nagleFrom && held <= nagleTo:
+	case held >= minNagleDelay && held <= maxNagleDelay:
 		return "about 40 ms is the hold of Nagle's algorithm, so set TCP_NODELAY on the server and each proxy."
-	case held >= haproxyFrom && held <= haproxyTo:
+	case held >= minHAProxyDelay && held <= maxHAProxyDelay:
 		return "about 200 ms is the default hold of HAProxy, which adds no header; there, " + hops.HAProxy.Buffering + "."
 	}
 	return ""
@@ -83,13 +83,13 @@ func timerHint(held float64) string {
 
 // suspects are the products known to hold output in a way.
 func (p Path) suspects(seen signature) (suspects []*hops.Product) {
-	if seen.bytes >= nginxBytes && !p.ForbidsBuffering {
+	if seen.bytes >= minNginxBufferBytes && !p.ForbidsBuffering {
 		suspects = append(suspects, hops.Nginx)
 	}
 	switch {
 	case seen.wholeBody:
 		return append(suspects, hops.Traefik, hops.Go)
-	case seen.bytes >= nginxBytes:
+	case seen.bytes >= minNginxBufferBytes:
 		return append(suspects, hops.Go)
 	case seen.bytes > 0:
 		return []*hops.Product{hops.Python}

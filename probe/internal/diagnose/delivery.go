@@ -97,7 +97,7 @@ func clumped(in *ruleInput) []Finding {
 	advice := "Normal with speculative decoding or a vendor's batching. " +
 		"The gaps within a clump say nothing of the model's pace."
 	// Speculative decoding gives few events, and an uneven number. A timer on an even stream gives neither.
-	if timer := timerHint(c.beat); timer != "" && !in.Path.AtVendor && (c.steadyEvents || c.events > fewEvents) {
+	if timer := timerHint(c.beat); timer != "" && !in.Path.AtVendor && (c.steadyEvents || c.events > maxServerClumpEvents) {
 		advice += " If the server does neither: " + timer
 	}
 	return []Finding{{

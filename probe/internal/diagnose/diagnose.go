@@ -109,8 +109,8 @@ func IDs() []string {
 	return ids
 }
 
-// mostMoments bounds a finding's list of places to look. Its pauses are listed in full.
-const mostMoments = 200
+// maxMoments bounds a finding's list of places to look. Its pauses are listed in full.
+const maxMoments = 200
 
 // Findings applies every rule, and puts the problems first. A healthy stream gets none.
 func Findings(evidence Evidence) []Finding {
@@ -119,7 +119,7 @@ func Findings(evidence Evidence) []Finding {
 	for _, rule := range rules {
 		for _, finding := range rule.find(in) {
 			finding.ID, finding.Severity = rule.id, cmp.Or(finding.Severity, rule.severity)
-			finding.Moments = append([]float64{}, finding.Moments[:min(len(finding.Moments), mostMoments)]...)
+			finding.Moments = append([]float64{}, finding.Moments[:min(len(finding.Moments), maxMoments)]...)
 			findings = append(findings, finding)
 		}
 	}

@@ -33,7 +33,7 @@ func findHold(e *Evidence) *hold {
 		if gap > h.wait {
 			h.arrival, h.wait, gapsBefore = i, gap, ordinaryGaps
 		}
-		if gap > togetherGap {
+		if gap > maxGapInClump {
 			ordinaryGaps++
 		}
 	}
@@ -41,19 +41,19 @@ func findHold(e *Evidence) *hold {
 	if heldWaitFactor*(e.Arrivals[h.first].At-e.Arrivals[h.arrival].At) > h.wait { // it streamed for a while after the wait
 		gapsBefore = ordinaryGaps
 	}
-	if gapsBefore >= streamingGaps || onlyWholeCalls || h.isServersOwnPace(e.Server) {
+	if gapsBefore >= minStreamingGaps || onlyWholeCalls || h.isServersOwnPace(e.Server) {
 		return nil
 	}
 	h.instant = h.isInstant()
 	unexplained := h.unexplainedWait(e)
 	explained := h.wait > 0 && unexplained <= (1-explainedWaitShare)*h.wait
 	switch {
-	case h.instant && explained && unexplained < unexplainedWait && e.Server.Decode == 0:
+	case h.instant && explained && unexplained < maxUnexplainedWait && e.Server.Decode == 0:
 		return nil
-	case h.instant && h.wait >= max(heldWait, heldWaitFactor*h.length):
-	case h.instant && e.Wait.TTFT == 0 && h.events >= heldEventsWithoutWait && max(h.length, beatTicks*e.Clock.Tick) <= briefClump:
+	case h.instant && h.wait >= max(minHeldWait, heldWaitFactor*h.length):
+	case h.instant && e.Wait.TTFT == 0 && h.events >= minHeldEventsWithoutWait && max(h.length, clockErrorTicks*e.Clock.Tick) <= maxShortClumpTime:
 		h.wait = 0
-	case e.Counts.WindowTokens >= longReply && h.isQuickAfterLongWait() && !explained && !e.Counts.isMostlyHidden():
+	case e.Counts.WindowTokens >= longReplyTokens && h.isQuickAfterLongWait() && !explained && !e.Counts.isMostlyHidden():
 	default:
 		return nil
 	}
@@ -66,7 +66,7 @@ func shortestRun(arrivals []Arrival) run {
 	for _, arrival := range arrivals {
 		total += arrival.Tokens
 	}
-	wanted := int(math.Ceil(heldShare * float64(total)))
+	wanted := int(math.Ceil(heldTokenShare * float64(total)))
 	best, current := run{length: math.Inf(1)}, run{}
 	for i, arrival := range arrivals {
 		current.last, current.events, current.tokens = i, current.events+arrival.Events, current.tokens+arrival.Tokens
@@ -85,17 +85,17 @@ func (r run) isInstant() bool {
 	if float64(r.last-r.first+1) <= (1-sharedReadShare)*float64(r.events) {
 		allowed = instantGapOverNetwork
 	}
-	enough := r.events >= heldEvents || r.events >= heldLargeEvents && r.tokens >= heldTokens
+	enough := r.events >= minHeldEvents || r.events >= minHeldLargeEvents && r.tokens >= minHeldTokens
 	return enough && r.length <= allowed*float64(r.events-1)
 }
 
 func (h *hold) isQuickAfterLongWait() bool {
-	return h.wait >= suspectWait && h.length <= min(quickShare*h.wait, quickToken*float64(h.tokens))
+	return h.wait >= longReplyWait && h.length <= min(quickDeliveryShare*h.wait, quickTimePerToken*float64(h.tokens))
 }
 
 // isServersOwnPace reports whether the server says that it generated the reply about as quickly as it came.
 func (h *hold) isServersOwnPace(server Server) bool {
-	return server.Decode > 0 && server.Decode <= max(explainedDecodeFactor*h.length, explainedDecodeShare*h.wait, briefClump)
+	return server.Decode > 0 && server.Decode <= max(explainedDecodeFactor*h.length, explainedDecodeShare*h.wait, maxShortClumpTime)
 }
 
 // unexplainedWait is the part of the wait that may have gone to generating the reply that came.

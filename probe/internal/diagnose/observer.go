@@ -47,11 +47,11 @@ func observerLag(in *ruleInput) []Finding {
 	blame := in.observer
 	if blame.what == "" {
 		for _, arrival := range in.Arrivals {
-			if arrival.Lag > max(lagFloor, in.pace) && couldHaveMerged(in.Clock, arrival) {
+			if arrival.Lag > max(maxOrdinaryLag, in.pace) && couldHaveMerged(in.Clock, arrival) {
 				blame.add(arrival, "the uneven gaps")
 			}
 		}
-		if float64(len(blame.moments)) < max(lateReads, lateShare*float64(len(in.Arrivals))) {
+		if float64(len(blame.moments)) < max(minLateArrivals, lateArrivalShare*float64(len(in.Arrivals))) {
 			return nil
 		}
 	}

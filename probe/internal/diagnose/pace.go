@@ -19,13 +19,13 @@ func slowdown(in *ruleInput) []Finding {
 	if len(in.slowEnd) > 0 && len(in.steps) > 0 {
 		return describe(in.steps, in.slowEnd, "until "+units.Time(in.Arrivals[in.slowEnd[0].arrival-1].At), "from then on")
 	}
-	if len(in.steps) < paceGaps {
+	if len(in.steps) < minPaceChangeGaps {
 		return nil
 	}
 	quarter := len(in.steps) / 4
 	first, last := in.steps[:quarter], in.steps[len(in.steps)-quarter:]
 	early, late := timePerToken(first), timePerToken(last)
-	if late < slowdownFactor*early || late < noticedPace {
+	if late < slowdownFactor*early || late < noticeableTimePerToken {
 		return nil
 	}
 	// Speculative decoding gives fewer tokens a beat for some kinds of text, and the server is no slower for that.
@@ -34,7 +34,7 @@ func slowdown(in *ruleInput) []Finding {
 	}
 	earlyMean, earlyError := logPace(first)
 	lateMean, lateError := logPace(last)
-	if lateMean-earlyMean < slowdownErrors*math.Hypot(earlyError, lateError) {
+	if lateMean-earlyMean < slowdownStandardErrors*math.Hypot(earlyError, lateError) {
 		return nil
 	}
 	return describe(first, last, "in the first quarter of the reply", "in the last")
@@ -48,7 +48,7 @@ func logPace(steps []step) (mean, standardError float64) {
 
 func speedup(in *ruleInput) []Finding {
 	early, late := in.slowStart, in.steps
-	if len(early) == 0 && len(in.steps) >= paceGaps {
+	if len(early) == 0 && len(in.steps) >= minPaceChangeGaps {
 		lastFifth := len(in.steps) - len(in.steps)/5
 		n, lasted := 0, 0.0
 		for ; n < lastFifth && (lasted < slowStartTime || n < EnoughGaps); n++ {
@@ -92,13 +92,13 @@ func (r *rhythm) findLastRush(e *Evidence, clumps []clump) {
 	if steps[len(steps)-1].arrival != rush.arrival { // a pause came before it, and tells of it
 		return
 	}
-	for i := len(clumps) - 2; len(steps) > 1 && rushFactor*(rush.start-clumps[i].end) < r.pace; i-- {
+	for i := len(clumps) - 2; len(steps) > 1 && finalBacklogFactor*(rush.start-clumps[i].end) < r.pace; i-- {
 		rush.arrival, rush.start, steps = clumps[i].arrival, clumps[i].start, steps[:len(steps)-1]
 		rush.events, rush.tokens = rush.events+clumps[i].events, rush.tokens+clumps[i].tokens
 	}
 	steps = steps[:len(steps)-1]
 	worth, took := float64(rush.tokens)*timePerToken(steps), rush.end-rush.start+r.pace
-	if rush.events > fewEvents && rush.innerGap() <= forwardedGap && worth >= max(behindTime, rushFactor*took) &&
+	if rush.events > maxServerClumpEvents && rush.innerGap() <= maxForwardingGap && worth >= max(behindTime, finalBacklogFactor*took) &&
 		e.Arrivals[rush.arrival].Channel != "tool" {
 		r.lastRush, r.steps = &rush, steps
 	}

@@ -56,7 +56,7 @@ func (r *rhythm) findPauses(e *Evidence, steps []step) {
 type gapLimit struct{ usual, longest float64 }
 
 func (l gapLimit) isPause(s step) bool {
-	return s.gap > l.longest && (s.arrival > 1 || s.gap > noticedFirstGap)
+	return s.gap > l.longest && (s.arrival > 1 || s.gap > noticeableFirstGap)
 }
 
 // outlier is the length from which a gap stands apart from all up to a given one.
@@ -71,17 +71,17 @@ func (r *rhythm) limitFor(e *Evidence, steps []step) gapLimit {
 	gaps := measure(steps, gapOf)
 	stats.Sort(gaps)
 	limit := gapLimit{usual: gaps[(len(gaps)-1)/2]}
-	limit.longest = min(limit.usual*jitterFactor(gaps), max(noticedBatchGap, freezeFactor*stats.Quantile(gaps, .9)))
+	limit.longest = min(limit.usual*jitterFactor(gaps), max(noticeableLargeEventGap, stallDecileFactor*stats.Quantile(gaps, .9)))
 	for i := (len(gaps) - 1) * 3 / 4; i < len(gaps)-1; i++ {
 		if gaps[i+1] > limit.outlier(gaps[i]) {
 			limit.longest = min(limit.longest, limit.outlier(gaps[i]))
 		}
 	}
-	noticed := float64(noticedGap)
+	noticed := float64(noticeableGap)
 	if r.hasBeat {
-		limit.longest = min(limit.longest, stallBeats*limit.usual)
-	} else if e.Counts.WindowTokens >= batchTokens*e.Counts.WindowEvents {
-		noticed = noticedBatchGap
+		limit.longest = min(limit.longest, stallPeriods*limit.usual)
+	} else if e.Counts.WindowTokens >= largeEventTokens*e.Counts.WindowEvents {
+		noticed = noticeableLargeEventGap
 	}
 	limit.longest = max(limit.longest, noticed)
 	return limit
@@ -91,7 +91,7 @@ func (r *rhythm) limitFor(e *Evidence, steps []step) gapLimit {
 func jitterFactor(sorted []float64) float64 {
 	n := float64(len(sorted))
 	if n < EnoughGaps {
-		return stallFactorCap
+		return maxStallFactor
 	}
 	// The upper quartile and decile lie 0.674 and 1.282 deviations above the median. The quartile
 	// is safe from stalls, so it limits what the decile may claim.
@@ -101,8 +101,8 @@ func jitterFactor(sorted []float64) float64 {
 	below := -above(.25, 0.674)
 	deviation := min(above(.9, 1.282), 3*max(above(.75, 0.674), below)+0.1)
 	deviation = max(deviation, below/2) * (1 + 3/math.Sqrt(n)) // few gaps often understate it
-	deviations := math.Sqrt2 * math.Erfcinv(2/(stallOdds*n))
-	return min(max(math.Exp(deviation*deviations), stallFactor), stallFactorCap)
+	deviations := math.Sqrt2 * math.Erfcinv(2/(streamsPerFalseStall*n))
+	return min(max(math.Exp(deviation*deviations), minStallFactor), maxStallFactor)
 }
 
 // slowEnds returns where a slow start stops and where a slow end begins: 0 and len(steps) if there are none.
@@ -111,14 +111,14 @@ func slowEnds(steps []step, limit gapLimit) (start, end int) {
 		return 0, len(steps)
 	}
 	perToken := func(s step) float64 { return s.length / float64(s.tokens) }
-	slow := slowRunFactor * stats.Median(measure(steps, perToken))
+	slow := slowStretchFactor * stats.Median(measure(steps, perToken))
 	slowRun := func(steps []step) (length int) {
 		slowSteps := 0
 		for i, s := range steps {
 			if perToken(s) < slow {
 				continue
 			}
-			if slowSteps++; i+1 >= slowRunGaps && float64(slowSteps) >= slowRunShare*float64(i+1) {
+			if slowSteps++; i+1 >= minSlowStretchGaps && float64(slowSteps) >= slowStretchShare*float64(i+1) {
 				length = i + 1
 			}
 		}
@@ -162,7 +162,7 @@ func (r *rhythm) takePauses(e *Evidence, steps []step, limit gapLimit) []step {
 		switch {
 		case p.CatchUp:
 			p.sequel = backlogCame
-		case len(ordinary)-before < resumedGaps:
+		case len(ordinary)-before < minResumedGaps:
 			p.sequel = littleCame
 		case p.arrival == steps[0].arrival:
 			p.sequel = paceBegan
@@ -173,7 +173,7 @@ func (r *rhythm) takePauses(e *Evidence, steps []step, limit gapLimit) []step {
 
 // backlogTime is how long after a pause its backlog may take to come.
 func (l gapLimit) backlogTime(pause float64) float64 {
-	return max(backlogWindow*pause, backlogGaps*l.usual)
+	return max(backlogWindowShare*pause, backlogWindowGaps*l.usual)
 }
 
 // undisturbedPace is the time per token away from the pauses, since a backlog would pass for a quick pace.
@@ -204,19 +204,19 @@ func (p *pause) weighBacklog(arrivals []Arrival, tokensAtOnce int, perToken floa
 	took, worth := after[within-1].At-p.At+p.usual, float64(tokens)*perToken
 	p.backlog = int(math.Round((worth - took) / perToken))
 	p.CatchUp = worth-took >= backlogShare*(p.Length-p.usual) ||
-		worth >= rushFactor*took && within == len(after) ||
-		float64(tokensAtOnce)*perToken-p.usual >= longBacklog
+		worth >= finalBacklogFactor*took && within == len(after) ||
+		float64(tokensAtOnce)*perToken-p.usual >= longBacklogTime
 }
 
 // findHeldOpening finds a backlog that comes with the first token, after a wait long enough to have made it.
 func (r *rhythm) findHeldOpening(e *Evidence, clumps []clump) {
 	first := clumps[0]
-	if len(r.steps) < EnoughGaps || first.events < openingEvents || first.innerGap() > forwardedGap {
+	if len(r.steps) < EnoughGaps || first.events < heldStartEvents || first.innerGap() > maxForwardingGap {
 		return
 	}
 	usualClump := float64(e.Counts.WindowEvents-first.events) / float64(len(clumps)-1)
 	held, wait := float64(first.events)/usualClump*r.pace, first.start-e.Wait.Start
-	if float64(first.events) < openingFactor*usualClump || held < noticedGap || wait < backlogShare*held ||
+	if float64(first.events) < heldStartFactor*usualClump || held < noticeableGap || wait < backlogShare*held ||
 		r.observer.explains(e, 0, held, "the first events arriving together") {
 		return
 	}

@@ -3,5 +3,5 @@ package diagnose
 // IsNoticed reports whether a reader would notice a stream's longest gap, although it is no stall.
 // A stream that is merely slow is even, unless its text comes in batches.
 func IsNoticed(longest, upperQuartile float64, batched bool) bool {
-	return longest > noticedFirstGap && (batched || longest >= unevenFactor*upperQuartile)
+	return longest > noticeableFirstGap && (batched || longest >= unevenFactor*upperQuartile)
 }

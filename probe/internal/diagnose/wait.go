@@ -8,14 +8,14 @@ import (
 
 // largePart describes a part of TTFT, or returns "" if it is not large.
 func (w Wait) largePart(part, floor float64) string {
-	if w.TTFT == 0 || part < max(floor, waitShare*w.TTFT) {
+	if w.TTFT == 0 || part < max(floor, largeWaitShare*w.TTFT) {
 		return ""
 	}
 	return fmt.Sprintf("%s of a TTFT of %s", units.Time(part), units.Time(w.TTFT))
 }
 
 func coldStart(in *ruleInput) []Finding {
-	part := in.Wait.largePart(in.Server.Load, loadPart)
+	part := in.Wait.largePart(in.Server.Load, minModelLoadTime)
 	if part == "" {
 		return nil
 	}
@@ -28,7 +28,7 @@ func coldStart(in *ruleInput) []Finding {
 }
 
 func queued(in *ruleInput) []Finding {
-	part := in.Wait.largePart(in.Server.Queue, waitPart)
+	part := in.Wait.largePart(in.Server.Queue, minWaitPart)
 	if part == "" {
 		return nil
 	}
@@ -43,7 +43,7 @@ func queued(in *ruleInput) []Finding {
 func slowConnect(in *ruleInput) []Finding {
 	w := in.Wait
 	setup := w.DNS + w.Connect + w.TLS
-	part := w.largePart(setup, waitPart)
+	part := w.largePart(setup, minWaitPart)
 	if part == "" {
 		return nil
 	}
@@ -57,7 +57,7 @@ func slowConnect(in *ruleInput) []Finding {
 
 func emptyReasoning(in *ruleInput) []Finding {
 	w := in.Wait
-	if w.EmptyLead < max(waitPart, emptyLeadShare*w.TTFT) {
+	if w.EmptyLead < max(minWaitPart, emptyLeadShare*w.TTFT) {
 		return nil
 	}
 	lead := units.Time(w.EmptyLead)
