@@ -22,7 +22,7 @@ func (d *Decoder) admit(index int, finishes bool, hasText func() bool) bool {
 	}
 	if !c.several && c.showsSeveral(index, finishes, hasText) {
 		c.several, c.read, c.mustReread = true, c.lowest.Value, true
-		d.Facts.SeveralChoices, d.mould.around = true, nil
+		d.Facts.SeveralChoices = true
 	}
 	if c.several {
 		if index == 0 && c.read != 0 { // the first choice was the last to begin
@@ -32,7 +32,7 @@ func (d *Decoder) admit(index int, finishes bool, hasText func() bool) bool {
 	}
 	c.inEvent = Reported[int]{index, true}
 	if finishes && !c.finished.Known {
-		c.finished, d.mould.around = c.inEvent, nil
+		c.finished = c.inEvent
 	}
 	return true
 }

@@ -19,13 +19,13 @@ var pingTypes = set(`ping keepalive keep-alive keep_alive heartbeat`)
 type Decoder struct {
 	Facts Facts
 
-	named   *Dialect // nil if it is to be detected
-	dialect *Dialect
-	choices choices
-	mould   mould
-	settled bool // the dialect was named, or has produced text
+	named          *Dialect // nil if it is to be detected
+	dialect        *Dialect
+	choices        choices
+	template       eventTemplate
+	dialectIsFinal bool // the dialect was named, or has produced text
 
-	spoke        bool            // an event has had text
+	hadText      bool            // an event has had text
 	running      Reported[int]   // visible tokens up to the last output event, if the stream counts as it goes
 	namedCalls   map[string]bool // by index, id and name, since some servers repeat the name in every event
 	callNumbers  map[callKey]int
@@ -36,7 +36,7 @@ type Decoder struct {
 
 // NewDecoder reads the given dialect or, for nil, the one that the events show.
 func NewDecoder(dialect *Dialect) *Decoder {
-	d := &Decoder{named: dialect, dialect: dialect, settled: dialect != nil, running: Reported[int]{Known: true}}
+	d := &Decoder{named: dialect, dialect: dialect, dialectIsFinal: dialect != nil, running: Reported[int]{Known: true}}
 	if dialect != nil {
 		d.Facts.Dialect = dialect.Name
 	}
@@ -45,8 +45,8 @@ func NewDecoder(dialect *Dialect) *Decoder {
 
 // Decode overwrites m with what the frame says. Only a limit makes it fail.
 func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
-	plain := frame.Shape == Data && frame.Name == ""
-	if plain && d.mould.fit(frame.Data, m) {
+	isUnnamedData := frame.Shape == Data && frame.Name == ""
+	if isUnnamedData && d.template.match(frame.Data, m) {
 		d.noteOutput(m, framing)
 		return nil
 	}
@@ -72,15 +72,17 @@ func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
 	case !gjson.Valid(data):
 		m.Kind, m.Detail = Malformed, data
 	default:
-		if d.decodeJSON(frame.Name, gjson.Parse(data), framing, m); plain && d.dialect == &openAIChat && m.HasText() {
-			d.mould.cast(frame.Data, m)
+		d.template.forget()
+		d.decodeJSON(frame.Name, gjson.Parse(data), framing, m)
+		if isUnnamedData && d.dialect == &openAIChat && m.HasText() {
+			d.template.learn(d, frame.Data, m)
 		}
 	}
 	return nil
 }
 
 func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m *Message) {
-	if !d.settled {
+	if !d.dialectIsFinal {
 		if found := detect(name, event); found != nil {
 			d.dialect, d.Facts.Dialect = found, found.Name
 		}
@@ -126,10 +128,10 @@ func (d *Decoder) noteOutput(m *Message, framing Framing) {
 	if m.Tokens < 0 || m.Tokens > len(m.Answer)+len(m.Reasoning)+len(m.Tool) {
 		m.Tokens = 0 // a token is at least a byte, so this count covers something else
 	}
-	if !d.spoke && framing == JSONLines && (d.Facts.Finish != "" || d.Facts.Terminated) {
+	if !d.hadText && framing == JSONLines && (d.Facts.Finish != "" || d.Facts.Terminated) {
 		d.Facts.Whole = true
 	}
-	d.running, d.spoke, d.settled = m.running, true, true
+	d.running, d.hadText, d.dialectIsFinal = m.running, true, true
 	d.Facts.StaleUsage = d.Facts.Output.Known
 }
 

@@ -178,7 +178,7 @@ func (d *Decoder) takeGeminiUsage(usage gjson.Result, m *Message) {
 		d.setUnstreamed(m, media)
 	case thought && d.takeOutput(m, thoughts):
 		m.running.Value = 0
-	case !d.spoke || d.running == (Reported[int]{0, true}):
+	case !d.hadText || d.running == (Reported[int]{0, true}):
 		// A summary may come before any count; the first answer's count then still starts from nothing.
 		m.running.Known = m.Answer == "" && m.Tool == ""
 	}

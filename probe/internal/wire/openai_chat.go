@@ -138,7 +138,7 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 	switch {
 	case delta != "": // Perplexity repeats the text so far in a message beside it
 		d.decodeDelta(gjson.Parse(delta), m)
-	case whole != "" && !d.spoke:
+	case whole != "" && !d.hadText:
 		d.Facts.Whole = true
 		d.decodeDelta(gjson.Parse(whole), m)
 	default:
