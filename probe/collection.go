@@ -62,7 +62,8 @@ func (c *Collection) AddLive(entry Entry) *Entry {
 	return c.add(&entry)
 }
 
-// AddStored adds an entry for a stream at rest. read is called each time that the stream is wanted.
+// AddStored adds an entry for a stream that is stored, such as in a file.
+// The function read is called each time that the stream is wanted.
 func (c *Collection) AddStored(entry Entry, read func() (Trace, error)) *Entry {
 	entry.Stream, entry.state = nil, &entryState{read: read}
 	return c.add(&entry)

@@ -11,13 +11,14 @@ import (
 	"tokbeat/probe/internal/wire"
 )
 
-// Only these request headers, the dialects' and those that redaction keeps keep their values: any other could be a key.
+// plainHeaders are request headers that never hold a credential, beside the dialects' own and keptHeaders.
+// The value of any other header is removed, because it could be a key.
 var plainHeaders = []string{"host", "user-agent", "content-length"}
 
 // WithoutCredentials returns a Sink that passes a stream on to next with every
 // credential removed from its request and headers, and overwritten wherever
 // the server repeats it. No time, size, count or event's meaning changes.
-func WithoutCredentials(next Sink) Sink { return &scrubber{next: next} }
+func WithoutCredentials(next Sink) Sink { return &credentialRemover{next: next} }
 
 // SafeURL returns a URL without its user, password and parameter values.
 func SafeURL(raw string) string { return new(secrets.Set).URL(raw) }
@@ -28,7 +29,7 @@ func IsPlainHeader(name string) bool {
 	return isKeptHeader(name) || slices.Contains(plainHeaders, name) || wire.IsPlainHeader(name)
 }
 
-type scrubber struct {
+type credentialRemover struct {
 	next    Sink
 	secrets secrets.Set
 
@@ -39,7 +40,7 @@ type scrubber struct {
 	changed  map[int]string // what went on in the place of a read's data, by its index
 }
 
-func (s *scrubber) Begin(h Header) {
+func (s *credentialRemover) Begin(h Header) {
 	request := &h.Request
 	request.URL = s.secrets.URL(request.URL)
 	request.Headers = mapHeaders(request.Headers, func(name, value string) string {
@@ -54,7 +55,9 @@ func (s *scrubber) Begin(h Header) {
 		body = s.secrets.JSON(request.Body, IsPlainHeader)
 	}
 	inRequest := s.secrets.InRequest()
-	request.Body, request.URL, request.Model = inRequest.Mask(body), inRequest.Mask(request.URL), inRequest.Mask(request.Model)
+	request.Body = inRequest.Mask(body)
+	request.URL = inRequest.Mask(request.URL)
+	request.Model = inRequest.Mask(request.Model)
 	if request.Body != body {
 		h.Remarks = append(slices.Clip(h.Remarks), "the request's text held a credential, which is overwritten with *")
 	}
@@ -64,8 +67,8 @@ func (s *scrubber) Begin(h Header) {
 	s.next.Begin(h)
 }
 
-func (s *scrubber) Respond(r Response) {
-	isError := r.Status >= 300
+func (s *credentialRemover) Respond(r Response) {
+	isError := isErrorStatus(r.Status)
 	inReply, inRequest := s.secrets.InReply(isError), s.secrets.InRequest()
 	r.Headers = mapHeaders(r.Headers, func(name, value string) string {
 		switch {
@@ -73,7 +76,7 @@ func (s *scrubber) Respond(r Response) {
 			return inReply.Mask(SafeURL(value))
 		case secrets.NamesCredential(name):
 			return secrets.Removed
-		case isKeptHeader(name): // a request's id may well repeat one of the app's headers
+		case isKeptHeader(name): // A request id often repeats one of the app's headers, which is then no secret.
 			return inRequest.Mask(value)
 		}
 		return inReply.Mask(s.secrets.Link(value))
@@ -83,14 +86,14 @@ func (s *scrubber) Respond(r Response) {
 	s.next.Respond(r)
 }
 
-func (s *scrubber) startMasking(isError bool) {
+func (s *credentialRemover) startMasking(isError bool) {
 	if finder := s.secrets.InReply(isError); !finder.IsEmpty() {
 		s.masker = secrets.NewMasker(finder)
 	}
 }
 
 // Read holds a read back only while it may hold the start of a secret.
-func (s *scrubber) Read(r Read) {
+func (s *credentialRemover) Read(r Read) {
 	if s.masker == nil {
 		s.next.Read(r)
 		return
@@ -109,14 +112,15 @@ func (s *scrubber) Read(r Read) {
 	default:
 		s.masker.FeedMessage(r.item().Name, r.Data)
 	}
-	s.passSettled()
+	s.passFinalReads()
 }
 
-func (s *scrubber) passSettled() {
+// passFinalReads passes on the reads whose masking no later read can change.
+func (s *credentialRemover) passFinalReads() {
 	for ; s.passed < len(s.original.Reads); s.passed++ {
 		read := s.original.Reads[s.passed]
-		masked, isSettled := s.masker.Take(len(read.Data))
-		if !isSettled {
+		masked, isFinal := s.masker.Take(len(read.Data))
+		if !isFinal {
 			return
 		}
 		if string(masked) != read.Data {
@@ -129,12 +133,13 @@ func (s *scrubber) passSettled() {
 	}
 }
 
-func (s *scrubber) End(e End) {
+func (s *credentialRemover) End(e End) {
 	if s.masker != nil {
 		s.masker.Close()
-		s.passSettled()
+		s.passFinalReads()
 	}
-	e.Detail = s.secrets.InReply(s.original.Response == nil || s.original.Response.Status >= 300).Mask(e.Detail)
+	isError := s.original.Response == nil || isErrorStatus(s.original.Response.Status)
+	e.Detail = s.secrets.InReply(isError).Mask(e.Detail)
 	if s.changed != nil {
 		s.original.End = new(e)
 		masked := s.original

@@ -19,7 +19,7 @@ type decoding struct {
 	itl            Distribution
 	smoothingDelay Figure
 
-	caveats []string // on rate and tpot, the gravest last
+	caveats []string // on rate and tpot, the most serious last
 }
 
 func measureDecoding(s *survey, w *decodeWindow, timing chunkTiming) decoding {
@@ -30,7 +30,8 @@ func measureDecoding(s *survey, w *decodeWindow, timing chunkTiming) decoding {
 	}
 	if reason := whyNoDecodeRate(s, w, len(arrivals)); reason != "" {
 		unknown := Unknown(reason)
-		d.span, d.rate, d.tpot, d.smoothingDelay, d.itl = unknown, unknown, unknown, unknown, Distribution{Reason: reason}
+		d.span, d.rate, d.tpot, d.smoothingDelay = unknown, unknown, unknown, unknown
+		d.itl = Distribution{Reason: reason}
 		return d
 	}
 	d.span = Known(arrivals[len(arrivals)-1].At - d.start)
@@ -90,7 +91,8 @@ func decodeCaveats(s *survey, w *decodeWindow, first diagnose.Arrival, spanMs fl
 		mayHold := units.Count(unread.count, "event") + " may hold " + s.describeUnread()
 		if w.tokens.Source == SourceServer {
 			rate := rateOf(float64(max(w.estimate-1, 0)), true)
-			add("%s, whose tokens are in the count: on the text's estimate of %d the rate is %s", mayHold, w.estimate, rate)
+			const format = "%s, whose tokens are in the count: on the text's estimate of %d the rate is %s"
+			add(format, mayHold, w.estimate, rate)
 		} else {
 			add("%s, which the count leaves out", mayHold)
 		}

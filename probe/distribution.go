@@ -14,7 +14,7 @@ type Distribution struct {
 
 	Reason    string // why there are no samples
 	Estimated bool
-	LeftOut   int // unknown figures that are not among the samples
+	LeftOut   int `json:"left_out"` // unknown figures that are not among the samples
 
 	// Samples are in rising order. If there are fewer than N, they are evenly spaced quantiles of a sketch.
 	Samples []float64

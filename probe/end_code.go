@@ -12,6 +12,7 @@ const (
 	EndOverLimit            // the reply passed one of tokbeat's limits on size
 	EndOutOfFiles           // this machine had no file descriptor left for the connection
 	EndUnprocessed          // the server refused the request, and promised that it had not acted on it
+	EndTLSSetup             // the URL's scheme or a certificate does not suit the server
 	EndHTMLPage             // the body is a web page; only an Ending has this code
 )
 
@@ -32,6 +33,13 @@ func (e End) Code() EndCode {
 		return EndUnprocessed
 	case strings.Contains(e.Detail, "the limit of"):
 		return EndOverLimit
+	case strings.HasPrefix(e.Detail, "the server's certificate is from an unknown authority"),
+		strings.HasPrefix(e.Detail, "the server wants a client certificate"),
+		strings.HasPrefix(e.Detail, "the server does not speak TLS"):
+		return EndTLSSetup
 	}
 	return NoEndCode
 }
+
+// HasAdvice reports whether the Detail already says what to do, so that a message need not add a finding's advice.
+func (e Ending) HasAdvice() bool { return e.Code == EndOutOfFiles || e.Code == EndTLSSetup }

@@ -17,6 +17,7 @@ func TestTheDetailsThatRecordingsHoldKeepTheirCodesAndAdvice(t *testing.T) {
 		{"out of file descriptors; raise the limit with ulimit -n, or run fewer streams", EndOutOfFiles, noServer},
 		{"the response headers are larger than the limit of 1 MiB", EndOverLimit, "Ask for a shorter reply"},
 		{"the server turned the request away unprocessed (HTTP/2 GOAWAY)", EndUnprocessed, "safe to send again"},
+		{"the server does not speak TLS; try http://", EndTLSSetup, noServer},
 		{"connection refused by 127.0.0.1:9", NoEndCode, noServer},
 	} {
 		end := End{Cause: Reset, Detail: c.detail}

@@ -26,7 +26,7 @@ const (
 	KindMalformed = string(wire.Malformed)
 )
 
-// An Event is one message of the protocol. The screen calls it a chunk.
+// An Event is one message of the protocol. One that carries output is called a chunk, or an output event.
 type Event struct {
 	Seq  int           // from 1
 	Read int           // the read that completed it, from 1

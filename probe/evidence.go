@@ -159,7 +159,7 @@ func endingEvidence(s *survey, ending Ending, w *decodeWindow, activities []diag
 	case s.chunks.count == 0:
 	case kind == Complete || kind == Streaming && s.serverSaidFinished():
 		evidence.BeforeFinish = pauseBeforeFinish(s, w, activities)
-	case kind == TimedOut || kind == WasCancelled: // Any other ending has a finding that tells of its silence.
+	case kind == TimedOut || kind == WasCancelled: // Any other ending has its own finding, which gives this time.
 		evidence.Abandoned = finalSilence(s, ending)
 	}
 	return evidence

@@ -31,7 +31,7 @@ func (f Figure) mapValue(value func(float64) float64) Figure {
 	return f
 }
 
-// withCaveat puts a caveat ahead of any that a known figure has, so the gravest is to be added last.
+// withCaveat puts a caveat ahead of any that a known figure has, so add the most serious one last.
 func (f Figure) withCaveat(caveat string) Figure {
 	switch {
 	case !f.Known || caveat == "":

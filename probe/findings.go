@@ -14,11 +14,11 @@ type Finding struct {
 	Advice   string `json:"advice"`
 	CatchUp  bool   `json:"catch_up"`
 
-	// Moments are where to look, in milliseconds, the most telling first.
+	// Moments are the times to look at, in milliseconds, the most important first.
 	Moments []float64 `json:"at_ms"`
 	// Event is the Seq of the first event that shows a fault in the text or the framing, and otherwise 0.
 	Event int `json:"event,omitempty"`
-	// Pauses are all those that the finding tells of, in the order of time.
+	// Pauses are all the pauses that the finding is about, the earliest first.
 	Pauses []Pause `json:"pauses,omitempty"`
 }
 
@@ -28,7 +28,7 @@ type Pause struct {
 	Length  float64 `json:"length_ms"`
 	Channel string  `json:"channel"`  // KindAnswer, KindReasoning or KindTool
 	Event   int     `json:"event"`    // the Seq of the event that ended it, or of the last output if none did
-	CatchUp bool    `json:"catch_up"` // what it had held back came right after it
+	CatchUp bool    `json:"catch_up"` // the output that was delayed came all at once after it
 }
 
 // A Hop is a proxy, gateway or relay, and the response header that shows it.

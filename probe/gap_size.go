@@ -17,7 +17,7 @@ func (r *Report) GapSize(ms float64) GapSize {
 		alwaysUsualBelowMs     = 10
 	)
 	usual := r.Gaps.P50
-	if usual < r.Gaps.Mean/longFactor { // most chunks arrive together, so the median is near zero and says nothing
+	if usual < r.Gaps.Mean/longFactor { // Most chunks arrive together, so the median is near zero and of no use.
 		usual = r.Gaps.Mean
 	}
 	switch {

@@ -8,8 +8,8 @@ import (
 	"tokbeat/probe/internal/wire"
 )
 
-// largestUsage rules out counts that can only be mistakes, and would overflow sums.
-const largestUsage = 1 << 30
+// maxUsage is the largest token count that is accepted. A larger one is a mistake, and could overflow sums.
+const maxUsage = 1 << 30
 
 // channelOf returns the channel of a kind of chunk, or -1 for any other kind of event.
 func channelOf(kind string) int {
@@ -51,7 +51,7 @@ func decodeItem(item Item, data string, message *wire.Message, facts *wire.Facts
 }
 
 func takeCount(into *wire.Reported[int], count int) (taken bool) {
-	if taken = count > 0 && count <= largestUsage; taken {
+	if taken = count > 0 && count <= maxUsage; taken {
 		*into = wire.Reported[int]{Value: count, Known: true}
 	}
 	return taken

@@ -3,9 +3,6 @@ package probe
 import (
 	"errors"
 	"fmt"
-
-	"tokbeat/probe/internal/tokens"
-	"tokbeat/probe/internal/wire"
 )
 
 // The limits on one stream. Those on an event's size and depth are in package wire.
@@ -27,21 +24,3 @@ var (
 	errTokenCount    = errors.New("the stream has more tokens than the limit of 10,000,000")
 	errReadCount     = errors.New("the stream has more reads than the limit of 2,000,000")
 )
-
-// Dialects lists the names that Header.Dialect may have.
-func Dialects() []string { return wire.Names() }
-
-// Tokenizers lists the names that Header.Tokenizer may have.
-func Tokenizers() []string { return tokens.Names() }
-
-// LoadTokenizer loads an encoding now, so that the work does not fall inside a measurement.
-func LoadTokenizer(name string) { tokenizerFor(name).Load() }
-
-// tokenizerFor falls back to the default, so that a recording from a later version still opens.
-func tokenizerFor(name string) *tokens.Tokenizer {
-	tokenizer, err := tokens.Named(name)
-	if err != nil {
-		tokenizer, _ = tokens.Named(tokens.Default)
-	}
-	return tokenizer
-}

@@ -47,7 +47,7 @@ type WhatIf struct {
 
 // WhatIf multiplies the reply's length and its wait by two factors. It returns false if the report has no Projection.
 func (r *Report) WhatIf(lengthFactor, waitFactor float64) (WhatIf, bool) {
-	const minTokens = 2 // a shorter reply has no decode rate
+	const minTokens = 2 // A shorter reply has no decode rate.
 	p, ok := r.Projection()
 	if !ok {
 		return WhatIf{}, false

@@ -50,7 +50,8 @@ type RedactedFinding struct {
 	Event int    `json:"event"`
 }
 
-// tokensOf believes no count above the event's size in bytes, since a file can say anything.
+// tokensOf returns an event's original token count. The count comes from a file, which may be wrong,
+// so it is limited to the event's size in bytes.
 func (r *Redaction) tokensOf(seq, size int) (count int, estimated bool) {
 	if seq > len(r.Tokens) {
 		return 1, true
@@ -59,7 +60,7 @@ func (r *Redaction) tokensOf(seq, size int) (count int, estimated bool) {
 	return min(max(count, -count, 1), size), count <= 0
 }
 
-// estimateOf is exact for a channel's whole text, and in proportion for a part.
+// estimateOf returns the estimate for the first size bytes of a channel. Short of the whole text it is in proportion.
 func (r *Redaction) estimateOf(channel, size int) int {
 	estimate := min(max(r.Estimates[channel], 0), maxBodyBytes)
 	if size >= r.Sizes[channel] {
@@ -75,21 +76,22 @@ var keptHeaders = []string{
 }
 
 func isKeptHeader(name string) bool {
-	return slices.Contains(keptHeaders, name) || strings.HasSuffix(name, "request-id") || strings.HasSuffix(name, "requestid")
+	isRequestID := strings.HasSuffix(name, "request-id") || strings.HasSuffix(name, "requestid")
+	return isRequestID || slices.Contains(keptHeaders, name)
 }
 
 // Redacted returns the stream without its prompt, its text, or any header or
 // field that is not known to be harmless. Its times, counts, labels and findings stay.
 func (s *Stream) Redacted() Trace {
-	l := s.snapshot()
-	trace := l.Trace
-	trace.Reads = redactReads(&l)
+	state := s.snapshot()
+	trace := state.Trace
+	trace.Reads = redactReads(&state)
 
 	header := &trace.Header
 	header.Request.Body = ""
 	header.Request.Headers = keepHeaders(header.Request.Headers)
 	header.Request.URL, _, _ = strings.Cut(header.Request.URL, "?")
-	header.Dialect = l.lastFacts().Dialect
+	header.Dialect = state.lastFacts().Dialect
 	if trace.Response != nil {
 		response := *trace.Response
 		response.Headers = hops.Anonymous(response.Headers)
@@ -97,20 +99,22 @@ func (s *Stream) Redacted() Trace {
 		trace.Response = &response
 	}
 	if header.Redaction == nil {
-		header.Redaction = l.redaction()
+		header.Redaction = state.redaction()
 	}
 	if trace.End != nil {
-		trace.End = redactEnd(*trace.End, l.limitErr)
+		trace.End = redactEnd(*trace.End, state.limitErr)
 	}
 	return trace
 }
 
-// redaction works out all that needs the text.
-func (l *streamState) redaction() *Redaction {
+// redaction records the counts and findings that depend on the text, before the text is removed.
+func (s *streamState) redaction() *Redaction {
 	r := &Redaction{
-		Tokens: make([]int, len(l.events)), Estimates: l.estimateTokens(), AnswerStart: textcheck.AnswerStart(l.texts[answerChannel]),
+		Tokens:      make([]int, len(s.events)),
+		Estimates:   s.estimateTokens(),
+		AnswerStart: textcheck.AnswerStart(s.texts[answerChannel]),
 	}
-	for i, e := range l.events {
+	for i, e := range s.events {
 		if r.Tokens[i] = e.Tokens; e.Estimated {
 			r.Tokens[i] *= -1
 		}
@@ -118,10 +122,10 @@ func (l *streamState) redaction() *Redaction {
 			r.Unread = append(r.Unread, e.Seq)
 		}
 	}
-	for channel, text := range l.texts {
+	for channel, text := range s.texts {
 		r.Sizes[channel] = len(text)
 	}
-	for _, finding := range analyse(l).Findings {
+	for _, finding := range analyse(s).Findings {
 		if finding.Event > 0 {
 			r.Findings = append(r.Findings, RedactedFinding{finding.ID, finding.Event})
 		}
@@ -129,11 +133,12 @@ func (l *streamState) redaction() *Redaction {
 	return r
 }
 
-// redactEnd keeps only a cause and a detail that are tokbeat's own fixed words. Others may quote a server or name a host.
+// redactEnd keeps a cause or a detail only if it is in tokbeat's own fixed words.
+// Any other may quote a server or name a host.
 func redactEnd(end End, limit error) *End {
 	redacted := End{At: end.At, Cause: end.Cause}
 	if !slices.Contains([]Cause{EOF, Reset, Timeout, Cancelled, Limit}, end.Cause) {
-		redacted.Cause = EOF // which is what any other cause is taken for
+		redacted.Cause = EOF // A report treats any unknown cause as EOF, so its ending stays the same.
 	}
 	switch {
 	case limit != nil:
@@ -151,38 +156,38 @@ func keepHeaders(headers map[string]string) map[string]string {
 }
 
 // redactReads gives each read the redacted form of the events that it completed.
-func redactReads(l *streamState) []Read {
-	reads := make([]Read, len(l.Reads))
-	if unit := l.Header.Unit; unit != UnitBytes && !l.hasErrorStatus() {
-		for i, read := range l.Reads {
+func redactReads(state *streamState) []Read {
+	reads := make([]Read, len(state.Reads))
+	if unit := state.Header.Unit; unit != UnitBytes && !state.hasErrorStatus() {
+		for i, read := range state.Reads {
 			reads[i] = redactItem(unit, read)
 		}
 		return reads
 	}
-	data := make([][]byte, len(l.Reads))
+	data := make([][]byte, len(state.Reads))
 	var framer wire.Framer
 	frames := 0
 	write := func(frame wire.Frame) {
-		if frames++; frames <= len(l.events) {
-			read := l.events[frames-1].Read - 1
+		if frames++; frames <= len(state.events) {
+			read := state.events[frames-1].Read - 1
 			data[read] = append(data[read], wire.Redact(frame, framer.Framing(), frames == 1)...)
 		}
 	}
-	for i, read := range l.Reads {
+	for i, read := range state.Reads {
 		last := i == len(reads)-1
-		if l.hasErrorStatus() && last {
-			data[i] = []byte(redactErrorBody(joinReads(l.Reads)))
-		} else if !l.hasErrorStatus() && framer.Feed(read.Data, write) == nil && last {
+		if state.hasErrorStatus() && last {
+			data[i] = []byte(redactErrorBody(joinReads(state.Reads)))
+		} else if !state.hasErrorStatus() && framer.Feed(read.Data, write) == nil && last {
 			framer.Close(write)
 		}
 	}
-	for i, read := range l.Reads {
-		reads[i] = Read{At: read.At, Data: string(data[i]), WireBytes: l.Header.Unit.wireSize(read), Lag: read.Lag}
+	for i, read := range state.Reads {
+		reads[i] = Read{At: read.At, Data: string(data[i]), WireBytes: state.Header.Unit.wireSize(read), Lag: read.Lag}
 	}
 	return reads
 }
 
-// redactErrorBody drops the message too, since a server may quote the prompt in it.
+// redactErrorBody drops even the error's message, since a server may quote the prompt in it.
 func redactErrorBody(body string) string {
 	if wire.TooDeep(body) || !gjson.Valid(body) {
 		return "redacted"

@@ -9,7 +9,7 @@ import (
 // Schema is the version of every JSON report.
 const Schema = 1
 
-// A Report is everything that can be said of a stream up to one moment. It never changes.
+// A Report holds the figures and findings of a stream up to one moment. It never changes.
 //
 // Its JSON is what tokbeat prints with --json, and can be read back: see [Report.UnmarshalJSON].
 type Report struct {
@@ -53,7 +53,7 @@ type RequestSummary struct {
 	Note           string `json:"note"`
 }
 
-// Counts are the stream's sizes in everything but tokens.
+// Counts are the stream's numbers of reads, events and tool calls. Its token counts are in the [Ledger].
 type Counts struct {
 	Reads                int `json:"reads"` // 0, and null in a report's JSON, if Report.Reads is unknown
 	Events               int `json:"events"`
@@ -64,7 +64,7 @@ type Counts struct {
 	ToolCalls            int `json:"tool_calls"`
 }
 
-// hasReads reports whether Reads is known. Every event of a stream of bytes came in a read, so 0 then means unknown.
+// hasReads reports whether Reads is known. Events cannot come without a read, so 0 beside them means unknown.
 func (c Counts) hasReads() bool { return c.Reads > 0 || c.Events == 0 }
 
 // Event returns the event at an index from 0 up to Counts.Events, and the zero Event for any other index.

@@ -13,10 +13,10 @@ type SLO []sloLimit
 
 type sloLimit struct {
 	name string
-	most time.Duration
+	max  time.Duration
 }
 
-// sloFigures are the figures that can be limited. Those between tokens do not exist for one token.
+// sloFigures are the figures that can be limited. A reply of one token lacks those that are betweenTokens.
 var sloFigures = map[string]struct {
 	betweenTokens bool
 	of            func(*Report) Figure
@@ -27,7 +27,7 @@ var sloFigures = map[string]struct {
 	"gap":  {true, longestSilence},
 }
 
-// longestSilence includes the one that a broken stream ended in.
+// longestSilence is the longest gap or, if that is longer, the time from the last chunk until a stream broke off.
 func longestSilence(r *Report) Figure {
 	longest := r.Gaps.Largest()
 	if r.finalSilence > longest.Value {
@@ -45,11 +45,11 @@ func ParseSLO(text string) (SLO, error) {
 		if _, ok := sloFigures[name]; !ok {
 			return nil, fmt.Errorf("unknown limit %q: choose from ttft, tpot, gap, e2e", name)
 		}
-		most, err := time.ParseDuration(strings.TrimSpace(value))
-		if err != nil || most <= 0 {
+		duration, err := time.ParseDuration(strings.TrimSpace(value))
+		if err != nil || duration <= 0 {
 			return nil, fmt.Errorf("limit %q needs a positive time with a unit, such as %s=500ms", part, name)
 		}
-		slo = append(slo, sloLimit{name, most})
+		slo = append(slo, sloLimit{name, duration})
 	}
 	return slo, nil
 }
@@ -58,25 +58,26 @@ func ParseSLO(text string) (SLO, error) {
 func (s SLO) String() string {
 	parts := make([]string, len(s))
 	for i, limit := range s {
-		parts[i] = limit.name + "=" + limit.most.String()
+		parts[i] = limit.name + "=" + limit.max.String()
 	}
 	return strings.Join(parts, ",")
 }
 
 // Check returns a line for each limit that was missed, and for each that had nothing to apply to.
 // A limit on a figure that should exist and is unknown counts as missed, and a request that failed meets none.
-func (s SLO) Check(r *Report) (missed, moot []string) {
+func (s SLO) Check(r *Report) (missed, unchecked []string) {
 	cameAtOnce := r.Timed() && r.Counts.OutputEvents > 0 && (r.Ending.Kind == Complete || r.Ending.Kind == Streaming)
 	for _, limit := range s {
 		spec := sloFigures[limit.name]
 		figure := spec.of(r)
-		unknown := fmt.Sprintf("%s is unknown (%s), so its limit of %s", limit.name, figure.Reason, limit.most)
+		unknown := fmt.Sprintf("%s is unknown (%s), so its limit of %s", limit.name, figure.Reason, limit.max)
 		switch {
-		case figure.Known && figure.Value > units.Ms(limit.most)+1e-9:
-			missed = append(missed, fmt.Sprintf("%s was %s, over its limit of %s", limit.name, units.Time(figure.Value), limit.most))
+		case figure.Known && figure.Value > units.Ms(limit.max)+1e-9:
+			value := units.Time(figure.Value)
+			missed = append(missed, fmt.Sprintf("%s was %s, over its limit of %s", limit.name, value, limit.max))
 		case figure.Known:
 		case spec.betweenTokens && cameAtOnce:
-			moot = append(moot, unknown+" was not checked")
+			unchecked = append(unchecked, unknown+" was not checked")
 		default:
 			missed = append(missed, unknown+" is not met")
 		}
@@ -84,5 +85,5 @@ func (s SLO) Check(r *Report) (missed, moot []string) {
 	if len(s) > 0 && missed == nil && r.Ending.Kind == Failed {
 		missed = []string{"the request failed, so it meets no limit: " + r.Ending.Detail}
 	}
-	return missed, moot
+	return missed, unchecked
 }

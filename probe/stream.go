@@ -11,7 +11,7 @@ import (
 	"tokbeat/probe/internal/wire"
 )
 
-// A Stream is the append-only log of one reply's reads and events.
+// A Stream holds one reply's reads and the events decoded from them. It only ever grows.
 // One goroutine feeds it as a Sink, while any others ask it for reports.
 // The zero value is ready to use.
 type Stream struct {
@@ -19,7 +19,7 @@ type Stream struct {
 	// The figures are the same, but Trace, Redacted and Report.Raw lack the bytes. Set it before Begin.
 	DiscardBytes bool
 
-	// Only the feeder touches these.
+	// Only the goroutine that feeds the stream uses these.
 	tokenizer      *tokens.Tokenizer
 	framer         wire.Framer
 	decoder        *wire.Decoder
@@ -30,12 +30,12 @@ type Stream struct {
 	lastOutput     int // Seq of the last output event
 	draft          streamState
 
-	// mu guards only the hand-over of the log, so that a report never waits for the parser.
+	// mu guards only the copy of draft that readers see, so that a report never waits for the parser.
 	mu        sync.Mutex
 	published streamState
 }
 
-// Inspect reads a whole trace.
+// Inspect feeds a whole trace to a new Stream.
 func Inspect(trace Trace) *Stream {
 	stream := &Stream{}
 	stream.draft.Reads = make([]Read, 0, min(len(trace.Reads), maxReads))
@@ -48,7 +48,7 @@ func Inspect(trace Trace) *Stream {
 func (s *Stream) Begin(h Header) {
 	h.Clock, h.Origin = cmp.Or(h.Clock, ClockRead), cmp.Or(h.Origin, OriginRequest)
 	s.tokenizer = tokenizerFor(h.Tokenizer)
-	dialect, _ := wire.Named(h.Dialect) // a name that this version lacks is left to detection
+	dialect, _ := wire.Named(h.Dialect) // If this version lacks the name, the dialect is detected.
 	s.draft.Header = h
 	s.startWith(wire.NewDecoder(dialect))
 	s.publish()
@@ -60,7 +60,7 @@ func (s *Stream) startWith(decoder *wire.Decoder) {
 }
 
 // rereadIfNeeded decodes all the reads again when an event has shown that those before it were misread, which happens
-// only when a reply turns out to have several choices. Earlier reports keep the log that they were made from.
+// only when a reply turns out to have several choices. Earlier reports keep the state that they were made from.
 func (s *Stream) rereadIfNeeded() (reread bool) {
 	if !s.decoder.MustReread() || s.discards() {
 		return false
@@ -79,7 +79,7 @@ func (s *Stream) takeRead(r Read) {
 	s.draft.Reads = append(s.draft.Reads, r)
 	s.bodyBytes += len(r.Data)
 	switch unit := s.draft.Header.Unit; {
-	case s.draft.hasErrorStatus(): // the body is an error page, which End takes whole
+	case s.draft.hasErrorStatus(): // The body is an error page, which End decodes as one event.
 	case unit == UnitBytes:
 		err := s.framer.Feed(r.Data, s.takeFrame)
 		s.draft.limitErr = cmp.Or(s.draft.limitErr, err)
@@ -94,8 +94,8 @@ func (s *Stream) takeRead(r Read) {
 	}
 }
 
-// discards reports whether the latest read's bytes are to go. Those of the first are kept,
-// since that is where several choices or missing blank lines show, and both make the stream look back.
+// discards reports whether the latest read's bytes are to be dropped. The first reads are always kept: a reply with
+// several choices or without blank lines shows that early, and its earlier bytes are then needed again.
 func (s *Stream) discards() bool {
 	const keptReads = 16
 	return s.DiscardBytes && len(s.draft.Reads) > keptReads && !s.draft.hasErrorStatus()
@@ -107,7 +107,7 @@ func (s *Stream) Respond(r Response) {
 	s.publish()
 }
 
-// Read implements Sink. Past a limit it ends the stream, and Err says why.
+// Read implements Sink. If the reply passes a limit on size, Read ends the stream, and Err names the limit.
 func (s *Stream) Read(r Read) {
 	if s.draft.End != nil {
 		return
@@ -216,7 +216,7 @@ func (s *Stream) takeText(event *Event) {
 		}
 	}
 	if event.Text = m.Reasoning + m.Answer + m.Tool; s.DiscardBytes {
-		event.Text = strings.Clone(event.Text) // a part of a read would keep all of it
+		event.Text = strings.Clone(event.Text) // A substring would keep the whole read in memory.
 	}
 	if m.CreatedAt != "" {
 		if created, err := time.Parse(time.RFC3339Nano, m.CreatedAt); err == nil {
@@ -224,7 +224,7 @@ func (s *Stream) takeText(event *Event) {
 		}
 	}
 	switch redaction := s.draft.Header.Redaction; {
-	case event.Text == "": // the source has only its time, and perhaps its count
+	case event.Text == "": // The source has only the chunk's time, and perhaps its count.
 		event.Tokens, event.Estimated = max(1, m.Tokens), m.Tokens == 0
 		event.channelSet = 1 << channelOf(event.Kind)
 	case redaction != nil:
@@ -260,8 +260,8 @@ func (s *Stream) Err() error { return s.snapshot().limitErr }
 
 // Terminated reports whether the dialect's last event has come.
 func (s *Stream) Terminated() bool {
-	l := s.snapshot()
-	return l.lastFacts().Terminated
+	state := s.snapshot()
+	return state.lastFacts().Terminated
 }
 
 // Events returns the events so far, with the counts that they had on arrival.
@@ -272,7 +272,7 @@ func (s *Stream) Events() []Event { return s.snapshot().events }
 func (s *Stream) Report() *Report { return s.ReportAt(math.MaxInt64) }
 
 // ReportAt analyses what had arrived by a moment. It equals the Report of a Stream fed only that much,
-// but that it knows from the start which of several choices is inspected.
+// except that it knows from the start which of several choices is inspected.
 func (s *Stream) ReportAt(at time.Duration) *Report {
 	state := s.snapshot()
 	state.truncateTo(at)

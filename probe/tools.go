@@ -18,11 +18,11 @@ type ToolRow struct {
 	Differs string `json:"differs"`
 }
 
-// A milestone is where a tool starts or stops a clock.
-type milestone int
+// A timingPoint is where a tool starts or stops a clock.
+type timingPoint int
 
 const (
-	noMilestone milestone = iota
+	noPoint timingPoint = iota
 	requestSent
 	firstChoice
 	firstText // answer or reasoning
@@ -46,12 +46,12 @@ const (
 	ownAnswerTokens
 	choiceEvents
 	textEvents
-	jsonEvents // but not the usage event, which the tool never asks for
+	jsonEvents // all but the usage event, which the tool never asks for
 )
 
 // A timePerCount is a formula that divides a time by a count. The zero value is a figure that the tool lacks.
 type timePerCount struct {
-	from, to milestone
+	from, to timingPoint
 	per      divisor
 	lessOne  bool // the first thing counted starts the time, so it is left out
 }
@@ -59,7 +59,7 @@ type timePerCount struct {
 // tools holds each tool's OpenAI chat formulas with default options, as read from its source at that version.
 var tools = []struct {
 	id, version      string
-	ttft             milestone
+	ttft             timingPoint
 	itl, tpot, rate  timePerCount
 	usesServerClock  bool
 	formula, differs string
@@ -162,11 +162,11 @@ func (f timePerCount) apply(s *survey, output Figure) Figure {
 	return ms
 }
 
-func timeBetween(s *survey, from, to milestone) Figure {
+func timeBetween(s *survey, from, to timingPoint) Figure {
 	start, hasStart := from.time(s)
 	stop, hasStop := to.time(s)
 	switch {
-	case to == noMilestone:
+	case to == noPoint:
 		return Unknown("the tool does not print it")
 	case !s.isTimed():
 		return Unknown(reasonNoTimes)
@@ -180,11 +180,11 @@ func timeBetween(s *survey, from, to milestone) Figure {
 	return Known(units.Ms(stop - start))
 }
 
-func (m milestone) time(s *survey) (at time.Duration, found bool) {
+func (p timingPoint) time(s *survey) (at time.Duration, found bool) {
 	switch {
-	case m == requestSent:
+	case p == requestSent:
 		return 0, true
-	case m == streamEnd && s.terminator == nil:
+	case p == streamEnd && s.terminator == nil:
 		return s.Duration(), true
 	}
 	event := [...]*Event{
@@ -193,7 +193,7 @@ func (m milestone) time(s *survey) (at time.Duration, found bool) {
 		firstOutput: s.chunks.first, lastOutput: s.chunks.last,
 		firstAnswer: s.answer.first, lastAnswer: s.answer.last,
 		lastJSON: s.json.last, streamEnd: s.terminator,
-	}[m]
+	}[p]
 	if event == nil {
 		return 0, false
 	}

@@ -12,7 +12,7 @@ import (
 // The kinds of verdict.
 const (
 	VerdictProblem = "problem" // a finding is a problem, or the request timed out
-	VerdictUneven  = "uneven"  // none is, but a reader would notice something
+	VerdictUneven  = "uneven"  // there is no problem, but a reader would notice something
 	VerdictSmooth  = "smooth"  // a reader would notice nothing once the text had begun
 	VerdictUnknown = "unknown" // there are too few chunks, or no times
 )
@@ -27,11 +27,11 @@ type Verdict struct {
 	Smooth  bool `json:"-"`
 }
 
-// Verdict names the first problem, if there is one, and otherwise says how the stream reads.
+// Verdict names the first problem, if there is one, and otherwise says how evenly the text came.
 func (r *Report) Verdict() Verdict {
 	kind, text := VerdictProblem, r.firstProblem()
 	if text == "" {
-		kind, text = r.judgeFlow()
+		kind, text = r.judgeSmoothness()
 	}
 	return Verdict{Kind: kind, Text: text, Problem: kind == VerdictProblem, Smooth: kind == VerdictSmooth}
 }
@@ -44,7 +44,7 @@ func (r *Report) firstProblem() string {
 	case first < 0:
 		return ""
 	}
-	var stalls []diagnose.Pause // those with a backlog and those without are two findings
+	var stalls []diagnose.Pause // Stalls with a backlog and stalls without one are in separate findings.
 	for _, finding := range r.Findings {
 		for _, pause := range finding.Pauses {
 			if finding.ID == diagnose.Stall {
@@ -59,7 +59,7 @@ func (r *Report) firstProblem() string {
 	return diagnose.SummariseStalls(stalls)
 }
 
-func (r *Report) judgeFlow() (kind, text string) {
+func (r *Report) judgeSmoothness() (kind, text string) {
 	rate, longest := r.Metrics.DecodeRate, units.Time(r.Gaps.Max)
 	speedup, spedUp := r.Finding(diagnose.Speedup)
 	tool, _ := r.Finding(diagnose.ServerTool)
@@ -90,7 +90,7 @@ func (r *Report) judgeFlow() (kind, text string) {
 	return kind, text + "."
 }
 
-// lacksOnlyCounts reports whether the gaps show how the stream reads, though it has no token count to give a rate.
+// lacksOnlyCounts reports whether the stream has gaps to judge by, though it has no token count to give a rate.
 func (r *Report) lacksOnlyCounts() bool { return !r.Window.Tokens.Known && r.Gaps.Max > 0 }
 
 // verdictScope says what a verdict is limited to, if anything.
