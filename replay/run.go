@@ -17,7 +17,7 @@ import (
 // RunFile describes a load run, in the folder of its recordings.
 const RunFile = "run.json"
 
-// runFormat is the version of RunFile, which is separate from that of the recordings beside it.
+// runFormat is the version of RunFile's content. The recordings beside it carry their own version.
 const runFormat = 1
 
 type runJSON struct {
@@ -43,39 +43,63 @@ func EncodeRun(record load.Record) []byte {
 }
 
 // OpenRun reads a load run's folder. Errors start with name.
+//
+// Deprecated: Use OpenInput.
 func OpenRun(folder fs.FS, name string) (load.Record, error) {
-	var run runJSON
-	content, err := fs.ReadFile(folder, RunFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return run.Record, fmt.Errorf("%s is a folder with no %s, so it is no load run: name a file in it", name, RunFile)
-	} else if err == nil {
-		err = json.Unmarshal(content, &run)
+	record, err := readRun(folder, name)
+	for _, request := range record.Streams.Entries() {
+		recorded := load.Recorded{Step: request.InRun.Step, Warmup: request.InRun.Warmup, Open: request.Trace}
+		record.Requests = append(record.Requests, recorded)
 	}
-	if run.Format > runFormat {
-		err = fmt.Errorf("this is a run of format %d, and this tokbeat reads up to format %d: update tokbeat", run.Format, runFormat)
-	}
+	return record, err
+}
+
+// readRun reads a load run's RunFile, and lists its requests without reading them. Errors start with name.
+func readRun(folder fs.FS, name string) (load.Record, error) {
+	record, err := readRunFile(folder, name)
 	if err != nil {
-		return run.Record, fmt.Errorf("%s/%s: %w", name, RunFile, err)
+		return record, err
 	}
 	files, err := fs.ReadDir(folder, ".")
 	slices.SortStableFunc(files, func(a, b fs.DirEntry) int { return requestNumber(a) - requestNumber(b) })
 	sent, found := 0, 0
-	if plan := run.Plan; run.Stop == "" && plan.Seconds == 0 {
+	if plan := record.Plan; record.Stop == "" && plan.Seconds == 0 {
 		sent = plan.Warmup + len(plan.Steps)*plan.Requests
 	}
+	record.Streams = &probe.Collection{}
 	for _, file := range files {
 		match := requestName.FindStringSubmatch(file.Name())
 		if match == nil {
 			continue
 		}
 		sent, found = max(sent, requestNumber(file)), found+1
-		step, _ := strconv.Atoi(match[2])
-		run.Requests = append(run.Requests, load.Recorded{Step: max(step-1, 0), Warmup: match[3] != "", Open: func() (probe.Trace, error) {
-			return readOne(folder, file.Name(), name+"/"+file.Name())
-		}})
+		step, _ := strconv.Atoi(match[2]) // the pattern allows only digits
+		position := probe.RunPosition{Step: max(step-1, 0), Warmup: match[3] != ""}
+		record.Streams.AddStored(probe.Entry{Name: file.Name(), InRun: position}, func() (probe.Trace, error) {
+			return readRequest(folder, file.Name(), name+"/"+file.Name())
+		})
 	}
-	run.Missing = max(0, sent-found)
-	return run.Record, err
+	record.Missing = max(0, sent-found)
+	return record, err
+}
+
+func readRunFile(folder fs.FS, name string) (load.Record, error) {
+	var run runJSON
+	content, err := fs.ReadFile(folder, RunFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		const noRun = "%s is a folder with no %s, so it is no load run: name a file in it"
+		return run.Record, fmt.Errorf(noRun, name, RunFile)
+	} else if err == nil {
+		err = json.Unmarshal(content, &run)
+	}
+	if run.Format > runFormat {
+		const tooNew = "this is a run of format %d, and this tokbeat reads up to format %d: update tokbeat"
+		err = fmt.Errorf(tooNew, run.Format, runFormat)
+	}
+	if err != nil {
+		return run.Record, fmt.Errorf("%s/%s: %w", name, RunFile, err)
+	}
+	return run.Record, nil
 }
 
 func requestNumber(file fs.DirEntry) (number int) {
@@ -83,14 +107,15 @@ func requestNumber(file fs.DirEntry) (number int) {
 	return number
 }
 
-func readOne(folder fs.FS, path, name string) (probe.Trace, error) {
+func readRequest(folder fs.FS, path, name string) (probe.Trace, error) {
 	file, err := folder.Open(path)
 	if err != nil {
 		return probe.Trace{}, err
 	}
 	defer file.Close()
 	traces, err := Read(file, name, Options{})
-	if err != nil && stopsInFirstLine(folder, path) { // after a full disk, or a kill while the request was waiting
+	// A full disk, or a kill while the request was waiting, leaves a recording without a whole first line.
+	if err != nil && stopsInFirstLine(folder, path) {
 		return probe.Trace{End: &probe.End{Cause: probe.EOF, Detail: probe.CutRecording}}, nil
 	} else if err != nil {
 		return probe.Trace{}, err
@@ -101,8 +126,8 @@ func readOne(folder fs.FS, path, name string) (probe.Trace, error) {
 func stopsInFirstLine(folder fs.FS, path string) bool {
 	const opening = `{"tokbeat"`
 	content, err := fs.ReadFile(folder, path)
-	text := string(content)
-	return err == nil && !strings.Contains(text, "\n") && strings.HasPrefix(opening, text[:min(len(text), len(opening))])
+	start := string(content[:min(len(content), len(opening))])
+	return err == nil && !slices.Contains(content, '\n') && strings.HasPrefix(opening, start)
 }
 
 // IsRequestFile reports whether a name is one that RequestFile gives.

@@ -8,6 +8,11 @@ import (
 	"tokbeat/probe"
 )
 
+// Run is the figures of one step.
+//
+// Deprecated: Use StepResult.
+type Run = StepResult
+
 // A Flight is one request of a run.
 //
 // Deprecated: Use the entries of Monitor.Streams, with EndOf and HasFailed.

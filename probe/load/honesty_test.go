@@ -49,7 +49,7 @@ func TestACutRecordingIsNotAnInterrupt(t *testing.T) {
 }
 
 // runAgainst sends a plan to a server that gives five tokens a request. metrics is given the number of requests so far.
-func runAgainst(t *testing.T, requests int, metrics func(served float64) string, prepare func(*Runner)) Run {
+func runAgainst(t *testing.T, requests int, metrics func(served float64) string, prepare func(*Runner)) StepResult {
 	t.Helper()
 	var served atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -156,7 +156,7 @@ func (m *Monitor) Progress(now time.Duration) (done float64, left time.Duration)
 // Result is the report so far.
 func (m *Monitor) Result() Result {
 	m.mu.Lock()
-	result := Result{Schema: probe.Schema, Plan: m.plan, Runs: []Run{}, Stop: m.stopReason}
+	result := Result{Schema: probe.Schema, Plan: m.plan, Runs: []StepResult{}, Stop: m.stopReason}
 	snapshots := make([]*stepTotals, len(m.steps))
 	for i, totals := range m.steps {
 		snapshots[i] = totals.snapshot()

@@ -4,10 +4,10 @@ import "tokbeat/probe"
 
 // A Result is the report of a whole load test. Runs holds the figures of each step that began, in order.
 type Result struct {
-	Schema int    `json:"schema"`
-	Plan   Plan   `json:"plan"`
-	Runs   []Run  `json:"runs"`
-	Stop   string `json:"stopped,omitempty"` // why the run ended before its plan did
+	Schema int          `json:"schema"`
+	Plan   Plan         `json:"plan"`
+	Runs   []StepResult `json:"runs"`
+	Stop   string       `json:"stopped,omitempty"` // why the run ended before its plan did
 
 	// Knee is the step after which throughput stops growing. BestWithinSLO is the last step at which SLOShare of the
 	// requests met every limit. Each is an index into Runs, and is nil if there is no such step or only one step.
@@ -23,8 +23,8 @@ const (
 	kneeGrowth = 1.1
 )
 
-// A Run holds the figures of one step. They cover the window from its first request to the end of its last.
-type Run struct {
+// A StepResult holds the figures of one step. They cover the window from its first request to the end of its last.
+type StepResult struct {
 	Step     Step     `json:"step"`
 	Window   float64  `json:"window_s"`
 	Requests Requests `json:"requests"`

@@ -20,7 +20,7 @@ func markedIndex(mark *int) int {
 func resultWithRates(rates ...float64) Result {
 	var result Result
 	for i, rate := range rates {
-		result.Runs = append(result.Runs, Run{
+		result.Runs = append(result.Runs, StepResult{
 			Step:       Step{Concurrency: 1 << i},
 			Window:     1,
 			Requests:   Requests{OK: 1, Good: 1},

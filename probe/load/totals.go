@@ -150,9 +150,9 @@ func (t *stepTotals) snapshot() *stepTotals {
 }
 
 // result works out the step's figures. Call it on a snapshot.
-func (t *stepTotals) result() Run {
+func (t *stepTotals) result() StepResult {
 	noTPOT := probe.Unknown("no request has a TPOT")
-	r := Run{
+	r := StepResult{
 		Step:     t.step,
 		Window:   t.window(),
 		Requests: t.requests,

@@ -6,14 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"tokbeat/fixtures"
 	"tokbeat/probe"
 	"tokbeat/probe/client"
+	"tokbeat/replay"
 	"tokbeat/ui/internal/screen"
 )
 
@@ -41,7 +42,8 @@ vendor's own host from that vendor's variable.`,
 		RunE:              func(_ *cobra.Command, args []string) error { return s.ask(f, args) },
 	}
 	f.request.registerWithEndpoint(command)
-	command.Flags().StringVar(&f.from, "from", "", "send this `recording`'s request again, to the endpoint that you name")
+	flags := command.Flags()
+	flags.StringVar(&f.from, "from", "", "send this `recording`'s request again, to the endpoint that you name")
 	countFlag(command, &f.input.stream, "stream", "which of that file's several streams to take", 1, math.MaxInt32)
 	f.record.register(command, "write the stream to this `file` as it arrives")
 	f.output.register(command)
@@ -53,26 +55,27 @@ func (s *session) ask(f askFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	call, prompt, err := s.whatToSend(f, args, &options)
+	call, prompt, err := s.callToSend(f, args, &options)
 	if err != nil {
 		return err
 	}
-	onScreen, typed := s.wantsScreen(f.output), call.Prompt == "" && call.Body == ""
-	if typed && !onScreen {
+	onScreen, needsPrompt := s.wantsScreen(f.output), call.Prompt == "" && call.Body == ""
+	if needsPrompt && !onScreen {
 		return errors.New("ask needs a prompt: give it as an argument, or - to read standard input")
 	}
-	if _, err := client.New(options); err != nil && (!typed || !errors.Is(err, client.ErrNoEndpoint)) {
+	// The start page asks for an endpoint, but any other mistake in the options is reported before it opens.
+	if _, err := client.New(options); err != nil && (!needsPrompt || !errors.Is(err, client.ErrNoEndpoint)) {
 		return err
 	}
-	record, err := f.record.openFile()
+	recordings, err := f.record.destination().OpenSeries()
 	if err != nil {
 		return err
 	}
-	defer record.close(s)
+	defer s.closeRecordings(recordings)
 
 	if onScreen {
-		app := s.newApp(options, record, screen.Config{Speed: 1})
-		if typed {
+		app := s.newApp(options, recordings, screen.Config{Speed: 1})
+		if needsPrompt {
 			app.Start()
 		} else {
 			app.Ask(call, prompt)
@@ -80,26 +83,35 @@ func (s *session) ask(f askFlags, args []string) error {
 		return s.runLive(app, f.output)
 	}
 	var stream probe.Stream
-	if err := send(s.ctx, options, call, &stream, record); err != nil {
+	if err := send(s.ctx, options, call, &stream, recordings); err != nil {
 		return err
 	}
 	report := stream.Report()
 	s.sayRemarks(report)
-	return s.conclude(f.output, "ask", report)
+	return s.reportLive(f.output, "ask", report)
 }
 
-// whatToSend takes from a recording only its body, and the dialect and model to send that in.
-func (s *session) whatToSend(f askFlags, args []string, options *client.Options) (call client.Call, prompt string, err error) {
-	prompt = strings.TrimSpace(strings.Join(args, " "))
+// callToSend returns the call that the arguments or --from describe, and its prompt as text.
+func (s *session) callToSend(f askFlags, args []string, options *client.Options) (client.Call, string, error) {
+	var err error
+	prompt := strings.TrimSpace(strings.Join(args, " "))
 	switch {
-	case f.from == "" && prompt == "-":
+	case f.from != "" && (prompt != "" || options.System != "" || options.Reasoning):
+		err = errors.New("--from sends the recorded request as it was; change it with --model, --max-tokens or --body")
+	case f.from != "":
+		return s.recordedCall(f, options)
+	case prompt == "-":
 		prompt, err = readText(s.stdin, "standard input")
-		fallthrough
-	case f.from == "":
-		return client.Call{Prompt: prompt}, prompt, err
-	case prompt != "" || options.System != "" || options.Reasoning:
-		return call, "", errors.New("--from sends the recorded request as it was; change it with --model, --max-tokens or --body")
 	}
+	return client.Call{Prompt: prompt}, prompt, err
+}
+
+// removedValue matches what a recording has in place of a credential, as a JSON value or a URL's parameter.
+var removedValue = regexp.MustCompile(`:"REMOVED"|=REMOVED`)
+
+// recordedCall takes from a recording only its body, and the dialect and model to send that in.
+// The endpoint always comes from the user, so that a file from someone else cannot decide where a key goes.
+func (s *session) recordedCall(f askFlags, options *client.Options) (call client.Call, prompt string, err error) {
 	_, stream, err := s.openStream(f.from, f.input)
 	if err != nil {
 		return call, "", err
@@ -108,7 +120,7 @@ func (s *session) whatToSend(f askFlags, args []string, options *client.Options)
 	if request.Body == "" {
 		return call, "", fmt.Errorf("%s holds no request to send again", f.from)
 	}
-	if strings.Contains(request.Body, `:"REMOVED"`) || strings.Contains(request.Body, "=REMOVED") {
+	if removedValue.MatchString(request.Body) {
 		s.say("the recorded body had credentials, which are sent as REMOVED; give them again with --body")
 	}
 	if slices.Contains(probe.Dialects(), request.Dialect) {
@@ -119,34 +131,15 @@ func (s *session) whatToSend(f askFlags, args []string, options *client.Options)
 	return client.Call{Body: request.Body}, client.PromptOf(request), nil
 }
 
-// send fails only before a request is made. After that, any fault is in the stream.
-func send(ctx context.Context, options client.Options, call client.Call, stream *probe.Stream, record *recordFile) error {
-	c, err := connect(ctx, options)
+// send fails only before a request is made. After that, any failure is part of the stream.
+func send(
+	ctx context.Context, to client.Options, call client.Call, into *probe.Stream, files *replay.FileSeries,
+) error {
+	c, err := connect(ctx, to)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	c.Send(ctx, call, stream, record.next())
+	c.Send(ctx, call, into, files.Next())
 	return nil
-}
-
-// newApp makes a screen on which prompts can be sent and files opened.
-func (s *session) newApp(options client.Options, record *recordFile, config screen.Config) *screen.App {
-	config.Version = version()
-	config.Open = func(name string) ([]screen.Source, int, error) {
-		in, err := s.open(name, inputFlags{})
-		if err == nil && in.caption != "" { // a demo comes with the others
-			return demoSources(inputFlags{}), slices.Index(fixtures.Names(), name), nil
-		}
-		return in.sources(), 0, err
-	}
-	if c, err := client.New(options); err == nil {
-		config.Asker.Default = c.Describe(client.Call{}).URL
-	}
-	config.Asker.Send = func(ctx context.Context, endpoint, model string, call client.Call, stream *probe.Stream) error {
-		options := options
-		options.URL, options.Model = cmp.Or(endpoint, options.URL), cmp.Or(model, options.Model)
-		return send(ctx, options, call, stream, record)
-	}
-	return screen.New(s.ctx, config)
 }

@@ -25,7 +25,7 @@ are from the real ones. To test a proxy, make --listen its upstream and give its
 address as --via: the report says what it added, merged or held.`,
 		Example: `  tokbeat calibrate
   tokbeat calibrate --listen 127.0.0.1:8787 --via http://127.0.0.1:8787 --fail-on buffered,bursty`,
-		Args: takes(0, 0, "no arguments"),
+		Args: argumentCount(0, 0, "no arguments"),
 		RunE: func(*cobra.Command, []string) error { return s.calibrate(address, via, output) },
 	}
 	flags := command.Flags()
@@ -55,5 +55,6 @@ func (s *session) calibrate(address string, via client.Options, output outputFla
 	if err != nil {
 		return cmp.Or(s.ctx.Err(), error(exitError{exitFailed, err}))
 	}
-	return cmp.Or(printReport(s, output, result, report.Calibration), s.check(output, cmp.Or(result.Via, &result.Direct).Report))
+	checked := cmp.Or(result.Via, &result.Direct)
+	return cmp.Or(printReport(s, output, result, report.Calibration), s.checkLimits(output, checked.Report))
 }

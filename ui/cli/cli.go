@@ -1,4 +1,4 @@
-// Package cli is tokbeat's command line.
+// Package cli is tokbeat's command line. It is public for the sake of the main package.
 package cli
 
 import (
@@ -44,20 +44,26 @@ func version() string {
 	return release
 }
 
-// A session is one run of the program, and its streams.
+// A session is one invocation of the program: its context and its standard input and outputs.
 type session struct {
 	ctx            context.Context
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	saying         sync.Mutex
+	stderrMu       sync.Mutex
 }
+
+const messagePrefix = "tokbeat: "
 
 // say writes one line for a person to standard error.
 func (s *session) say(format string, args ...any) {
-	s.saying.Lock()
-	defer s.saying.Unlock()
-	_, _ = fmt.Fprintln(s.stderr, "tokbeat: "+theme.SafeLines(fmt.Sprintf(format, args...))) // there is nowhere else to say it
+	s.stderrMu.Lock()
+	defer s.stderrMu.Unlock()
+	message := messagePrefix + theme.SafeLines(fmt.Sprintf(format, args...))
+	_, _ = fmt.Fprintln(s.stderr, message) // if this fails, there is nowhere else to say so
 }
+
+// warn tells of an error that does not end the command.
+func (s *session) warn(err error) { s.say("%v", err) }
 
 // Run runs tokbeat with its arguments, and returns the exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -81,7 +87,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitInterrupted
 	default:
 		_ = errors.As(err, &exit)
-		s.say("%v", err)
+		s.warn(err)
 		return exit.status
 	}
 }
@@ -105,7 +111,7 @@ With no command it opens the start screen.`,
 			if !s.hasTerminal() {
 				return command.Help()
 			}
-			app := s.newApp(defaultOptions(), &recordFile{}, screen.Config{Speed: 1})
+			app := s.newApp(defaultOptions(), nil, screen.Config{Speed: 1})
 			app.Start()
 			return s.runLive(app, outputFlags{})
 		},
@@ -138,8 +144,8 @@ Examples:
 {{.Example}}{{end}}
 `
 
-// takes checks the number of arguments, and says what they should be.
-func takes(least, most int, what string) cobra.PositionalArgs {
+// argumentCount checks the number of arguments, and says what they should be.
+func argumentCount(least, most int, what string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
 			return fmt.Errorf("%s takes %s; see %s --help", command.Name(), what, command.CommandPath())

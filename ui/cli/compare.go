@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/probe/study"
+	"tokbeat/replay"
 	"tokbeat/ui/internal/report"
 	"tokbeat/ui/internal/screen"
 )
@@ -43,7 +43,7 @@ a time, each with a fresh prefix. A's key and headers go to B only if both are o
 the same host.`,
 		Example: `  tokbeat compare smooth bursty
   tokbeat compare localhost:8080 localhost:8080/v1/completions --prompt "Hi" --max-tokens 50 --repeat 3`,
-		Args: takes(2, 2, "two files, demos or URLs"),
+		Args: argumentCount(2, 2, "two files, demos or URLs"),
 		RunE: func(_ *cobra.Command, args []string) error { return s.compare(f, [2]string(args)) },
 	}
 	flags := command.Flags()
@@ -61,74 +61,81 @@ the same host.`,
 	return command
 }
 
+// sideReports has the reports of side A and of side B, each in the order in which they were made.
+type sideReports = [2][]*probe.Report
+
 func (s *session) compare(f compareFlags, names [2]string) error {
 	obtain := s.openSides
 	if f.prompt != "" {
 		obtain = s.askSides
 	}
-	runs, err := obtain(f, &names)
+	sides, err := obtain(f, &names)
 	if err != nil {
 		return err
 	}
-	comparison := study.Compare(runs[0], runs[1])
+	comparison := study.Compare(sides[0], sides[1])
 	if s.wantsScreen(f.output) && s.ctx.Err() == nil {
 		app := screen.New(s.ctx, screen.Config{})
 		app.Compare(comparison, names)
 		err = app.Run(s.stdout)
 	} else {
-		err = printReport(s, f.output, comparison, func(c study.Comparison) string { return report.Comparison(c, names) })
+		asText := func(c study.Comparison) string { return report.Comparison(c, names) }
+		err = printReport(s, f.output, comparison, asText)
 	}
-	for side, reports := range runs {
-		if fault := failure(reports[len(reports)-1]); fault != nil && f.prompt != "" {
-			err = cmp.Or(err, fmt.Errorf("%c: %w", 'A'+side, fault))
+	for side, reports := range sides {
+		if failure := streamFailure(reports[len(reports)-1]); failure != nil && f.prompt != "" {
+			err = cmp.Or(err, fmt.Errorf("%c: %w", 'A'+side, failure))
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return limitsMissed(append(s.misses(f.output, "A: ", runs[0]), s.misses(f.output, "B: ", runs[1])...))
+	return limitsMissed(append(s.missedLimits(f.output, "A: ", sides[0]), s.missedLimits(f.output, "B: ", sides[1])...))
 }
 
-func (s *session) openSides(f compareFlags, names *[2]string) (runs [2][]*probe.Report, err error) {
+// openSides reads two files or demos, and replaces names with what the report should call them.
+func (s *session) openSides(f compareFlags, names *[2]string) (sides sideReports, err error) {
 	if f.repeat > 1 || isAddress(names[0]) || isAddress(names[1]) {
-		return runs, errors.New("to compare URLs, or to --repeat, give --prompt")
+		return sides, errors.New("to compare URLs, or to --repeat, give --prompt")
 	}
-	f.input.tokenizer, f.input.dialect, f.input.note = f.request.Tokenizer, f.request.Dialect, f.request.Note
-	for side, name := range names {
-		in, stream, err := s.openStream(name, f.input)
+	a := f.input
+	a.Overrides = replay.Overrides{Dialect: f.request.Dialect, Tokenizer: f.request.Tokenizer, Note: f.request.Note}
+	b := a
+	b.stream, b.Dialect = cmp.Or(f.streamB, a.stream), cmp.Or(f.b.Dialect, a.Dialect)
+	for side, input := range []inputFlags{a, b} {
+		name, stream, err := s.openStream(names[side], input)
 		if err != nil {
-			return runs, err
+			return sides, err
 		}
-		names[side], runs[side] = in.name, []*probe.Report{stream.Report()}
-		f.input.stream, f.input.dialect = cmp.Or(f.streamB, f.input.stream), cmp.Or(f.b.Dialect, f.input.dialect)
+		names[side], sides[side] = name, []*probe.Report{stream.Report()}
 	}
 	folder, err := s.openSidesFolder(f.record)
-	for side := 0; side < len(runs) && err == nil && folder.path != ""; side++ {
-		path := filepath.Join(folder.path, sideFile(side, 0))
-		if err = checkOverwrite(path, folder.force); err == nil { // it may be the file that was just read
-			err = replaceFile(path, func(to io.Writer) error { return writeRecording(to, runs[side][0].Trace) })
-		}
+	for side := 0; side < len(sides) && err == nil; side++ {
+		// The file is written whole and not recorded into, since it may be the one that was just read.
+		write := func(to io.Writer) error { return writeRecording(to, sides[side][0].Trace) }
+		err = fileError(folder.WriteFile(sideFile(side, 0), write))
 	}
-	return runs, err
+	return sides, err
 }
 
-func (s *session) openSidesFolder(f recordFlags) (recordFolder, error) {
-	folder, err := f.openFolder(func(err error) { s.say("%v", err) })
-	return folder, cmp.Or(err, folder.checkUnused(sideFile(0, 0)))
+func (s *session) openSidesFolder(f recordFlags) (*replay.Folder, error) {
+	folder, err := f.destination().OpenFolder(s.warn)
+	return folder, cmp.Or(err, folder.CheckUnused(sideFile(0, 0)))
 }
 
 // sideFile names a recording in the folder of --record. Both numbers count from 0.
-func sideFile(side, run int) string { return fmt.Sprintf("%c-%d.jsonl", 'a'+side, run+1) }
+func sideFile(side, round int) string { return fmt.Sprintf("%c-%d.jsonl", 'a'+side, round+1) }
 
-func (s *session) askSides(f compareFlags, names *[2]string) (runs [2][]*probe.Report, err error) {
+// askSides sends the prompt to two endpoints, and replaces names with what the report should call them.
+func (s *session) askSides(f compareFlags, names *[2]string) (sides sideReports, err error) {
 	options, err := f.sideOptions(*names)
 	if err != nil {
-		return runs, err
+		return sides, err
 	}
 	var clients [2]*client.Client
 	for side := range clients {
 		if clients[side], err = connect(s.ctx, options[side]); err != nil {
-			return runs, fmt.Errorf("%c: %w", 'A'+side, err)
+			return sides, fmt.Errorf("%c: %w", 'A'+side, err)
 		}
 		defer clients[side].Close()
 		if side == 0 && bodyReplacesPrompt(clients[side]) {
@@ -141,20 +148,21 @@ func (s *session) askSides(f compareFlags, names *[2]string) (runs [2][]*probe.R
 	}
 	folder, err := s.openSidesFolder(f.record)
 	if err != nil {
-		return runs, err
+		return sides, err
 	}
 	bar := s.newProgress()
 	defer bar.close()
-	return study.Alternate(s.ctx, clients, f.prompt, f.repeat, func(side, run int) probe.Sink {
-		bar.show(fmt.Sprintf("asking %c, run %d of %d", 'A'+side, run+1, f.repeat))
-		return folder.sink(sideFile(side, run))
+	return study.Alternate(s.ctx, clients, f.prompt, f.repeat, func(side, round int) probe.Sink {
+		bar.show(fmt.Sprintf("asking %c, run %d of %d", 'A'+side, round+1, f.repeat))
+		return folder.Record(sideFile(side, round))
 	}), nil
 }
 
 func (f compareFlags) sideOptions(names [2]string) (sides [2]client.Options, err error) {
 	for side, name := range names {
 		if _, err := os.Stat(name); err == nil || slices.Contains(fixtures.Names(), name) {
-			return sides, fmt.Errorf("%s is a file or a demo, and --prompt needs two URLs; record the live side with ask, and compare the files", name)
+			const advice = "record the live side with ask, and compare the files"
+			return sides, fmt.Errorf("%s is a file or a demo, and --prompt needs two URLs; %s", name, advice)
 		}
 		if sides[side], err = f.request.options(); err != nil {
 			return sides, err
@@ -176,14 +184,15 @@ func (f compareFlags) sideOptions(names [2]string) (sides [2]client.Options, err
 			return os.Getenv(name)
 		}
 	}
-	b.Model, b.Dialect, b.KeyVariable = cmp.Or(f.b.Model, b.Model), cmp.Or(f.b.Dialect, b.Dialect), cmp.Or(f.b.KeyVariable, b.KeyVariable)
+	b.Model, b.Dialect = cmp.Or(f.b.Model, b.Model), cmp.Or(f.b.Dialect, b.Dialect)
+	b.KeyVariable = cmp.Or(f.b.KeyVariable, b.KeyVariable)
 	if f.b.Headers != nil {
 		b.Headers = f.b.Headers
 	}
 	return sides, nil
 }
 
-// isAddress knows a URL, or a host and port, from a file's name.
+// isAddress tells a URL, or a host and port, from a file's name. A colon after one letter is a Windows drive.
 func isAddress(name string) bool {
 	_, err := os.Stat(name)
 	return err != nil && strings.LastIndex(name, ":") > len("C")

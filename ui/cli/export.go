@@ -32,10 +32,11 @@ reach any of them. --redact also removes the prompt and all the reply's text.`,
 		Example: `  tokbeat export bursty --format html -o bursty.html
   tokbeat export stall --format recording --redact -o shareable.jsonl
   tokbeat export two-rates --format csv`,
-		Args: takes(1, 1, "one file or demo"),
+		Args: argumentCount(1, 1, "one file or demo"),
 		RunE: func(_ *cobra.Command, args []string) error { return s.export(args[0], f) },
 	}
-	choiceFlag(command, &f.format, "format", "form to write (default: by the extension of -o)", []string{"csv", "html", "recording"})
+	formats := []string{"csv", "html", "recording"}
+	choiceFlag(command, &f.format, "format", "form to write (default: by the extension of -o)", formats)
 	command.Flags().StringVarP(&f.to, "output", "o", "-", "`file` to write, or - for standard output")
 	command.Flags().BoolVar(&f.redact, "redact", false, "remove all text, and unknown headers and fields")
 	command.Flags().BoolVar(&f.force, "force", false, "overwrite the file")
@@ -43,12 +44,12 @@ reach any of them. --redact also removes the prompt and all the reply's text.`,
 	return command
 }
 
-func (s *session) export(name string, f exportFlags) error {
+func (s *session) export(path string, f exportFlags) error {
 	byExtension := map[string]string{".csv": "csv", ".html": "html", ".htm": "html", ".jsonl": "recording"}
 	if f.format = cmp.Or(f.format, byExtension[strings.ToLower(filepath.Ext(f.to))]); f.format == "" {
 		return errors.New("export needs --format csv, html or recording, or an -o that ends in .csv, .html or .jsonl")
 	}
-	in, stream, err := s.openStream(name, f.input)
+	name, stream, err := s.openStream(path, f.input)
 	if err != nil {
 		return err
 	}
@@ -63,27 +64,14 @@ func (s *session) export(name string, f exportFlags) error {
 		case "csv":
 			err = export.EventsCSV(buffered, r)
 		case "html":
-			err = export.HTML(buffered, in.name, r)
+			err = export.HTML(buffered, name, r)
 		default:
 			err = writeRecording(buffered, r.Trace)
 		}
 		return cmp.Or(err, buffered.Flush())
 	}
 	if f.to == "-" {
-		return writeFault(write(s.stdout))
+		return outputError(write(s.stdout))
 	}
-	if err := checkOverwrite(f.to, f.force); err != nil {
-		return err
-	}
-	return replaceFile(f.to, write)
-}
-
-// writeRecording also escapes the characters that JSON allows and a terminal acts on.
-func writeRecording(to io.Writer, trace probe.Trace) error {
-	var lines strings.Builder
-	if err := replay.Write(&lines, trace, version()); err != nil {
-		return err
-	}
-	_, err := terminalEscaper().WriteString(to, lines.String())
-	return err
+	return fileError(replay.Destination{Path: f.to, Overwrite: f.force}.WriteFile(write))
 }

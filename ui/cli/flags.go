@@ -12,22 +12,23 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// A checked is a flag whose text is parsed, and refused if need be, as it is read.
-type checked struct {
+// A parsedFlag is a flag whose text is parsed, and refused if need be, as it is read.
+type parsedFlag struct {
 	kind, text string
 	parse      func(string) error
 }
 
-func (c *checked) Type() string   { return c.kind }
-func (c *checked) String() string { return c.text }
+func (c *parsedFlag) Type() string   { return c.kind }
+func (c *parsedFlag) String() string { return c.text }
 
-func (c *checked) Set(text string) error {
+func (c *parsedFlag) Set(text string) error {
 	c.text = text
 	return c.parse(text)
 }
 
 func complete(command *cobra.Command, flag string, choices []string) {
-	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	completions := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc(flag, completions) // this fails only for a flag that does not exist
 }
 
 func oneOf(text string, choices []string) error {
@@ -39,7 +40,7 @@ func oneOf(text string, choices []string) error {
 
 // choiceFlag takes one of a list, which its help and its completion show.
 func choiceFlag(command *cobra.Command, into *string, name, usage string, choices []string) {
-	command.Flags().Var(&checked{"name", *into, func(text string) error {
+	command.Flags().Var(&parsedFlag{"name", *into, func(text string) error {
 		*into = text
 		return oneOf(text, choices)
 	}}, name, usage+": "+strings.Join(choices, ", "))
@@ -56,7 +57,7 @@ func parseCount(text string, least, most int) (int, error) {
 
 // countFlag takes a whole number in a range. What into holds is its default.
 func countFlag(command *cobra.Command, into *int, name, usage string, least, most int) {
-	command.Flags().Var(&checked{"N", strconv.Itoa(*into), func(text string) (err error) {
+	command.Flags().Var(&parsedFlag{"N", strconv.Itoa(*into), func(text string) (err error) {
 		*into, err = parseCount(text, least, most)
 		return err
 	}}, name, usage)
@@ -77,7 +78,7 @@ func durationFlag(command *cobra.Command, into *time.Duration, name, usage strin
 	if *into > 0 {
 		initial = into.String()
 	}
-	command.Flags().Var(&checked{"time", initial, func(text string) (err error) {
+	command.Flags().Var(&parsedFlag{"time", initial, func(text string) (err error) {
 		if *into, err = time.ParseDuration(text); err != nil || *into < 0 {
 			return errors.New("it must be a time with a unit, such as 30s or 500ms")
 		}
@@ -85,10 +86,10 @@ func durationFlag(command *cobra.Command, into *time.Duration, name, usage strin
 	}}, name, usage)
 }
 
-// listFlag takes values with commas between them.
+// listFlag takes values with commas between them, and may be repeated. What into holds is its default.
 func listFlag[T any](command *cobra.Command, into *[]T, name, usage string, parse func(string) (T, error)) {
 	given := false
-	command.Flags().Var(&checked{"list", "", func(text string) error {
+	command.Flags().Var(&parsedFlag{"list", "", func(text string) error {
 		if !given {
 			*into, given = nil, true
 		}

@@ -33,7 +33,7 @@ func listen(flag, address string) (net.Listener, error) {
 // serve answers requests until stop is called, which breaks off those under way and waits for them.
 func serve(listener net.Listener, handler http.Handler) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	var handling sync.RWMutex
+	var handling sync.RWMutex // each request holds it for reading, so that stop can wait for them all
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			handling.RLock()
@@ -58,8 +58,8 @@ func serve(listener net.Listener, handler http.Handler) (stop func()) {
 
 const prometheusUsage = "expose OpenTelemetry GenAI histograms at this `address`"
 
-// expose serves metrics for Prometheus, if an address was given.
-func (s *session) expose(address string) (observe func(*probe.Report), stop func(), err error) {
+// serveMetrics serves metrics for Prometheus, if an address was given.
+func (s *session) serveMetrics(address string) (observe func(*probe.Report), stop func(), err error) {
 	if address == "" {
 		return func(*probe.Report) {}, func() {}, nil
 	}

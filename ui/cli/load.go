@@ -2,12 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,7 +11,6 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/probe/load"
-	"tokbeat/replay"
 	"tokbeat/ui/internal/export"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/report"
@@ -33,7 +28,7 @@ server's tokens/s beside each user's. With no flags it sends 20 short requests,
 		Example: `  tokbeat load --url localhost:8080 --concurrency 4 --requests 12 --max-tokens 30
   tokbeat load --url localhost:8080 --sweep 1,2,4 --requests 8 --max-tokens 30 --slo ttft=2s --csv
   tokbeat load --url localhost:8080 --rate 5 --duration 2s --max-tokens 30 --record run`,
-		Args: takes(0, 0, "no arguments"),
+		Args: argumentCount(0, 0, "no arguments"),
 		RunE: func(*cobra.Command, []string) error { return s.load(f) },
 	}
 	f.register(command)
@@ -49,12 +44,16 @@ func (s *session) load(f loadFlags) error {
 		return err
 	}
 	defer runner.Client.Close()
-	faults := make(chan error, 1)
-	finishRecording, err := recordRun(runner, plan, f.record, func(err error) { faults <- err })
+	recordingError := make(chan error, 1) // a folder tells of its first error only
+	folder, err := f.record.destination().OpenFolder(func(err error) { recordingError <- err })
 	if err != nil {
 		return err
 	}
-	observe, stopMetrics, err := s.expose(f.prometheus)
+	finishRecording, err := folder.RecordRun(runner, plan)
+	if err != nil {
+		return err
+	}
+	observe, stopMetrics, err := s.serveMetrics(f.prometheus)
 	if err != nil {
 		return err
 	}
@@ -67,7 +66,7 @@ func (s *session) load(f loadFlags) error {
 	runner.Finished, runner.Epoch = observe, time.Now()
 	if s.wantsScreen(f.output) && !f.csv {
 		app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version()})
-		app.Load(runner)
+		app.RunLoad(runner)
 		err = app.Run(s.stdout)
 	} else {
 		runner.DiscardBytes = true
@@ -75,10 +74,10 @@ func (s *session) load(f loadFlags) error {
 		err = s.ctx.Err()
 	}
 	result := runner.Monitor.Result()
-	if finishRecording(result.Stop); len(faults) > 0 {
-		s.say("%v", <-faults)
+	if finishRecording(result.Stop); len(recordingError) > 0 {
+		s.warn(<-recordingError)
 	}
-	return cmp.Or(s.printLoad(f.output, f.csv, result), err, loadFailure(result), checkLoad(f.output, result))
+	return cmp.Or(s.printLoad(f.output, f.csv, result), err, loadFailure(result), checkLoadLimits(f.output, result))
 }
 
 func (s *session) newRunner(f loadFlags) (runner *load.Runner, plan load.Plan, err error) {
@@ -108,36 +107,6 @@ func (s *session) newRunner(f loadFlags) (runner *load.Runner, plan load.Plan, e
 	return runner, plan, err
 }
 
-// recordRun writes the run's description now and after each step, so that a killed run still opens.
-func recordRun(runner *load.Runner, plan load.Plan, f recordFlags, fault func(error)) (finish func(stop string), err error) {
-	folder, err := f.openFolder(fault)
-	if err = cmp.Or(err, folder.clearRun()); err != nil || f.path == "" {
-		return func(string) {}, err
-	}
-	record := load.Record{Plan: plan}
-	describe := func(stop string) {
-		record.Stop = stop
-		path := filepath.Join(f.path, replay.RunFile)
-		err := os.WriteFile(path+".new", replay.EncodeRun(record), 0o600)
-		if err == nil {
-			err = os.Rename(path+".new", path)
-		}
-		if err != nil {
-			folder.fault(fmt.Errorf("the run's description is not recorded: %w", err))
-		}
-	}
-	const unfinished = "the recording ends before the run did"
-	describe(unfinished)
-	runner.Record = func(step, number int, warmup bool) probe.Sink {
-		return folder.sink(replay.RequestFile(step, number, warmup))
-	}
-	runner.StepEnded = func(outside load.Outside) {
-		record.Outside = append(record.Outside, outside)
-		describe(unfinished)
-	}
-	return describe, nil
-}
-
 func (s *session) runWithProgress(runner *load.Runner) {
 	done := make(chan struct{})
 	go func() {
@@ -160,31 +129,7 @@ func (s *session) runWithProgress(runner *load.Runner) {
 
 func (s *session) printLoad(f outputFlags, csv bool, result load.Result) error {
 	if csv {
-		return writeFault(export.LoadCSV(s.stdout, result))
+		return outputError(export.LoadCSV(s.stdout, result))
 	}
 	return printReport(s, f, result, report.Load)
-}
-
-// loadFailure is for a run in which nothing succeeded, or that had to give up. Other failures are results.
-func loadFailure(result load.Result) error {
-	switch {
-	case result.Stop == load.Interrupted:
-	case result.Stop != "":
-		return exitError{exitFailed, errors.New("stopped early: " + result.Stop)}
-	case !slices.ContainsFunc(result.Runs, func(run load.Run) bool { return run.Requests.OK > 0 }) && len(result.Runs[0].Failures) > 0:
-		return exitError{exitFailed, errors.New("every request failed: " + result.Runs[0].Failures[0].Example + "; try one with tokbeat ask")}
-	}
-	return nil
-}
-
-func checkLoad(f outputFlags, result load.Result) error {
-	var missed []string
-	for _, run := range result.Runs {
-		for _, id := range f.failOn {
-			if n := run.Findings[id]; n > 0 {
-				missed = append(missed, fmt.Sprintf("%s was found in %d of the streams at %s", id, n, run.Step))
-			}
-		}
-	}
-	return limitsMissed(missed)
 }

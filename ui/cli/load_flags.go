@@ -19,7 +19,7 @@ import (
 const (
 	defaultConcurrency, defaultRequests, defaultRounds = 4, 20, 3
 	defaultPromptTokens, defaultReplyTokens            = 32, 128
-	mostStreams                                        = 20_000
+	maxStreams                                         = 20_000
 )
 
 type loadFlags struct {
@@ -44,12 +44,13 @@ type loadFlags struct {
 func (f *loadFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	f.arrivals, f.seed, f.request.MaxTokens = "poisson", 1, defaultReplyTokens
-	countFlag(command, &f.concurrency, "concurrency", "streams at once (default 4)", 1, mostStreams)
-	flags.Var(&checked{"R", "", func(text string) (err error) {
+	countFlag(command, &f.concurrency, "concurrency", "streams at once (default 4)", 1, maxStreams)
+	flags.Var(&parsedFlag{"R", "", func(text string) (err error) {
 		f.rate, err = parsePositive(text)
 		return err
 	}}, "rate", "requests a second, whatever the server does")
-	listFlag(command, &f.sweep, "sweep", "concurrencies to step through, such as 1,2,4,8", func(text string) (int, error) { return parseCount(text, 1, mostStreams) })
+	concurrency := func(text string) (int, error) { return parseCount(text, 1, maxStreams) }
+	listFlag(command, &f.sweep, "sweep", "concurrencies to step through, such as 1,2,4,8", concurrency)
 	listFlag(command, &f.sweepRate, "sweep-rate", "rates to step through", parsePositive)
 	choiceFlag(command, &f.arrivals, "arrivals", "how a rate is spaced", []string{"poisson", "constant"})
 	countFlag(command, &f.seed, "seed", "of the Poisson arrivals", 0, math.MaxInt32)
@@ -58,7 +59,8 @@ func (f *loadFlags) register(command *cobra.Command) {
 	countFlag(command, &f.warmup, "warmup", "requests to send first, and report apart", 0, math.MaxInt32)
 	flags.StringVar(&f.prompt, "prompt", "", "`text` to send")
 	flags.StringVar(&f.promptFile, "prompts", "", "`file` with a prompt a line, plain or JSON")
-	countFlag(command, &f.promptTokens, "prompt-tokens", "length of generated prompts (default 32)", 1, load.MaxPromptTokens)
+	const lengthUsage = "length of generated prompts (default 32)"
+	countFlag(command, &f.promptTokens, "prompt-tokens", lengthUsage, 1, load.MaxPromptTokens)
 	flags.BoolVar(&f.samePrompts, "same-prompts", false, "leave out the fresh prefix, and let a prefix cache help")
 	flags.StringVar(&f.metricsURL, "metrics-url", "", "the server's Prometheus endpoint, to read before and after")
 	flags.StringVar(&f.prometheus, "prometheus", "", prometheusUsage)
@@ -68,16 +70,16 @@ func (f *loadFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.csv, "csv", false, "print the report as CSV, a row for each step")
 }
 
-func given(flags ...bool) int {
+func countTrue(flags ...bool) int {
 	return len(slices.DeleteFunc(flags, func(set bool) bool { return !set }))
 }
 
 func (f loadFlags) plan() (load.Plan, error) {
 	plan := load.Plan{
-		Requests: f.requests, Seconds: f.duration.Seconds(), Warmup: f.warmup, Constant: f.arrivals == "constant", Seed: uint64(f.seed),
-		SLO: f.output.slo.String(), MaxTokens: f.request.MaxTokens,
+		Requests: f.requests, Seconds: f.duration.Seconds(), Warmup: f.warmup, MaxTokens: f.request.MaxTokens,
+		Constant: f.arrivals == "constant", Seed: uint64(f.seed), SLO: f.output.slo.String(),
 	}
-	if given(f.concurrency > 0, f.rate > 0, f.sweep != nil, f.sweepRate != nil) > 1 {
+	if countTrue(f.concurrency > 0, f.rate > 0, f.sweep != nil, f.sweepRate != nil) > 1 {
 		return plan, errors.New("choose one of --concurrency, --rate, --sweep and --sweep-rate")
 	}
 	if f.rate > 0 {
@@ -85,22 +87,22 @@ func (f loadFlags) plan() (load.Plan, error) {
 	} else if f.sweep == nil && f.sweepRate == nil {
 		f.sweep = []int{cmp.Or(f.concurrency, min(defaultConcurrency, cmp.Or(f.requests, defaultRequests)))}
 	}
-	widest := 0
+	highestConcurrency := 0
 	for _, concurrency := range slices.Sorted(slices.Values(f.sweep)) {
-		plan.Steps, widest = append(plan.Steps, load.Step{Concurrency: concurrency}), concurrency
+		plan.Steps, highestConcurrency = append(plan.Steps, load.Step{Concurrency: concurrency}), concurrency
 	}
 	for _, rate := range slices.Sorted(slices.Values(f.sweepRate)) {
 		plan.Steps = append(plan.Steps, load.Step{Rate: rate})
 	}
 	if plan.Requests == 0 && plan.Seconds == 0 {
-		plan.Requests = max(defaultRequests, defaultRounds*widest)
+		plan.Requests = max(defaultRequests, defaultRounds*highestConcurrency)
 	}
 	return plan, nil
 }
 
 func (f loadFlags) readPrompts(s *session) (prompts []load.Prompt, described string, err error) {
 	switch {
-	case given(f.prompt != "", f.promptFile != "", f.promptTokens > 0) > 1:
+	case countTrue(f.prompt != "", f.promptFile != "", f.promptTokens > 0) > 1:
 		return nil, "", errors.New("choose one of --prompt, --prompts and --prompt-tokens")
 	case f.prompt != "":
 		prompts, described = []load.Prompt{{Text: f.prompt}}, "one prompt"

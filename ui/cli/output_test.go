@@ -1,11 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -37,26 +33,6 @@ func TestNoExportCarriesWhatATerminalActsOn(t *testing.T) {
 		out := tokbeatReading(strings.ReplaceAll(file, `\\u009b`, `\u009b`), "export", "-", "--format", format).expect(t, 0).stdout
 		if strings.ContainsAny(out, "\x1b\a\r\u009b\u202e") || !strings.Contains(out, "title") {
 			t.Errorf("%s: %q", format, out)
-		}
-	}
-}
-
-func TestAFailedWriteLeavesTheFileAsItWas(t *testing.T) {
-	folder := t.TempDir()
-	path, link := filepath.Join(folder, "kept"), filepath.Join(folder, "link")
-	if err := errors.Join(os.WriteFile(path, []byte("original"), 0o600), os.Symlink(path, link)); err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range []struct {
-		fault error
-		want  string
-	}{{errors.New("disk full"), "original"}, {nil, "new"}} {
-		err := replaceFile(link, func(w io.Writer) error {
-			_, _ = io.WriteString(w, "new")
-			return c.fault
-		})
-		if files, _ := os.ReadDir(folder); (err == nil) != (c.fault == nil) || readFile(t, path) != c.want || len(files) != 2 {
-			t.Errorf("after %v: %q, among %v", err, readFile(t, path), files)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
+	"tokbeat/replay"
 	"tokbeat/ui/internal/screen"
 )
 
@@ -30,20 +31,20 @@ func (s *session) pipeCommand() *cobra.Command {
 		Long: `Stamp a stream on standard input as it arrives. Give curl -N, or it buffers.
 TTFT counts from tokbeat's own start, and is marked as an estimate.`,
 		Example: pipeExample,
-		Args:    takes(0, 0, "no arguments"),
+		Args:    argumentCount(0, 0, "no arguments"),
 		RunE: func(*cobra.Command, []string) error {
-			if s.typedInput() {
+			if s.stdinIsTerminal() {
 				return errors.New("pipe reads a stream on standard input, as in: curl -sN URL -d BODY | tokbeat pipe")
 			}
-			record, err := recordTo.openFile()
+			recordings, err := recordTo.destination().OpenSeries()
 			if err != nil {
 				return err
 			}
-			defer record.close(s)
+			defer s.closeRecordings(recordings)
 			if s.wantsScreen(output) {
-				return s.pipeToScreen(header, record, output)
+				return s.pipeToScreen(header, recordings, output)
 			}
-			return s.pipeToReport(header, record, output)
+			return s.pipeToReport(header, recordings, output)
 		},
 	}
 	choiceFlag(command, &header.Dialect, "dialect", "API to read it as (default: detected)", probe.Dialects())
@@ -53,21 +54,21 @@ TTFT counts from tokbeat's own start, and is marked as an estimate.`,
 	return command
 }
 
-func (s *session) pipeToScreen(header probe.Header, record *recordFile, output outputFlags) error {
+func (s *session) pipeToScreen(header probe.Header, recordings *replay.FileSeries, output outputFlags) error {
 	feed := func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
 		started(header.Started)
 		// A second response is no failure, since the first is still there to inspect.
-		_ = client.ReadPipe(ctx, s.stdin, header, stream, record.next())
+		_ = client.ReadPipe(ctx, s.stdin, header, stream, recordings.Next())
 		return nil
 	}
-	app := s.newApp(defaultOptions(), &recordFile{}, screen.Config{Speed: 1})
-	app.Inspect([]screen.Source{{Name: "pipe", Feed: feed, SharesTerminal: true}}, 0)
+	app := s.newApp(defaultOptions(), nil, screen.Config{Speed: 1})
+	app.Pipe(feed)
 	return s.runLive(app, output)
 }
 
-func (s *session) pipeToReport(header probe.Header, record *recordFile, output outputFlags) error {
+func (s *session) pipeToReport(header probe.Header, recordings *replay.FileSeries, output outputFlags) error {
 	var stream probe.Stream
-	err := client.ReadPipe(s.ctx, s.stdin, header, &stream, record.next())
+	err := client.ReadPipe(s.ctx, s.stdin, header, &stream, recordings.Next())
 	trace := stream.Trace()
 	isEmpty := len(trace.Reads) == 0 && trace.Response == nil
 	if isEmpty && trace.End.Cause == probe.EOF && s.ctx.Err() == nil {
@@ -76,5 +77,5 @@ func (s *session) pipeToReport(header probe.Header, record *recordFile, output o
 	if errors.Is(err, client.ErrSecondResponse) {
 		s.say("%s", err)
 	}
-	return s.conclude(output, "pipe", stream.Report())
+	return s.reportLive(output, "pipe", stream.Report())
 }

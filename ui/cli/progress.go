@@ -17,13 +17,11 @@ func (s *session) newProgress() *progress {
 	return &progress{s: s, inPlace: isTerminal(s.stderr), last: time.Now()}
 }
 
-const clearLine = "\r\x1b[K"
-
 func (p *progress) show(text string) {
-	const linesApart = time.Second
+	const timeBetweenLines = time.Second
 	if p.inPlace {
-		_, _ = fmt.Fprint(p.s.stderr, clearLine+text) // progress is a courtesy
-	} else if time.Since(p.last) >= linesApart {
+		_, _ = fmt.Fprint(p.s.stderr, clearLine+text) // the command goes on without it
+	} else if time.Since(p.last) >= timeBetweenLines {
 		p.s.say("%s", text)
 		p.last = time.Now()
 	}

@@ -2,15 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"tokbeat/fixtures"
 	"tokbeat/probe"
 	"tokbeat/probe/load"
+	"tokbeat/replay"
 	"tokbeat/ui/internal/export"
 	"tokbeat/ui/internal/screen"
 )
@@ -26,7 +24,7 @@ type playFlags struct {
 
 func (f *playFlags) register(command *cobra.Command) {
 	f.speed = 1
-	command.Flags().Var(&checked{"factor", "1", func(text string) (err error) {
+	command.Flags().Var(&parsedFlag{"factor", "1", func(text string) (err error) {
 		if f.speed = 0; text != "max" {
 			f.speed, err = parsePositive(strings.TrimSuffix(text, "x"))
 		}
@@ -50,13 +48,13 @@ told by the content. FILE may also be a demo's name, or - for standard input.`,
 		Example: `  tokbeat export stall --format recording -o incident.jsonl
   tokbeat replay incident.jsonl --speed 0.25
   tokbeat replay incident.jsonl --json`,
-		Args: takes(1, 1, "one file"),
+		Args: argumentCount(1, 1, "one file"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			in, err := s.open(args[0], from)
+			input, err := s.open(args[0], from)
 			if err != nil {
 				return err
 			}
-			return s.replay(in, play, in.sources(), 0)
+			return s.replay([]replay.Input{input}, 0, play)
 		},
 	}
 	play.register(command)
@@ -64,95 +62,38 @@ told by the content. FILE may also be a demo's name, or - for standard input.`,
 	return command
 }
 
-func (s *session) demoCommand() *cobra.Command {
-	var play playFlags
-	var from inputFlags
-	var list bool
-	command := &cobra.Command{
-		Use:   "demo [NAME]",
-		Short: "Replay a built-in stream; needs no key and no network",
-		Example: `  tokbeat demo
-  tokbeat demo --list
-  tokbeat demo worked-example --view rates`,
-		Args:      takes(0, 1, "at most one name"),
-		ValidArgs: fixtures.Names(),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if list {
-				return s.listDemos()
-			}
-			demo, err := fixtures.Named(append(args, fixtures.Names()[0])[0])
-			if err != nil {
-				return err
-			}
-			in, err := demoInput(demo)
-			if err = cmp.Or(err, from.apply(&in)); err != nil {
-				return err
-			}
-			return s.replay(in, play, demoSources(from), slices.Index(fixtures.Names(), demo.Name))
-		},
-	}
-	command.Flags().BoolVar(&list, "list", false, "print the demos' names")
-	play.register(command)
-	registerLabels(command, &from.note, &from.tokenizer)
-	return command
-}
-
-func (s *session) listDemos() error {
-	var list strings.Builder
-	for _, demo := range fixtures.Demos() {
-		fmt.Fprintf(&list, "%-17s%s\n", demo.Name, demo.Caption)
-	}
-	return s.print(list.String())
-}
-
-// demoSources reads each demo only when it is turned to.
-func demoSources(from inputFlags) (sources []screen.Source) {
-	for _, demo := range fixtures.Demos() {
-		source := screen.Source{Name: demo.Name, Caption: captionOf(demo)}
-		if demo.IsLoad {
-			source.Load = func() (load.Record, error) { return fixtures.LoadRun(), nil }
-		} else {
-			source.Open = func() (*probe.Stream, error) {
-				in, err := demoInput(demo)
-				err = cmp.Or(err, from.apply(&in))
-				return probe.Inspect(in.traces[0]), err
-			}
-		}
-		sources = append(sources, source)
-	}
-	return sources
-}
-
-func (s *session) replay(in input, play playFlags, sources []screen.Source, first int) error {
+// replay shows inputs[chosen] on the screen, from where the other inputs can be reached, or prints its report.
+func (s *session) replay(inputs []replay.Input, chosen int, play playFlags) error {
 	onScreen := s.wantsScreen(play.outputFlags) && !play.csv
 	if onScreen {
-		app := s.newApp(defaultOptions(), &recordFile{}, screen.Config{Speed: play.speed, Paused: play.paused, View: play.view})
-		app.Inspect(sources, first)
-		if err := cmp.Or(app.Run(s.stdout), app.PastLimit()); err != nil || play.slo == nil && play.failOn == nil {
+		app := s.newApp(defaultOptions(), nil, screen.Config{Speed: play.speed, Paused: play.paused, View: play.view})
+		app.Inspect(inputs, chosen)
+		hasLimits := play.slo != nil || play.failOn != nil
+		if err := cmp.Or(app.Run(s.stdout), app.PastLimit()); err != nil || !hasLimits {
 			return err
 		}
 	}
-	if in.run != nil {
-		return s.replayRun(*in.run, play, !onScreen)
+	input := inputs[chosen]
+	if input.Run != nil {
+		return s.replayRun(*input.Run, play, !onScreen)
 	}
-	trace, err := in.single()
+	stream, err := onlyStream(input)
 	if err != nil {
 		return err
 	}
-	stream := probe.Inspect(trace)
 	r := stream.Report()
 	if play.csv {
-		err = writeFault(export.EventsCSV(s.stdout, r))
+		err = outputError(export.EventsCSV(s.stdout, r))
 	} else if !onScreen {
-		err = s.printStream(play.outputFlags, in.name, r)
+		err = s.printStream(play.outputFlags, input.Streams.Name, r)
 	}
-	if play.csv || play.json { // the text report has these in it
+	if play.csv || play.json { // the text report has the remarks in it
 		s.sayRemarks(r)
 	}
-	if err = cmp.Or(pastLimit(in, stream), err); err != nil {
+	if err = cmp.Or(pastLimit(input.Streams.Name, stream), err); err != nil {
 		return err
 	}
-	return s.check(play.outputFlags, r)
+	return s.checkLimits(play.outputFlags, r)
 }
 
 func (s *session) sayRemarks(r *probe.Report) {
@@ -176,5 +117,5 @@ func (s *session) replayRun(record load.Record, play playFlags, printing bool) e
 	if printing {
 		err = s.printLoad(play.outputFlags, play.csv, result)
 	}
-	return cmp.Or(err, checkLoad(play.outputFlags, result))
+	return cmp.Or(err, checkLoadLimits(play.outputFlags, result))
 }

@@ -19,15 +19,15 @@ func (s *session) serveCommand() *cobra.Command {
 same times, and the same ending. Point an app at it to watch it live through an
 incident. Pages on this machine may read it (CORS).`,
 		Example: `  tokbeat serve stall --listen 127.0.0.1:8787`,
-		Args:    takes(1, 1, "one file or demo"),
+		Args:    argumentCount(1, 1, "one file or demo"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			in, stream, err := s.openStream(args[0], from)
+			name, stream, err := s.openStream(args[0], from)
 			if err != nil {
 				return err
 			}
 			server := &replay.Server{Trace: stream.Trace()}
 			if err := server.Check(); err != nil {
-				return fmt.Errorf("%s: %w", in.name, err)
+				return fmt.Errorf("%s: %w", name, err)
 			}
 			listener, err := listen("--listen", at.address)
 			if err != nil {
@@ -38,7 +38,7 @@ incident. Pages on this machine may read it (CORS).`,
 				server.ServeHTTP(w, r)
 			})
 			defer serve(listener, at.guard(play, func(refusal string) { s.say("%s", refusal) }))()
-			s.say("serving %s at http://%s until ctrl+c", in.name, listener.Addr())
+			s.say("serving %s at http://%s until ctrl+c", name, listener.Addr())
 			s.sayRemarks(stream.Report())
 			<-s.ctx.Done()
 			return s.ctx.Err()

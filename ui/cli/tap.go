@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -33,7 +32,7 @@ base URL to the --listen address. Bytes pass unchanged and at once, with the
 app's own credentials and no others. Without a terminal, each stream gives one
 line, or with --json one report a line.`,
 		Example: `  tokbeat tap --url localhost:8080 --listen 127.0.0.1:8787 --record calls`,
-		Args:    takes(0, 0, "no arguments"),
+		Args:    argumentCount(0, 0, "no arguments"),
 		RunE:    func(*cobra.Command, []string) error { return s.tap(f) },
 	}
 	flags := command.Flags()
@@ -42,23 +41,24 @@ line, or with --json one report a line.`,
 	f.record.register(command, "write each stream to a file in this `folder`")
 	flags.StringVar(&f.prometheus, "prometheus", "", prometheusUsage)
 	registerNetwork(command, &f.options.Network)
-	choiceFlag(command, &f.options.Header.Dialect, "dialect", "API to read replies as (default: detected)", probe.Dialects())
-	registerLabels(command, &f.options.Header.Note, &f.options.Header.Tokenizer)
+	header := &f.options.Header
+	choiceFlag(command, &header.Dialect, "dialect", "API to read replies as (default: detected)", probe.Dialects())
+	registerLabels(command, &header.Note, &header.Tokenizer)
 	f.output.registerFormats(command)
 	return command
 }
 
 func (s *session) tap(f tapFlags) error {
 	onScreen, problems := s.wantsScreen(f.output), make(chan error, 1)
-	folder, err := f.record.openFolder(func(err error) {
-		if problems <- err; !onScreen { // the folder tells of one fault only, so this never waits
-			s.say("%v", err)
+	folder, err := f.record.destination().OpenFolder(func(err error) {
+		if problems <- err; !onScreen { // the folder tells of its first error only, so this never waits
+			s.warn(err)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	observe, stopMetrics, err := s.expose(f.prometheus)
+	observe, stopMetrics, err := s.serveMetrics(f.prometheus)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (s *session) tap(f tapFlags) error {
 	options := f.options
 	options.Upstream, options.Getenv = cmp.Or(options.Upstream, os.Getenv("TOKBEAT_URL")), os.Getenv
 	options.Record = func(call *tap.Call) probe.Sink {
-		return folder.sink(fmt.Sprintf("%s-%06d.jsonl", call.Started.Format("20060102-150405"), call.ID))
+		return folder.Record(fmt.Sprintf("%s-%06d.jsonl", call.Started.Format("20060102-150405"), call.ID))
 	}
 	options.Finished = func(call *tap.Call, r *probe.Report) {
 		if observe(r); f.output.json {
@@ -96,49 +96,10 @@ func (s *session) tap(f tapFlags) error {
 	route := fmt.Sprintf("http://%s → %s", listener.Addr(), proxy.Upstream())
 	if onScreen {
 		app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version()})
-		app.Tap(proxy, route, problems)
+		app.Tap(proxy.Streams(), route, problems)
 		return app.Run(s.stdout)
 	}
 	s.say("forwarding %s until ctrl+c", route)
 	<-s.ctx.Done()
 	return s.ctx.Err()
-}
-
-// A linePrinter keeps a reader that has stopped from holding up tap, or filling its memory.
-type linePrinter struct {
-	lines   chan string
-	done    chan struct{}
-	dropped func()
-}
-
-func newLinePrinter(s *session) *linePrinter {
-	const backlog = 256
-	p := &linePrinter{make(chan string, backlog), make(chan struct{}), sync.OnceFunc(func() {
-		s.say("standard output is not being read, so reports are dropped; forwarding goes on")
-	})}
-	go func() {
-		defer close(p.done)
-		for line := range p.lines {
-			if s.print(line) != nil {
-				p.dropped()
-			}
-		}
-	}()
-	return p
-}
-
-func (p *linePrinter) add(line string) {
-	select {
-	case p.lines <- line:
-	default:
-		p.dropped()
-	}
-}
-
-func (p *linePrinter) close() {
-	close(p.lines)
-	select {
-	case <-p.done:
-	case <-time.After(time.Second):
-	}
 }

@@ -18,7 +18,7 @@ func (s *session) ttftCommand() *cobra.Command {
 	var request requestFlags
 	var output outputFlags
 	request.MaxTokens = 16 // the least that every API accepts
-	// The longest is past the 1,024 tokens at which vendors' caches begin.
+	// The longest prompt is past the 1,024 tokens at which vendors' caches begin.
 	plan := study.WaitPlan{Lengths: []int{100, 400, 1100}, Rounds: 3}
 	command := &cobra.Command{
 		Use:   "ttft",
@@ -27,12 +27,11 @@ func (s *session) ttftCommand() *cobra.Command {
 connection, a cold start, the prefix cache and the prompt's length add to TTFT.
 It says first how many tokens it will send.`,
 		Example: `  tokbeat ttft --url localhost:8080 --lengths 50,200 --rounds 2`,
-		Args:    takes(0, 0, "no arguments"),
+		Args:    argumentCount(0, 0, "no arguments"),
 		RunE:    func(*cobra.Command, []string) error { return s.ttft(request, plan, output) },
 	}
-	listFlag(command, &plan.Lengths, "lengths", "of the prompts, in tokens (default 100,400,1100)", func(text string) (int, error) {
-		return parseCount(text, 10, load.MaxPromptTokens)
-	})
+	length := func(text string) (int, error) { return parseCount(text, 10, load.MaxPromptTokens) }
+	listFlag(command, &plan.Lengths, "lengths", "of the prompts, in tokens (default 100,400,1100)", length)
 	countFlag(command, &plan.Rounds, "rounds", "times to repeat the series", 1, 100)
 	request.registerWithEndpoint(command)
 	output.register(command)
@@ -58,7 +57,8 @@ func (s *session) ttft(request requestFlags, plan study.WaitPlan, output outputF
 		return errors.New("--body replaces the prompt, which ttft must vary; leave the messages out of it")
 	}
 	total := len(plan.Trials())
-	s.say("sending %d requests: about %d prompt tokens in all, and at most %d output tokens", total, plan.PromptTokens(), total*options.MaxTokens)
+	const cost = "sending %d requests: about %d prompt tokens in all, and at most %d output tokens"
+	s.say(cost, total, plan.PromptTokens(), total*options.MaxTokens)
 
 	var reports []*probe.Report
 	bar := s.newProgress()
@@ -71,7 +71,7 @@ func (s *session) ttft(request requestFlags, plan study.WaitPlan, output outputF
 		err = printReport(s, output, result, report.Waits)
 	}
 	if result.Failure != "" {
-		return cmp.Or(failure(reports[len(reports)-1]), error(exitError{exitFailed, errors.New(result.Failure)}))
+		return cmp.Or(streamFailure(reports[len(reports)-1]), error(exitError{exitFailed, errors.New(result.Failure)}))
 	}
-	return cmp.Or(err, s.check(output, reports...))
+	return cmp.Or(err, s.checkLimits(output, reports...))
 }

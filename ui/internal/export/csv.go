@@ -64,7 +64,7 @@ func LoadCSV(w io.Writer, result load.Result) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-func loadRow(plan load.Plan, run load.Run) (names, values []string) {
+func loadRow(plan load.Plan, run load.StepResult) (names, values []string) {
 	add := func(name, value string) { names, values = append(names, name), append(values, value) }
 	figure := func(name string, f probe.Figure) { add(name, decimal(f.Value, f.Known)) }
 	count := func(name string, n int) { add(name, strconv.Itoa(n)) }

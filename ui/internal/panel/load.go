@@ -20,7 +20,7 @@ func p95(d probe.Distribution) probe.Figure { return probe.Figure{Value: d.P95, 
 
 // LoadCards set the whole server's rate beside what each user gets.
 // current may be unknown.
-func LoadCards(run load.Run, current probe.Figure, flying, width int) []string {
+func LoadCards(run load.StepResult, current probe.Figure, inFlight, width int) []string {
 	n := run.Requests
 	failed := strconv.Itoa(n.Failed) + " failed"
 	if n.Failed > 0 {
@@ -37,7 +37,7 @@ func LoadCards(run load.Run, current probe.Figure, flying, width int) []string {
 			named("TTFT       ", format.Time(run.TTFT.Median())),
 		}},
 		{Ink: theme.Strong, Title: "Requests", Weight: 26, Lines: []string{
-			fmt.Sprintf("%d ok  %s", n.OK, failed), named("in flight ", strconv.Itoa(flying)), named("goodput   ", format.Number(run.Goodput)+" req/s"),
+			fmt.Sprintf("%d ok  %s", n.OK, failed), named("in flight ", strconv.Itoa(inFlight)), named("goodput   ", format.Number(run.Goodput)+" req/s"),
 		}},
 	}
 	if current.Known {
@@ -52,35 +52,38 @@ func LoadCards(run load.Run, current probe.Figure, flying, width int) []string {
 	return layout.BoxRow(width, cards...)
 }
 
-// LaneCount is how many lanes the flights take.
-func LaneCount(flights []load.Flight) (count int) {
-	for _, f := range flights {
-		count = max(count, f.Lane+1)
+// LaneCount is how many lanes a load run's requests take.
+func LaneCount(requests []*probe.Entry) (count int) {
+	for _, request := range requests {
+		count = max(count, request.InRun.Lane+1)
 	}
 	return count
 }
 
 // Lanes draws a line for each slot in which requests follow one another, over one window of time.
-func Lanes(flights []load.Flight, now, span time.Duration, selected, width, height int) []string {
+func Lanes(requests []*probe.Entry, now, span time.Duration, selected, width, height int) []string {
 	const names = 6
 	a := newAxis(max(0, now-span), max(now, span), width-names)
-	count := LaneCount(flights)
+	count := LaneCount(requests)
 	rows := max(0, min(count, height-2))
 	first, strips := window(count, selected, rows), make([]strip, rows)
 	for i := range strips {
 		strips[i] = newStrip(a.columns)
 	}
-	var failed []load.Flight
-	for _, f := range flights {
-		if f.Lane >= first && f.Lane < first+rows && (!f.Ended || f.End >= a.from) {
-			drawFlight(strips[f.Lane-first], a, f, now)
-			if f.Failed && f.End <= now {
-				failed = append(failed, f)
+	var failed []*probe.Entry
+	for _, request := range requests {
+		end, ended := load.EndOf(request)
+		if row := request.InRun.Lane - first; row >= 0 && row < rows && (!ended || end >= a.from) {
+			drawRequest(strips[row], a, request, now)
+			if ended && end <= now && load.HasFailed(request) {
+				failed = append(failed, request)
 			}
 		}
 	}
-	for _, f := range failed { // last, because the lane's next request starts in the same column
-		strips[f.Lane-first].set(a.column(f.End), '✗', theme.Bad)
+	// Failures are marked last, because the lane's next request starts in the same column.
+	for _, request := range failed {
+		end, _ := load.EndOf(request)
+		strips[request.InRun.Lane-first].set(a.column(end), '✗', theme.Bad)
 	}
 	legend := theme.Faint.Paint("╷ sent  · waiting  ") + theme.Answer.Paint("│") + " tokens  " + theme.Bad.Paint("✗") + " failed"
 	title := units.Count(count, "lane")
@@ -96,27 +99,27 @@ func Lanes(flights []load.Flight, now, span time.Duration, selected, width, heig
 	return append(lines, layout.Repeat(" ", names)+ticks.String())
 }
 
-func drawFlight(lane strip, a axis, f load.Flight, now time.Duration) {
-	events, end := f.Stream.Events(), now
-	if f.Ended {
-		end = min(now, f.End)
+func drawRequest(lane strip, a axis, request *probe.Entry, now time.Duration) {
+	events, start, end := request.Stream.Events(), request.InRun.Start, now
+	if endedAt, ended := load.EndOf(request); ended {
+		end = min(now, endedAt)
 	}
 	by := func(at time.Duration) int {
-		return sort.Search(len(events), func(i int) bool { return f.Start+events[i].At > min(at, end) })
+		return sort.Search(len(events), func(i int) bool { return start+events[i].At > min(at, end) })
 	}
 	isOutput := func(e probe.Event) bool { return e.IsOutput() }
 	ink, from := theme.Answer, by(a.from-1)
-	if f.Warmup {
+	if request.InRun.Warmup {
 		ink = theme.Faint
 	}
 	waiting := !slices.ContainsFunc(events[:from], isOutput)
-	for column := max(0, a.column(f.Start)); column <= min(a.column(end), a.columns-1); column++ {
+	for column := max(0, a.column(start)); column <= min(a.column(end), a.columns-1); column++ {
 		to := by(a.last(column))
 		switch {
 		case slices.ContainsFunc(events[from:to], isOutput):
 			waiting = false
 			lane.set(column, '│', ink)
-		case column == a.column(f.Start):
+		case column == a.column(start):
 			lane.set(column, '╷', theme.Faint)
 		case waiting:
 			lane.set(column, '·', theme.Faint)
@@ -126,7 +129,7 @@ func drawFlight(lane strip, a axis, f load.Flight, now time.Duration) {
 }
 
 // LoadTrouble lists the failures by cause, the streams that were not smooth, and the warnings.
-func LoadTrouble(run load.Run) (lines []string) {
+func LoadTrouble(run load.StepResult) (lines []string) {
 	for _, f := range run.Failures {
 		lines = append(lines, fmt.Sprintf("✗ %d × %s: %s", f.Count, f.Cause, strings.TrimLeft(strings.TrimPrefix(f.Example, f.Cause), "; ")))
 	}

@@ -148,30 +148,26 @@ func WireView(s Scene, width, height int) *layout.Frame {
 
 // A LoadScene is what one frame shows of a load run.
 type LoadScene struct {
-	Step      load.Run // the figures of the latest step
-	Flights   []load.Flight
+	Step      load.StepResult // the figures of the latest step
+	Requests  []*probe.Entry
+	InFlight  int           // how many of them have not ended
 	Now, Span time.Duration // the playhead, and how much time the lanes show
 	Lane      int           // the selected one
 }
 
 // LoadView is a load run's cards, lanes and histograms.
 func LoadView(s LoadScene, width, height int) *layout.Frame {
-	flying, lanes := 0, LaneCount(s.Flights)
-	for _, flight := range s.Flights {
-		if !flight.Ended {
-			flying++
-		}
-	}
+	lanes := LaneCount(s.Requests)
 	var current probe.Figure
-	if flying > 0 {
-		current = load.CurrentRate(s.Flights, s.Now)
+	if s.InFlight > 0 {
+		current = load.TokensInLastSecond(s.Requests, s.Now)
 	}
 	frame := layout.NewFrame(width, height)
-	frame.Add("cards", func(w, _ int) []string { return LoadCards(s.Step, current, flying, w) })
+	frame.Add("cards", func(w, _ int) []string { return LoadCards(s.Step, current, s.InFlight, w) })
 	frame.Margin = 1
 	room := frame.FreeRows()
 	histograms := min(max(room-lanes-2, room*2/5), 14)
-	frame.AddUpTo(room-histograms, "lanes", func(w, h int) []string { return Lanes(s.Flights, s.Now, s.Span, s.Lane, w, h) })
+	frame.AddUpTo(room-histograms, "lanes", func(w, h int) []string { return Lanes(s.Requests, s.Now, s.Span, s.Lane, w, h) })
 	frame.AddRow(histograms,
 		layout.Column{Name: "ttft", Width: frame.FreeWidth()*2/5 - 2, Draw: func(w, h int) []string {
 			return Histogram("TTFT ms", w, h, Column{Name: "per request", Ink: theme.Decode, Distribution: s.Step.TTFT})

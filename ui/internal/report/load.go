@@ -28,7 +28,7 @@ func Load(result load.Result) string {
 	return plain(append(blocks, method(result))...)
 }
 
-func loadStep(plan load.Plan, run load.Run) [][]string {
+func loadStep(plan load.Plan, run load.StepResult) [][]string {
 	perSecond := func(f probe.Figure) string { return format.Number(f) + " req/s" }
 	n := run.Requests
 	client := facts(

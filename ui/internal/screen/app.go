@@ -1,5 +1,5 @@
-// Package screen is the interactive program: a stack of pages over one frame loop.
-// Streams are fed by goroutines of their own, which never wait for it.
+// Package screen is the interactive program: a stack of pages, of which the top one is drawn and gets the input.
+// Streams are fed by goroutines of their own, which never wait for the screen.
 package screen
 
 import (
@@ -15,71 +15,66 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"tokbeat/probe"
+	"tokbeat/replay"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
-// framePeriod gives 30 frames a second, and only while something moves.
+// framePeriod gives 30 frames a second. No frame is drawn while nothing moves.
 const framePeriod = time.Second / 30
 
-// A page fills the terminal.
-type page interface {
-	press(tea.KeyMsg) tea.Cmd
-	// advance brings the page up to a moment. Slow work goes in the command that it returns.
-	advance(now time.Time) tea.Cmd
-	// moving reports whether the page needs another frame.
-	moving() bool
-	view(width, height int) []string
-}
-
-// A typist is a page on which letters are text and not commands.
-type typist interface{ typing() bool }
-
 type (
+	// A frameMsg says that it is time for the next frame.
 	frameMsg time.Time
-	// A doneMsg hands the result of slow work back to the program's own goroutine.
-	doneMsg func()
+	// An applyMsg carries the result of background work. It is called on the program's own goroutine.
+	applyMsg func()
 )
 
 // Config is how the screen starts, and what it may do.
 type Config struct {
 	Speed   float64 // of playback; 0 is as fast as can be
 	Paused  bool
-	View    string
+	View    string // one of Views, or "" for the first
 	Version string
 
 	Asker Asker
-	// Open reads a file or a demo that was picked on the start screen, and says which source to show.
-	Open func(name string) (sources []Source, first int, err error)
+	// Open reads a file or a demo that was picked on the start page, and says which of the inputs to show.
+	Open func(name string) (inputs []replay.Input, shown int, err error)
 }
 
 // An App is one interactive session. Open its first page, and then Run it.
 type App struct {
-	config        Config
-	ctx           context.Context
-	cancel        context.CancelFunc
-	feeding       sync.WaitGroup
-	pages         []page
-	runs          *inspector // those of the start screen
+	config  Config
+	ctx     context.Context
+	cancel  context.CancelFunc
+	feeding sync.WaitGroup // the goroutines that feed streams
+
+	pages       []page
+	session     *inspector       // has a tab for everything that the user has sent or opened
+	liveStreams probe.Collection // the streams that the App has fed itself
+	lastPrompt  sentPrompt       // as last typed or picked
+
 	width, height int
-	ticking       bool
-	notice        string // in place of the keys, until the next one is pressed
+	frameIsDue    bool   // a frameMsg is on its way
+	notice        string // shown in place of the footer until the next key
 	interrupted   bool
-	lastLive      *run
 }
 
 // New makes an App that ends when the context does.
 func New(ctx context.Context, config Config) *App {
 	a := &App{config: config}
 	a.ctx, a.cancel = context.WithCancel(ctx)
-	a.runs = newInspector(a)
+	a.session = newInspector(a)
 	return a
 }
 
 // Run returns when the user quits and every stream that the App started has ended.
 // The error is context.Canceled after ctrl+c or a signal.
 func (a *App) Run(output io.Writer) error {
-	_, err := tea.NewProgram(a, tea.WithOutput(output), tea.WithAltScreen(), tea.WithContext(a.ctx), tea.WithoutSignalHandler()).Run()
+	options := []tea.ProgramOption{
+		tea.WithOutput(output), tea.WithAltScreen(), tea.WithContext(a.ctx), tea.WithoutSignalHandler(),
+	}
+	_, err := tea.NewProgram(a, options...).Run()
 	if a.interrupted || a.ctx.Err() != nil {
 		err = context.Canceled
 	}
@@ -88,44 +83,51 @@ func (a *App) Run(output io.Writer) error {
 	return err
 }
 
-// LastLive is the report of the last stream that the App obtained itself, or nil.
+// LastLive is the report of the last stream that the App fed itself. It is nil if that never began, or there is none.
 func (a *App) LastLive() *probe.Report {
-	if a.lastLive == nil || a.lastLive.stream.Trace().End == nil {
+	entries := a.liveStreams.Entries()
+	if len(entries) == 0 {
 		return nil
 	}
-	return a.lastLive.stream.Report()
+	if last := entries[len(entries)-1].Stream; last.Trace().End != nil {
+		return last.Report()
+	}
+	return nil
 }
 
-// PastLimit names the first stream that was opened and passed a limit, or is nil.
+// PastLimit names the first stored stream that was opened and passed a limit, or is nil.
 func (a *App) PastLimit() error {
-	for _, r := range a.runs.runs {
-		if r.Open != nil && r.stream != nil && r.stream.Err() != nil {
-			return fmt.Errorf("%s: %w", r.Name, r.stream.Err())
+	for _, t := range a.session.tabs {
+		if t.feed == nil && t.stream != nil && t.stream.Err() != nil {
+			return fmt.Errorf("%s: %w", t.name, t.stream.Err())
 		}
 	}
 	return nil
 }
 
-func (a *App) top() page   { return a.pages[len(a.pages)-1] }
-func (a *App) push(p page) { a.pages = append(a.pages, p) }
+func (a *App) top() page       { return a.pages[len(a.pages)-1] }
+func (a *App) push(p page)     { a.pages = append(a.pages, p) }
+func (a *App) showOnly(p page) { a.pages = []page{p} }
+func (a *App) canGoBack() bool { return len(a.pages) > 1 }
 
-func (a *App) pop() {
-	if len(a.pages) > 1 {
+func (a *App) goBack() {
+	if a.canGoBack() {
 		a.pages = a.pages[:len(a.pages)-1]
 	}
 }
 
+// warn shows an error's first line as the notice. A cancellation is the user's own doing, and is not shown.
 func (a *App) warn(err error) {
 	if err != nil && !errors.Is(err, context.Canceled) {
-		first, _, _ := strings.Cut(err.Error(), "\n")
-		a.notice = theme.Bad.Paint("✗ " + theme.Safe(first))
+		firstLine, _, _ := strings.Cut(err.Error(), "\n")
+		a.notice = theme.Bad.Paint("✗ " + theme.Safe(firstLine))
 	}
 }
 
 // Init implements tea.Model.
-func (a *App) Init() tea.Cmd { return a.animate(time.Now()) }
+func (a *App) Init() tea.Cmd { return a.advance(time.Now()) }
 
-// Update implements tea.Model.
+// Update implements tea.Model. A message that is not the App's own goes to the top page.
 func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var commands []tea.Cmd
 	now := time.Now()
@@ -133,63 +135,66 @@ func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		a.width, a.height = msg.Width, msg.Height
 	case frameMsg:
-		a.ticking, now = false, time.Time(msg)
-	case doneMsg:
+		a.frameIsDue, now = false, time.Time(msg)
+	case applyMsg:
 		msg()
 	case tea.KeyMsg:
 		for _, single := range splitKeys(msg) {
-			commands = append(commands, a.press(single))
+			commands = append(commands, a.handleKey(single))
 		}
+	default:
+		commands = append(commands, a.top().update(msg))
 	}
-	return a, tea.Batch(append(commands, a.animate(now))...)
+	return a, tea.Batch(append(commands, a.advance(now))...)
 }
 
-// splitKeys undoes the merging of keys that were typed faster than they were read.
+// splitKeys undoes bubbletea's merging of keys that were typed faster than they were read.
 func splitKeys(msg tea.KeyMsg) []tea.KeyMsg {
 	if msg.Type != tea.KeyRunes || msg.Paste || len(msg.Runes) < 2 {
 		return []tea.KeyMsg{msg}
 	}
-	keys := make([]tea.KeyMsg, len(msg.Runes))
+	singles := make([]tea.KeyMsg, len(msg.Runes))
 	for i, r := range msg.Runes {
-		keys[i] = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}
+		singles[i] = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}
 	}
-	return keys
+	return singles
 }
 
-func (a *App) press(msg tea.KeyMsg) tea.Cmd {
+// handleKey deals with the keys that work on every page, and passes the others on.
+func (a *App) handleKey(msg tea.KeyMsg) tea.Cmd {
 	a.notice = ""
-	writer, ok := a.top().(typist)
-	switch typing := ok && writer.typing(); {
+	input, hasFields := a.top().(textInputPage)
+	switch {
 	case msg.Type == tea.KeyCtrlC:
 		a.interrupted = true
 		return tea.Quit
 	case msg.Type == tea.KeyCtrlZ:
 		return tea.Suspend
-	case key.Matches(msg, keys.back) && len(a.pages) > 1:
-		a.pop()
-	case typing:
-		return a.top().press(msg)
+	case key.Matches(msg, keys.back) && a.canGoBack():
+		a.goBack()
+	case hasFields && input.isTyping():
+		return a.top().update(msg)
 	case key.Matches(msg, keys.quit):
 		return tea.Quit
 	case key.Matches(msg, keys.help):
 		a.toggleHelp()
 	default:
-		return a.top().press(msg)
+		return a.top().update(msg)
 	}
 	return nil
 }
 
-// animate keeps exactly one tick under way while the page moves, and none while it does not.
-func (a *App) animate(now time.Time) tea.Cmd {
+// advance brings the top page up to a moment. It keeps exactly one frameMsg on its way while the page moves.
+func (a *App) advance(now time.Time) tea.Cmd {
 	work := a.top().advance(now)
-	if a.ticking || !a.top().moving() {
+	if a.frameIsDue || !a.top().moving() {
 		return work
 	}
-	a.ticking = true
+	a.frameIsDue = true
 	return tea.Batch(work, tea.Tick(framePeriod, func(at time.Time) tea.Msg { return frameMsg(at) }))
 }
 
-// View implements tea.Model. No page can overflow the terminal, whatever it draws.
+// View implements tea.Model. It cuts the page to the terminal's size, since bubbletea would drop the top lines.
 func (a *App) View() string {
 	if a.width < 1 || a.height < 1 {
 		return ""
@@ -199,19 +204,10 @@ func (a *App) View() string {
 		lines[a.height-1] = " " + a.notice
 	}
 	for i, line := range lines {
+		// A line has at least as many bytes as cells, and counting bytes is far cheaper.
 		if len(line) > a.width && layout.Width(line) > a.width {
 			lines[i] = layout.Fit(line, a.width)
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// titleBar is the first line of every page.
-func titleBar(title, status string, width int) string {
-	return layout.Spread(" "+theme.Brand.Paint("tokbeat")+"  "+title, status+" ", width)
-}
-
-// framed puts a page's body between its top lines and its bottom lines.
-func framed(top, body, bottom []string, height int) []string {
-	return append(layout.Fill(append(top, body...), height-len(bottom)), bottom...)
 }

@@ -16,17 +16,6 @@ type Asker struct {
 	Default string
 	// Send feeds a reply to stream. An endpoint or a model that is "" is left to the flags.
 	Send func(ctx context.Context, endpoint, model string, call client.Call, stream *probe.Stream) error
-
-	prompt, endpoint, model string // as last typed or picked
-	call                    client.Call
-}
-
-// Ask sends a call, and shows the reply. prompt is what editing starts from.
-func (a *App) Ask(call client.Call, prompt string) {
-	asker := &a.config.Asker
-	asker.call, asker.prompt = call, prompt
-	sent := sentPrompt{text: prompt, endpoint: asker.endpoint, model: asker.model, call: call}
-	a.Inspect([]Source{asker.source("ask", sent)}, 0)
 }
 
 // A sentPrompt is all that it takes to send a request again.
@@ -35,40 +24,57 @@ type sentPrompt struct {
 	call                  client.Call
 }
 
-func (asker *Asker) source(name string, sent sentPrompt) Source {
-	const longest = 200
-	return Source{
-		Name: name, Caption: "› " + format.Shorten(sent.text, longest), prompt: &sent,
-		Feed: func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
-			call := sent.call
-			call.Started = started
-			return asker.Send(ctx, sent.endpoint, sent.model, call, stream)
-		},
+// Ask sends a call, and shows the reply. prompt is the text that the start page offers for editing afterwards.
+func (a *App) Ask(call client.Call, prompt string) {
+	a.lastPrompt.call, a.lastPrompt.text = call, prompt
+	a.showTabs([]*tab{a.send("ask", a.lastPrompt)}, 0)
+}
+
+// send starts a request, and returns the tab that shows its reply.
+func (a *App) send(name string, prompt sentPrompt) *tab {
+	const longestCaption = 200
+	fill := func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
+		call := prompt.call
+		call.Started = started
+		return a.config.Asker.Send(ctx, prompt.endpoint, prompt.model, call, stream)
+	}
+	t := a.startFeed(name, "› "+format.Shorten(prompt.text, longestCaption), fill)
+	t.feed.prompt = &prompt
+	return t
+}
+
+// prompt is nil unless the tab shows the reply to a prompt that was sent from the screen.
+func (t *tab) prompt() *sentPrompt {
+	if t.feed == nil {
+		return nil
+	}
+	return t.feed.prompt
+}
+
+func (in *inspector) askAgain() {
+	if t := in.tab(); t.prompt() != nil {
+		in.addTabs([]*tab{in.app.send(t.name, *t.prompt())}, 0)
 	}
 }
 
-// askAsBrowser sends the current run's request again with a browser's Accept-Encoding, and then compares the two.
-// If that run asked for compression itself, the new one asks for none, so that there is a difference to see.
+// askAsBrowser sends the current tab's request again with a browser's Accept-Encoding, and then compares the two.
+// If that request asked for compression itself, the new one asks for none, so that there is a difference to see.
 func (in *inspector) askAsBrowser() {
-	r := in.run()
+	original := in.tab()
 	switch {
-	case r.prompt == nil:
+	case original.prompt() == nil:
 		in.app.notice = theme.Warn.Paint("This stream was not sent from here. Use: tokbeat ask --from FILE --browser")
 		return
-	case r.outcome != nil:
+	case original.feed.isRunning():
 		in.app.notice = theme.Warn.Paint("Wait for this reply to end, or press x to cancel it.")
 		return
 	}
-	name, sent := "as a browser", *r.prompt
-	sent.call.AcceptEncoding = client.BrowserEncodings
-	if asked := r.stream.Trace().Header.Request.Headers["accept-encoding"]; asked != "" && asked != "identity" {
-		name, sent.call.AcceptEncoding = "uncompressed", "identity"
+	name, prompt := "as a browser", *original.prompt()
+	prompt.call.AcceptEncoding = client.BrowserEncodings
+	if asked := original.stream.Trace().Header.Request.Headers["accept-encoding"]; asked != "" && asked != "identity" {
+		name, prompt.call.AcceptEncoding = "uncompressed", "identity"
 	}
-	in.add([]Source{in.app.config.Asker.source(name, sent)}, 0)
-	in.run().compareWith = r
-}
-
-func isCompressible(report *probe.Report) bool {
-	_, found := report.Finding("compressible")
-	return found
+	variant := in.app.send(name, prompt)
+	variant.feed.compareWith = original
+	in.addTabs([]*tab{variant}, 0)
 }

@@ -4,7 +4,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/charmbracelet/bubbles/key"
 	"github.com/charmbracelet/bubbles/list"
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -17,22 +16,22 @@ type choice struct{ name, about string }
 
 func (c choice) FilterValue() string { return c.name }
 
-// oneLine draws choices a line each, and marks the selected one with a glyph.
-type oneLine struct{ focused bool }
+// A choiceRenderer draws each choice on one line, and marks the selected one with a glyph.
+type choiceRenderer struct{ focused bool }
 
-func (oneLine) Height() int                         { return 1 }
-func (oneLine) Spacing() int                        { return 0 }
-func (oneLine) Update(tea.Msg, *list.Model) tea.Cmd { return nil }
+func (choiceRenderer) Height() int                         { return 1 }
+func (choiceRenderer) Spacing() int                        { return 0 }
+func (choiceRenderer) Update(tea.Msg, *list.Model) tea.Cmd { return nil }
 
-func (d oneLine) Render(w io.Writer, menu list.Model, index int, item list.Item) {
+func (r choiceRenderer) Render(w io.Writer, menu list.Model, index int, item list.Item) {
 	const nameWidth = 17
 	c, _ := item.(choice)
 	name := theme.Safe(c.name)
 	line := "  " + layout.Fit(name, max(nameWidth, layout.Width(name)+1))
-	if index == menu.Index() && d.focused {
+	if index == menu.Index() && r.focused {
 		line = theme.Brand.Paint("▸" + line[1:])
 	}
-	_, _ = io.WriteString(w, layout.Fit(line+theme.Faint.Paint(c.about), menu.Width())) // the list writes to memory
+	_, _ = io.WriteString(w, layout.Fit(line+theme.Faint.Paint(c.about), menu.Width())) // w is in memory
 }
 
 func newMenu(choices []choice) list.Model {
@@ -40,7 +39,7 @@ func newMenu(choices []choice) list.Model {
 	for i, c := range choices {
 		items[i] = c
 	}
-	menu := list.New(items, oneLine{true}, 0, 0)
+	menu := list.New(items, choiceRenderer{focused: true}, 0, 0)
 	menu.SetShowTitle(false)
 	menu.SetShowStatusBar(false)
 	menu.SetShowHelp(false)
@@ -55,33 +54,34 @@ func drawMenu(menu *list.Model, width, height int) []string {
 	return strings.Split(menu.View(), "\n")
 }
 
-func chosen(menu list.Model) string { return menu.SelectedItem().FilterValue() }
+func selectedName(menu list.Model) string { return menu.SelectedItem().FilterValue() }
 
-// A picker asks which of the server's models to use.
-type picker struct {
-	still
+// A modelPicker is the page that asks which of the server's models to use.
+type modelPicker struct {
+	staticPage
 	app  *App
 	menu list.Model
 }
 
-func newPicker(a *App, models []string) *picker {
+func newModelPicker(a *App, models []string) *modelPicker {
 	choices := make([]choice, len(models))
 	for i, model := range models {
 		choices[i].name = model
 	}
-	return &picker{app: a, menu: newMenu(choices)}
+	return &modelPicker{app: a, menu: newMenu(choices)}
 }
 
-func (p *picker) press(msg tea.KeyMsg) tea.Cmd {
-	if asker := &p.app.config.Asker; key.Matches(msg, keys.open) {
-		asker.model = chosen(p.menu)
-		p.app.Ask(asker.call, asker.prompt)
-	}
+func (p *modelPicker) update(msg tea.Msg) tea.Cmd {
+	runAction(msg, []action{{keys.open, func(int) {
+		p.app.lastPrompt.model = selectedName(p.menu)
+		p.app.Ask(p.app.lastPrompt.call, p.app.lastPrompt.text)
+	}}})
 	p.menu, _ = p.menu.Update(msg)
 	return nil
 }
 
-func (p *picker) view(width, height int) []string {
-	return framed([]string{titleBar("The server has several models. Which one?", "", width), ""}, drawMenu(&p.menu, width, height-3),
-		[]string{footer(width, keys.move, saying(keys.open, "enter", "send"), keys.back)}, height)
+func (p *modelPicker) view(width, height int) []string {
+	top := []string{titleBar("The server has several models. Which one?", "", width), ""}
+	bottom := []string{footer(width, keys.move, withHelp(keys.open, "enter", "send"), keys.back)}
+	return pageLines(top, bottom, height, func(rows int) []string { return drawMenu(&p.menu, width, rows) })
 }

@@ -5,52 +5,62 @@ import (
 	"time"
 )
 
-// The slowest and the fastest playback. One step faster still shows the end at once.
-const slowest, fastest = 1.0 / 16, 16
+// The speeds of playback. maxSpeed is one step above fastestSpeed, and shows the end at once.
+const (
+	slowestSpeed = 1.0 / 16
+	fastestSpeed = 16
+	maxSpeed     = 0
+)
 
 // A player moves a playhead. It changes what is shown, and never what was measured.
 type player struct {
-	at        time.Duration
-	speed     float64 // 0 is as fast as can be
+	at        time.Duration // the playhead
+	speed     float64
 	paused    bool
-	following bool // it stays at the edge
-	last      time.Time
+	following bool      // the playhead stays at the latest moment that can be shown
+	lastFrame time.Time // zero while the clock is stopped
 }
 
-func (p *player) playing(edge time.Duration) bool { return !p.paused && p.at < edge }
+func (p *player) isPlaying(latest time.Duration) bool { return !p.paused && p.at < latest }
 
-func (p *player) advance(now time.Time, edge time.Duration) {
+// advance moves the playhead by the time since the last frame, but not past latest.
+func (p *player) advance(now time.Time, latest time.Duration) {
 	switch {
-	case p.following || p.speed == 0 && !p.paused:
-		p.at = edge
-	case !p.paused && !p.last.IsZero():
-		p.at += time.Duration(min(float64(max(0, now.Sub(p.last)))*p.speed, float64(edge)))
+	case p.following || p.speed == maxSpeed && !p.paused:
+		p.at = latest
+	case !p.paused && !p.lastFrame.IsZero():
+		elapsed := max(0, now.Sub(p.lastFrame))
+		p.at += time.Duration(min(float64(elapsed)*p.speed, float64(latest)))
 	}
-	if p.at, p.last = min(p.at, edge), now; !p.playing(edge) {
-		p.last = time.Time{} // no frames come now, so the next must not count the wait
+	if p.at, p.lastFrame = min(p.at, latest), now; !p.isPlaying(latest) {
+		p.stopClock()
 	}
 }
 
+// stopClock is for when no frames will come for a while, so that the next one does not count that wait as playback.
+func (p *player) stopClock() { p.lastFrame = time.Time{} }
+
+// seek pauses at maxSpeed, which would otherwise go straight back to the end.
 func (p *player) seek(to time.Duration) {
-	p.at, p.following, p.last = max(0, to), false, time.Time{}
-	p.paused = p.paused || p.speed == 0
+	p.at, p.following, p.paused = max(0, to), false, p.paused || p.speed == maxSpeed
+	p.stopClock()
 }
 
 func (p *player) changeSpeed(direction int) {
 	switch {
-	case p.speed == 0 && direction < 0:
-		p.speed = fastest
+	case p.speed == maxSpeed && direction < 0:
+		p.speed = fastestSpeed
 	case direction < 0:
-		p.speed = max(slowest, p.speed/2)
-	case p.speed >= fastest:
-		p.speed = 0
+		p.speed = max(slowestSpeed, p.speed/2)
+	case p.speed >= fastestSpeed:
+		p.speed = maxSpeed
 	default:
 		p.speed *= 2
 	}
 }
 
 func (p *player) speedName() string {
-	if p.speed == 0 {
+	if p.speed == maxSpeed {
 		return "max"
 	}
 	return strconv.FormatFloat(p.speed, 'g', 3, 64) + "×"

@@ -1,0 +1,91 @@
+package screen
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"tokbeat/probe"
+	"tokbeat/ui/internal/layout"
+)
+
+// awkwardText has wide characters, and everything that a terminal would act on.
+const awkwardText = "漢字👩‍👩‍👧\x1b]0;title\a\x1b[2J\r\b\u009b\u202e\t\n"
+
+// awkwardTrace has awkwardText wherever a server can put text.
+func awkwardTrace() probe.Trace {
+	const text = awkwardText
+	escapes := strings.NewReplacer("\x1b", `\u001b`, "\a", `\u0007`, "\r", `\r`, "\b", `\b`, "\t", `\t`, "\n", `\n`)
+	escaped := escapes.Replace(text)
+	request := probe.Request{Model: text, Headers: map[string]string{"accept-encoding": text}}
+	responseHeaders := map[string]string{text: text, "content-encoding": text}
+	trace := probe.Trace{
+		Header:   probe.Header{Note: text, Remarks: []string{text}, Request: request},
+		Response: &probe.Response{Status: 200, Proto: text, Headers: responseHeaders},
+		End:      &probe.End{At: time.Second, Cause: probe.Reset, Detail: text},
+	}
+	for i := range 30 {
+		at := time.Duration(i*i) * time.Millisecond
+		trace.Reads = append(trace.Reads, probe.Read{At: at, Data: chatEvent(strings.Repeat(escaped, 1+i%7))})
+	}
+	errorEvent := `data: {"error":"` + escaped + `"}` + "\n\n"
+	trace.Reads = append(trace.Reads, probe.Read{At: time.Second, Data: text + errorEvent})
+	return trace
+}
+
+func TestEveryPageFitsEverySize(t *testing.T) {
+	untimed := awkwardTrace()
+	untimed.Header.Clock = probe.ClockNone
+	tapping := func(traces ...probe.Trace) func(*App) {
+		return func(a *App) { a.Tap(callsOf(traces...), awkwardText, nil) }
+	}
+	inspectorKeys := strings.Fields("1 right up z G 2 l t 3 up 4 5 n c ? ? esc e")
+	for name, c := range map[string]struct {
+		open func(*App)
+		keys []string
+	}{
+		"awkward text": {showing(awkwardTrace()), inspectorKeys},
+		"untimed":      {showing(untimed), inspectorKeys},
+		"empty":        {showing(probe.Trace{End: &probe.End{}}), inspectorKeys},
+		"two demos":    {demos("buffered", "hidden-reasoning"), inspectorKeys},
+		"load":         {demos("load"), strings.Fields("right right down z enter ? ? esc")},
+		"idle tap":     {tapping(), []string{"down"}},
+		"tap":          {tapping(awkwardTrace(), untimed, longStream(50)), []string{"down", "G", "enter"}},
+	} {
+		withFakeClock(t, func(t *testing.T) {
+			d := drive(t.Context(), Config{Speed: 1}, c.open)
+			for _, key := range c.keys {
+				d.resize(80, 24).keys(key)
+				checkEverySize(t, name+" after "+key, d)
+			}
+		})
+	}
+}
+
+// checkEverySize checks the top page's own lines as well as the App's, which cuts whatever a page gives it.
+func checkEverySize(t *testing.T, name string, d *driver) {
+	t.Helper()
+	for _, width := range []int{0, 1, 7, 24, 60, 80, 141} {
+		for _, height := range []int{0, 1, 3, 10, 24, 45} {
+			name := fmt.Sprintf("%s at %d×%d", name, width, height)
+			d.width, d.height = width, height
+			checkLines(t, name, strings.Split(d.View(), "\n"), width, max(height, 1))
+			if width >= 141 && height > 0 {
+				checkLines(t, "the page of "+name, d.top().view(width, height), width, height)
+			}
+		}
+	}
+}
+
+func checkLines(t *testing.T, name string, lines []string, width, height int) {
+	t.Helper()
+	if len(lines) > height {
+		t.Fatalf("%s has %d lines", name, len(lines))
+	}
+	for _, line := range lines {
+		if layout.Width(line) > width || strings.ContainsAny(line, "\x1b\a\r\b\t\n\u009b\u202e") {
+			t.Fatalf("%s has the line %q", name, line)
+		}
+	}
+}
