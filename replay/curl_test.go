@@ -13,7 +13,7 @@ import (
 	"tokbeat/probe/client"
 )
 
-// The pieces are as curl 7.88 and 8.23 print them.
+// These pieces of output are as curl 7.88 and 8.23 print them.
 const (
 	meterHeading = "  % Total    % Received % Xferd  Average Speed  Time    Time    Time   Current\n" +
 		"                                 Dload  Upload  Total   Spent   Left   Speed\n"
@@ -22,23 +22,23 @@ const (
 	idleMeter = "\r  0      0   0      0   0      0      0      0                              0"
 	fullBar   = "\r######################################################################## 100.0%"
 
-	connected = "*   Trying 127.0.0.1:80...\n* Connected to h (127.0.0.1) port 80 (#0)\n"
-	asked     = "> POST /v1 HTTP/1.1\r\n> Host: h\r\n> \r\n} [15 bytes data]\n"
-	gotData   = "{ [58 bytes data]\n"
-	intact    = "* Connection #0 to host h left intact\n"
-	okHead    = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nX-Request-Id: r1\r\n\r\n"
-	movedHead = "HTTP/1.1 307 Temporary Redirect\r\nLocation: /v2\r\nContent-Length: 6\r\n\r\n"
-	busyHead  = "HTTP/2 429 \r\nx-request-id: r1\r\n\r\n"
-	tunnel    = "HTTP/1.1 200 Connection established\r\nX-Request-Id: proxy\r\n\r\n"
+	connected   = "*   Trying 127.0.0.1:80...\n* Connected to h (127.0.0.1) port 80 (#0)\n"
+	sentRequest = "> POST /v1 HTTP/1.1\r\n> Host: h\r\n> \r\n} [15 bytes data]\n"
+	dataMark    = "{ [58 bytes data]\n"
+	keptOpen    = "* Connection #0 to host h left intact\n"
+	okHead      = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nX-Request-Id: r1\r\n\r\n"
+	movedHead   = "HTTP/1.1 307 Temporary Redirect\r\nLocation: /v2\r\nContent-Length: 6\r\n\r\n"
+	busyHead    = "HTTP/2 429 \r\nx-request-id: r1\r\n\r\n"
+	tunnel      = "HTTP/1.1 200 Connection established\r\nX-Request-Id: proxy\r\n\r\n"
 
-	tideStart, tideEnd = `data: {"choices":[{"delta":{"content":"a * b `, `12"}}]}` + "\n\n"
-	tide               = tideStart + tideEnd
-	doneLine           = "data: [DONE]"
-	slowDown           = `{"error":{"message":"slow * down"}}`
+	eventStart, eventEnd = `data: {"choices":[{"delta":{"content":"a * b `, `12"}}]}` + "\n\n"
+	event                = eventStart + eventEnd
+	doneLine             = "data: [DONE]"
+	slowDown             = `{"error":{"message":"slow * down"}}`
 )
 
-// shown is a head as curl -v shows it.
-func shown(head string) (text string) {
+// verboseHead returns a response's head as curl -v shows it.
+func verboseHead(head string) (text string) {
 	for line := range strings.Lines(head) {
 		text += "< " + line
 	}
@@ -55,7 +55,7 @@ func piped(input io.Reader) *probe.Report {
 	return stream.Report()
 }
 
-// outline has the events, the answer, the status, one header, and the ending.
+// outline writes a report's number of events, the answer, the status, one header, and the ending.
 func outline(r *probe.Report) string {
 	id := "-"
 	if r.Trace.Response != nil {
@@ -67,71 +67,73 @@ func outline(r *probe.Report) string {
 
 func TestCurlsOutputReadsAlikeInAPipeAndInAFile(t *testing.T) {
 	const (
-		whole    = `3 "a * b 12a * b 12" 200 r1 complete`
-		headless = `3 "a * b 12a * b 12" 0 - complete`
-		refused  = `1 "" 429 r1 error HTTP 429 Too Many Requests: slow * down`
-		body     = tide + tide + doneLine
-		cut      = "transfer closed with outstanding read data remaining"
-		late     = "Operation timed out after 1200 milliseconds with 9 bytes received"
-		noServer = "Failed to connect to h port 80 after 0 ms: Couldn't connect to server"
-		tls      = "* TLSv1.2 (IN), TLS header, Supplemental data (23):\n{ [5 bytes data]\n"
-		bullets  = "* Try later\n> a quote\n< less\n* Connection is busy\nHTTP/1.1 503 from upstream\nlast"
-		html     = "<html>\r\n< b >\r\n<script>x = {\"a\": 1}</script>\r\n</html>"
+		whole       = `3 "a * b 12a * b 12" 200 r1 complete`
+		withoutHead = `3 "a * b 12a * b 12" 0 - complete`
+		refused     = `1 "" 429 r1 error HTTP 429 Too Many Requests: slow * down`
+		badGateway  = `1 "" 502 r1 error HTTP 502 Bad Gateway`
+		body        = event + event + doneLine
+		restOfBody  = eventEnd + event + doneLine
+		lastMeter   = oldMeter + "\n"
+		cut         = "transfer closed with outstanding read data remaining"
+		late        = "Operation timed out after 1200 milliseconds with 9 bytes received"
+		noServer    = "Failed to connect to h port 80 after 0 ms: Couldn't connect to server"
+		tls         = "* TLSv1.2 (IN), TLS header, Supplemental data (23):\n{ [5 bytes data]\n"
+		bullets     = "* Try later\n> a quote\n< less\n* Connection is busy\nHTTP/1.1 503 from upstream\nlast"
+		html        = "<html>\r\n< b >\r\n<script>x = {\"a\": 1}</script>\r\n</html>"
 	)
-	verbose := connected + asked + shown(okHead) + gotData
+	verbose := connected + sentRequest + verboseHead(okHead) + dataMark
 	oldSpinner, newSpinner := fmt.Sprintf("%-78s\r", "##-=#=-#"), fmt.Sprintf("\r%-79s", "#=#=#")
 	for name, c := range map[string]struct{ output, want string }{
-		"-sv":      {verbose + body + intact, whole},
-		"-sv, cut": {verbose + body, whole},
-		"-si":      {okHead + body, whole},
-		"-svi":     {verbose + okHead + body + intact, whole},
-		"-v": {meterHeading + oldMeter + verbose + tide + oldMeter + tide + doneLine + oldMeter + "\n" +
-			intact, whole},
-		"new meter":  {meterHeading + idleMeter + tide + newMeter + tide + doneLine + newMeter + "\n", headless},
-		"in a line":  {meterHeading + idleMeter + okHead + tideStart + newMeter + tideEnd + tide + doneLine, whole},
-		"-#":         {fullBar + okHead + tideStart + fullBar + tideEnd + tide + doneLine + fullBar + "\n", whole},
-		"-#, curl 7": {oldSpinner + tideStart + oldSpinner + tideEnd + tide + doneLine + oldSpinner + "\n", headless},
-		"-#, curl 8": {newSpinner + tideStart + newSpinner + tideEnd + tide + doneLine + newSpinner + "\n", headless},
-		"without -N": {meterHeading + verbose + tideStart + newMeter + "\n" + intact + tideEnd + tide + doneLine, whole},
-		"TLS records": {verbose + tls + tideStart + tls + tideEnd + "* news\n" + tideStart + "* more\n" +
-			tideEnd + doneLine, whole},
-		"a mark in a line": {verbose + tideStart + gotData + tideEnd + tide + doneLine, whole},
-		"-vi, line by line": {connected + asked + "< HTTP/2 200 \r\nHTTP/2 200 \r\n< x-request-id: r1\r\n" +
+		"-sv":        {verbose + body + keptOpen, whole},
+		"-sv, cut":   {verbose + body, whole},
+		"-si":        {okHead + body, whole},
+		"-svi":       {verbose + okHead + body + keptOpen, whole},
+		"-v":         {meterHeading + oldMeter + verbose + event + oldMeter + event + doneLine + lastMeter + keptOpen, whole},
+		"new meter":  {meterHeading + idleMeter + event + newMeter + event + doneLine + newMeter + "\n", withoutHead},
+		"in a line":  {meterHeading + idleMeter + okHead + eventStart + newMeter + restOfBody, whole},
+		"-#":         {fullBar + okHead + eventStart + fullBar + restOfBody + fullBar + "\n", whole},
+		"-#, curl 7": {oldSpinner + eventStart + oldSpinner + restOfBody + oldSpinner + "\n", withoutHead},
+		"-#, curl 8": {newSpinner + eventStart + newSpinner + restOfBody + newSpinner + "\n", withoutHead},
+		"without -N": {meterHeading + verbose + eventStart + newMeter + "\n" + keptOpen + restOfBody, whole},
+		"TLS records": {verbose + tls + eventStart + tls + eventEnd + "* news\n" + eventStart + "* more\n" +
+			eventEnd + doneLine, whole},
+		"a mark in a line": {verbose + eventStart + dataMark + restOfBody, whole},
+		"-vi, line by line": {connected + sentRequest + "< HTTP/2 200 \r\nHTTP/2 200 \r\n< x-request-id: r1\r\n" +
 			"x-request-id: r1\r\n< \r\n\r\n" + body, whole},
 		"--trace-time": {"10:41:56.003093 > POST / HTTP/1.1\r\n10:41:56.004645 [0-0] < HTTP/1.1 200 OK\r\n" +
-			"10:41:56.004780 < X-Request-Id: r1\r\n10:41:56.005276 < \r\n" + body + "10:41:56.024199 " + intact, whole},
-		"-vL": {connected + asked + shown(movedHead) + "* Ignoring the response-body\n{ [6 bytes data]\n" + intact +
+			"10:41:56.004780 < X-Request-Id: r1\r\n10:41:56.005276 < \r\n" + body + "10:41:56.024199 " + keptOpen, whole},
+		"-vL": {connected + sentRequest + verboseHead(movedHead) + "* Ignoring the response-body\n{ [6 bytes data]\n" + keptOpen +
 			"* Issue another request to this URL: 'http://h/v2'\n" + verbose + movedHead + okHead + body, whole},
 		"-iL": {meterHeading + oldMeter + "\n" + oldMeter + movedHead + okHead + body, whole},
-		"-v, 100 Continue": {connected + asked + "< HTTP/1.1 100 Continue\r\n* Done waiting\n" + shown(okHead) + body,
+		"-v, 100 Continue": {connected + sentRequest + "< HTTP/1.1 100 Continue\r\n* Done waiting\n" + verboseHead(okHead) + body,
 			whole},
 		"-i, a proxy": {tunnel + "HTTP/1.1 100 Continue\r\n\r\n" + okHead + body, whole},
 		"-v, a proxy": {connected + "> CONNECT h:443 HTTP/1.1\r\n> \r\n< HTTP/1.1 200 OK\r\n< \r\n{ [5 bytes data]\n" +
 			"* Server certificate:\n" + verbose + body, whole},
-		"after the command": {"$ curl -v h\n" + verbose + body + intact, whole},
+		"after the command": {"$ curl -v h\n" + verbose + body + keptOpen, whole},
 
-		"-sv, an error": {connected + asked + shown(busyHead) + gotData + slowDown + intact, refused},
-		"-v, an error":  {connected + asked + shown(busyHead) + slowDown + newMeter + "\n" + intact, refused},
+		"-sv, an error": {connected + sentRequest + verboseHead(busyHead) + dataMark + slowDown + keptOpen, refused},
+		"-v, an error":  {connected + sentRequest + verboseHead(busyHead) + slowDown + newMeter + "\n" + keptOpen, refused},
 		"-i, an error":  {busyHead + slowDown + "curl: (22) The requested URL returned error: 429\n", refused},
-		"in an array":   {connected + asked + shown(busyHead) + "[" + slowDown + "\n]" + intact, refused},
-		"bullets": {connected + asked + shown(pageHead(bullets)) + gotData + bullets + intact, `1 "" 502 r1 error ` +
-			"HTTP 502 Bad Gateway: * Try later > a quote < less * Connection is busy HTTP/1.1 503 from upstream last"},
-		"HTML":    {connected + asked + shown(pageHead(html)) + html + intact, `1 "" 502 r1 error HTTP 502 Bad Gateway`},
-		"no body": {connected + asked + shown(busyHead) + intact, `0 "" 429 r1 error HTTP 429 Too Many Requests`},
+		"in an array":   {connected + sentRequest + verboseHead(busyHead) + "[" + slowDown + "\n]" + keptOpen, refused},
+		"bullets": {connected + sentRequest + verboseHead(pageHead(bullets)) + dataMark + bullets + keptOpen,
+			badGateway + ": * Try later > a quote < less * Connection is busy HTTP/1.1 503 from upstream last"},
+		"HTML":    {connected + sentRequest + verboseHead(pageHead(html)) + html + keptOpen, badGateway},
+		"no body": {connected + sentRequest + verboseHead(busyHead) + keptOpen, `0 "" 429 r1 error HTTP 429 Too Many Requests`},
 
-		"18": {verbose + tide + `data: {"cho* ` + cut + "\n* Closing connection 0\ncurl: (18) " + cut + "\n",
+		"18": {verbose + event + `data: {"cho* ` + cut + "\n* Closing connection 0\ncurl: (18) " + cut + "\n",
 			`2 "a * b 12" 200 r1 truncated curl: (18) ` + cut},
-		"18, -sS": {tide + `data: {"chocurl: (18) ` + cut + "\n",
+		"18, -sS": {event + `data: {"chocurl: (18) ` + cut + "\n",
 			`2 "a * b 12" 0 - truncated curl: (18) ` + cut},
-		"28":      {tide + "curl: (28) " + late + "\n", `1 "a * b 12" 0 - timeout curl: (28) ` + late},
-		"28, -sv": {verbose + tide + "* " + late + "\n", `1 "a * b 12" 200 r1 timeout curl: ` + late},
-		"56": {okHead + tide + "curl: (56) Recv failure\n",
+		"28":      {event + "curl: (28) " + late + "\n", `1 "a * b 12" 0 - timeout curl: (28) ` + late},
+		"28, -sv": {verbose + event + "* " + late + "\n", `1 "a * b 12" 200 r1 timeout curl: ` + late},
+		"56": {okHead + event + "curl: (56) Recv failure\n",
 			`1 "a * b 12" 200 r1 truncated curl: (56) Recv failure`},
 		"56, in a tunnel": {tunnel + "curl: (56) Recv failure\n", `0 "" 0 - error curl: (56) Recv failure`},
 		"7": {meterHeading + oldMeter + "*   Trying 127.0.0.1:80...\n" + oldMeter + "\ncurl: (7) " + noServer + "\n",
 			`0 "" 0 - error curl: (7) ` + noServer},
 		"an answer about curl": {verbose +
-			strings.Replace(tide, "a * b", "curl: (7) x* Connection #0 to host h", 1) + doneLine,
+			strings.Replace(event, "a * b", "curl: (7) x* Connection #0 to host h", 1) + doneLine,
 			`2 "curl: (7) x* Connection #0 to host h 12" 200 r1 complete`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -159,10 +161,10 @@ func TestKeysThatCurlShowsReachNoOutput(t *testing.T) {
 		"> POST /v1 HTTP/1.1\r\n> X-Gateway: Bearer " + key,
 		"> POST /v1 HTTP/1.1\r\n> Cookie: a=1\r\n> Cookie: sid=" + key,
 		"> POST /v1?alt=sse&key=" + key + " HTTP/1.1\r\n> Host: h",
-		"> POST /v0?k=" + key + " HTTP/1.1\r\n> \r\n" + shown(movedHead) + "> POST /v1 HTTP/1.1\r\n> Host: h",
+		"> POST /v0?k=" + key + " HTTP/1.1\r\n> \r\n" + verboseHead(movedHead) + "> POST /v1 HTTP/1.1\r\n> Host: h",
 	} {
 		echo := `{"error":"bad ` + key + `"}`
-		output := connected + request + "\r\n> \r\n" + shown(busyHead) + echo + intact
+		output := connected + request + "\r\n> \r\n" + verboseHead(busyHead) + echo + keptOpen
 		for _, r := range []*probe.Report{piped(strings.NewReader(output)), imported(t, output, Options{})} {
 			if !strings.HasSuffix(r.Ending.Detail, "****") || strings.Contains(encoded(r.Trace), key) {
 				t.Errorf("%q: %s", request, encoded(r.Trace))
@@ -173,21 +175,21 @@ func TestKeysThatCurlShowsReachNoOutput(t *testing.T) {
 
 func TestLinesKeepTheirNumbersAmongCurlsOwn(t *testing.T) {
 	// Two lines connect, four ask, four answer and one announces data. The first event takes two more.
-	r := imported(t, connected+asked+shown(okHead)+gotData+tide+"data: {\"cho\n\n"+tide, Options{})
-	if !strings.Contains(fmt.Sprint(r.Remarks), "1 event clipped or not valid JSON, the first at line 14") {
+	r := imported(t, connected+sentRequest+verboseHead(okHead)+dataMark+event+"data: {\"cho\n\n"+event, Options{})
+	if !hasRemark(r, "1 event clipped or not valid JSON, the first at line 14") {
 		t.Errorf("%q", r.Remarks)
 	}
 }
 
 func TestANewMeterInATimedLog(t *testing.T) {
-	r := imported(t, lines("<T> "+newMeter+"data: <E>", clock...)+"09:15:02.500 "+newMeter+"\n", Options{})
+	r := imported(t, lines("<T> "+newMeter+"data: <E>", timesOfDay...)+"09:15:02.500 "+newMeter+"\n", Options{})
 	if got := fmt.Sprint(r.Answer, r.Gaps.Samples); got != "Tide café 1.5[20 30]" {
 		t.Error(got)
 	}
 }
 
 func TestALogWhoseTimesLookLikeCurlsOwn(t *testing.T) {
-	output := connected + asked + oldMeter + shown(tunnel) + asked + oldMeter + shown(okHead) + tide + tide + doneLine
+	output := connected + sentRequest + oldMeter + verboseHead(tunnel) + sentRequest + oldMeter + verboseHead(okHead) + event + event + doneLine
 	var log string
 	for i, line := range strings.Split(output, "\n") {
 		log += fmt.Sprintf("09:15:02.%02d0000 %s\n", i, line)

@@ -15,21 +15,22 @@ type timedEvent struct {
 	text string
 }
 
-// A speech is how a dialect writes a reply. <ID> is the reply's name, <W> its word and <N> the event's number.
-type speech struct {
+// A replyTemplate is how a dialect writes a reply. In its events, <ID> stands for the reply's id, <W> for its word,
+// <N> for the event's number, and <T> for a number that rises every 200 ms.
+type replyTemplate struct {
 	opening []string
 	word    string
 	closing []string
 }
 
 var (
-	chatSpeech = speech{nil, `{"id":"<ID>","choices":[{"delta":{"content":" <W>"}}]}`,
+	chatTemplate = replyTemplate{nil, `{"id":"<ID>","choices":[{"delta":{"content":" <W>"}}]}`,
 		[]string{`{"id":"<ID>","choices":[{"delta":{},"finish_reason":"stop"}]}`, "[DONE]"}}
-	speeches = map[string]speech{
-		"chat": chatSpeech,
+	templates = map[string]replyTemplate{
+		"chat": chatTemplate,
 		"chat with a role and usage": {[]string{`{"id":"<ID>","choices":[{"delta":{"role":"assistant"}}]}`},
-			chatSpeech.word,
-			[]string{chatSpeech.closing[0], `{"id":"<ID>","choices":[],"usage":{"completion_tokens":12}}`, "[DONE]"}},
+			chatTemplate.word,
+			[]string{chatTemplate.closing[0], `{"id":"<ID>","choices":[],"usage":{"completion_tokens":12}}`, "[DONE]"}},
 		"completions": {nil, `{"id":"<ID>","choices":[{"text":" <W>"}]}`,
 			[]string{`{"id":"<ID>","choices":[{"text":"","finish_reason":"stop"}]}`, "[DONE]"}},
 		"gemini": {nil, `{"responseId":"<ID>","candidates":[{"content":{"parts":[{"text":" <W>"}]}}]}`,
@@ -42,7 +43,7 @@ var (
 )
 
 // reply has twelve words 50 ms apart, which is 20 tokens a second. Its other events are 10 ms apart.
-func (s speech) reply(word string, start int) (events []timedEvent) {
+func (s replyTemplate) reply(word string, start int) (events []timedEvent) {
 	add := func(at int, text string) {
 		fields := strings.NewReplacer("<ID>", word, "<W>", word,
 			"<N>", fmt.Sprint(len(events)), "<T>", fmt.Sprint(at/200))
@@ -60,14 +61,14 @@ func (s speech) reply(word string, start int) (events []timedEvent) {
 	return events
 }
 
-func (s speech) withID(id string) speech {
+func (s replyTemplate) withID(id string) replyTemplate {
 	replace := func(texts ...string) (replaced []string) {
 		for _, text := range texts {
 			replaced = append(replaced, strings.ReplaceAll(text, "<ID>", id))
 		}
 		return replaced
 	}
-	return speech{replace(s.opening...), replace(s.word)[0], replace(s.closing...)}
+	return replyTemplate{replace(s.opening...), replace(s.word)[0], replace(s.closing...)}
 }
 
 func logOf(replies ...[]timedEvent) (log string) {
@@ -101,7 +102,7 @@ func wholeReplies(t *testing.T, log string) (words string) {
 }
 
 func TestInterleavedRepliesArePartedAmongFragments(t *testing.T) {
-	for name, s := range speeches {
+	for name, s := range templates {
 		t.Run(name, func(t *testing.T) {
 			replies := [][]timedEvent{s.reply("sea", 1000), s.reply("sun", 1015), s.reply("sky", 1032)}
 			for at := 903; at < 1800; at += 37 {
@@ -123,37 +124,37 @@ func TestInterleavedRepliesArePartedAmongFragments(t *testing.T) {
 }
 
 func TestOneReplyWhoseIDChangesStaysWhole(t *testing.T) {
-	ownFinish := chatSpeech
-	ownFinish.closing = chatSpeech.withID("<ID>2").closing
-	for name, s := range map[string]speech{
-		"in each event":      chatSpeech.withID("<ID><N>"),
-		"with a role":        speeches["chat with a role and usage"].withID("<ID><N>"),
-		"in Gemini's":        speeches["gemini"].withID("<ID><N>"),
-		"with the clock":     chatSpeech.withID("<T>"),
+	ownFinish := chatTemplate
+	ownFinish.closing = chatTemplate.withID("<ID>2").closing
+	for name, s := range map[string]replyTemplate{
+		"in each event":      chatTemplate.withID("<ID><N>"),
+		"with a role":        templates["chat with a role and usage"].withID("<ID><N>"),
+		"in Gemini's":        templates["gemini"].withID("<ID><N>"),
+		"with the clock":     chatTemplate.withID("<T>"),
 		"in the finish only": ownFinish,
-		"never":              chatSpeech.withID("same"),
+		"never":              chatTemplate.withID("same"),
 	} {
 		if got := wholeReplies(t, logOf(s.reply("sea", 1150), s.reply("sun", 5150))); got != "sea sun" {
 			t.Errorf("%s, one after another: %s", name, got)
 		}
 	}
-	changing := chatSpeech.withID("<ID><N>").reply("sea", 1000)
-	log := logOf(changing, chatSpeech.reply("sun", 3000), chatSpeech.reply("sky", 3025))
+	changing := chatTemplate.withID("<ID><N>").reply("sea", 1000)
+	log := logOf(changing, chatTemplate.reply("sun", 3000), chatTemplate.reply("sky", 3025))
 	if got := wholeReplies(t, log); got != "sea sun sky" {
 		t.Errorf("before two that keep theirs: %s", got)
 	}
 }
 
 func TestRepliesThatCannotBePartedAreRefused(t *testing.T) {
-	anthropic := speech{[]string{`{"type":"message_start","message":{}}`},
+	anthropic := replyTemplate{[]string{`{"type":"message_start","message":{}}`},
 		`{"type":"content_block_delta","delta":{"type":"text_delta","text":" <W>"}}`,
 		[]string{`{"type":"message_stop"}`}}
-	ollama := speech{nil, `{"response":" <W>","done":false}`, []string{`{"response":"","done":true,"eval_count":12}`}}
-	for name, s := range map[string]speech{
-		"no id":             chatSpeech.withID(""),
-		"one id for all":    chatSpeech.withID("same"),
-		"an id each event":  chatSpeech.withID("<ID><N>"),
-		"no id, and a role": speeches["chat with a role and usage"].withID(""),
+	ollama := replyTemplate{nil, `{"response":" <W>","done":false}`, []string{`{"response":"","done":true,"eval_count":12}`}}
+	for name, s := range map[string]replyTemplate{
+		"no id":             chatTemplate.withID(""),
+		"one id for all":    chatTemplate.withID("same"),
+		"an id each event":  chatTemplate.withID("<ID><N>"),
+		"no id, and a role": templates["chat with a role and usage"].withID(""),
 		"Anthropic":         anthropic,
 		"Ollama":            ollama,
 	} {
@@ -177,8 +178,8 @@ func TestRepliesThatCannotBePartedAreRefused(t *testing.T) {
 	}
 }
 
-func TestStepsInAnInterleavedLogAddUp(t *testing.T) {
-	events := slices.Concat(chatSpeech.reply("sea", 1000), chatSpeech.reply("sun", 1015))
+func TestDeltasInAnInterleavedLogAddUp(t *testing.T) {
+	events := slices.Concat(chatTemplate.reply("sea", 1000), chatTemplate.reply("sun", 1015))
 	slices.SortStableFunc(events, func(a, b timedEvent) int { return a.at - b.at })
 	log, before := "", 0
 	for _, e := range events {
@@ -190,8 +191,8 @@ func TestStepsInAnInterleavedLogAddUp(t *testing.T) {
 }
 
 func TestTheEndOfAnotherReplyIsNoEmptyAnswer(t *testing.T) {
-	r := imported(t, logOf(chatSpeech.reply("end", 0)[12:], chatSpeech.reply("sea", 1000)), Options{})
-	if !strings.Contains(fmt.Sprint(r.Remarks), "1 other stream with no text in the file, the first at line 1") {
+	r := imported(t, logOf(chatTemplate.reply("end", 0)[12:], chatTemplate.reply("sea", 1000)), Options{})
+	if !hasRemark(r, "1 other stream with no text in the file, the first at line 1") {
 		t.Errorf("%q", r.Remarks)
 	}
 }

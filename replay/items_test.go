@@ -121,7 +121,8 @@ func TestAServerFramesMessages(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			trace := itemTrace(probe.UnitMessage,
 				probe.Read{Data: "{\r\n}", Item: &probe.Item{Name: "a\nb"}}, probe.Read{Data: "[DONE]"})
-			trace.Response = &probe.Response{Status: c.status, Headers: map[string]string{"content-type": c.recordedType}}
+			headers := map[string]string{"content-type": c.recordedType}
+			trace.Response = &probe.Response{Status: c.status, Headers: headers}
 			w := newTimedWriter()
 			(&Server{Trace: trace}).ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/", nil))
 			gotType, times := w.Header().Get("Content-Type"), fmt.Sprint(w.times)

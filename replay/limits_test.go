@@ -11,7 +11,7 @@ func TestThirtyDaysAreNamedWhenTheyArePassed(t *testing.T) {
 	// 30 days are 2,592,000 s.
 	for _, c := range []struct{ content, atTheLimit, past string }{
 		{`{"tokbeat":1}` + "\n" + `{"t_ms":<LAST>,"data":"x"}` + "\n", "2592000000", "2592000001"},
-		{lines("<T> data: <E>", "1767000000.001", "<LAST>"), "1769592000.001", "1769592000.002"},
+		{dataLines("1767000000.001", "<LAST>"), "1769592000.001", "1769592000.002"},
 		{lines("2026-01-<T> data: <E>", "01 09:00:00.001", "<LAST>"), "31 09:00:00.001", "31 09:00:00.002"},
 		{lines("<T>s data: <E>", "0.001", "<LAST>"), "2592000.000", "99999999999.000"},
 	} {
@@ -25,7 +25,7 @@ func TestThirtyDaysAreNamedWhenTheyArePassed(t *testing.T) {
 	}
 	r := imported(t, `{"created_at":"2026-01-01T09:00:00.4Z","response":"a","done":false}
 {"created_at":"2026-02-01T09:00:00.4Z","response":"b","done":true}`, Options{})
-	if r.Answer != "ab" || !strings.Contains(fmt.Sprint(r.Remarks), limit) {
+	if r.Answer != "ab" || !hasRemark(r, limit) {
 		t.Errorf("%q, %q", r.Answer, r.Remarks)
 	}
 }

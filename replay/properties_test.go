@@ -15,7 +15,7 @@ import (
 	"tokbeat/probe"
 )
 
-// checkFile holds whatever opens to two rules: its times never go back, and its recording gives the same report.
+// checkFile checks two rules on a file that opens: its times never go back, and its recording gives the same report.
 func checkFile(t *testing.T, content string) (opened bool) {
 	t.Helper()
 	traces, _ := Read(strings.NewReader(content), "f", Options{})
@@ -28,7 +28,8 @@ func checkFile(t *testing.T, content string) (opened bool) {
 			t.Fatalf("%v, in the recording of %q", err, content)
 		}
 		if before, after := reportJSON(t, trace), reportJSON(t, again); before != after {
-			t.Fatalf("the recording of %q gives another report:\n%s", content, diff.Diff("file", []byte(before), "recording", []byte(after)))
+			difference := diff.Diff("file", []byte(before), "recording", []byte(after))
+			t.Fatalf("the recording of %q gives another report:\n%s", content, difference)
 		}
 	}
 	return len(traces) > 0
@@ -55,20 +56,28 @@ func reportJSON(t *testing.T, trace probe.Trace) string {
 	return strings.ReplaceAll(string(text), `\ufffd`, "\ufffd")
 }
 
-// Changing bytes seldom moves a whole line, so these files are put together from lines in any order.
+// A fuzzer that changes bytes seldom moves a whole line, so randomFile puts files together from these lines.
 var (
 	logLines = []string{
-		"HTTP/1.1 200 OK", "HTTP/1.1 100 Continue", "HTTP/2 302", "HTTP/1.1 502 Bad Gateway", "HTTP/1.1 000", "HTTP/1.1 200,OK", "content-type: text/event-stream", "", "",
-		"<html>moved</html>", ": ping", "event: delta", "id: 7", "data: " + events[0], "data: " + events[2], events[1], "data: [DONE]", `data: {"choi`,
-		`data: {"id":"a","choices":[{"delta":{"content":"a"}}]}`, `data: {"id":"b","choices":[{"delta":{"content":"b"}}]}`, `{"error":{"message":"no"}}`,
-		`{"created_at":"2026-01-05T09:15:02.4Z","response":"a"}`, `{"created_at":"2026-01-05T09:15:02.5Z","done":true}`, `b'data: {}\n\n'`, "{", "}", "```",
-		strings.TrimSpace(opener), strings.TrimSpace(closer), `error: {"message":"no"}`, `WARN {"error":"other"}`, "> api-key: sk-0123456789",
+		"HTTP/1.1 200 OK", "HTTP/1.1 100 Continue", "HTTP/2 302", "HTTP/1.1 502 Bad Gateway",
+		"HTTP/1.1 000", "HTTP/1.1 200,OK", "content-type: text/event-stream", "> api-key: sk-0123456789",
+		"", "", "<html>moved</html>", "{", "}", "```",
+		": ping", "event: delta", "id: 7",
+		"data: " + events[0], "data: " + events[2], events[1], "data: [DONE]", `data: {"choi`, `b'data: {}\n\n'`,
+		`data: {"id":"a","choices":[{"delta":{"content":"a"}}]}`,
+		`data: {"id":"b","choices":[{"delta":{"content":"b"}}]}`,
+		`{"created_at":"2026-01-05T09:15:02.4Z","response":"a"}`,
+		`{"created_at":"2026-01-05T09:15:02.5Z","done":true}`,
+		strings.TrimSpace(anthropicStart), strings.TrimSpace(anthropicStop),
+		`{"error":{"message":"no"}}`, `error: {"message":"no"}`, `WARN {"error":"other"}`,
 	}
 	recordingLines = []string{
-		`"status":200`, `"status":429,"data":"{}"`, `"status":0.5`, `"status":1e30`, `"data":"data: [DONE]\n\n"`, `"data":"{\"response\":\"a\"}\n"`,
-		`"data":"{\"response\":\"b\"}\n","lag_ms":900`, `"data_base64":"/w=="`, `"end":"eof"`, `"end":"novel"`, `"novel":1`,
+		`"status":200`, `"status":429,"data":"{}"`, `"status":0.5`, `"status":1e30`,
+		`"data":"data: [DONE]\n\n"`, `"data_base64":"/w=="`,
+		`"data":"{\"response\":\"a\"}\n"`, `"data":"{\"response\":\"b\"}\n","lag_ms":900`,
+		`"end":"eof"`, `"end":"novel"`, `"novel":1`,
 	}
-	logStamps = []func(ms int) string{
+	timePrefixes = []func(ms int) string{
 		func(int) string { return "" },
 		func(ms int) string { return fmt.Sprint(ms, " ") },
 		func(ms int) string { return fmt.Sprintf("[%.3fs] ", float64(ms)/1000) },
@@ -77,9 +86,9 @@ var (
 	}
 )
 
-func mixedFile(random *rand.Rand) string {
+func randomFile(random *rand.Rand) string {
 	var file strings.Builder
-	stamp, isRecording := logStamps[random.IntN(len(logStamps))], random.IntN(4) == 0
+	timePrefix, isRecording := timePrefixes[random.IntN(len(timePrefixes))], random.IntN(4) == 0
 	if isRecording {
 		file.WriteString(`{"tokbeat":1}` + "\n")
 	}
@@ -91,7 +100,7 @@ func mixedFile(random *rand.Rand) string {
 		case isRecording:
 			fmt.Fprintf(&file, "{%s}\n", recordingLines[random.IntN(len(recordingLines))])
 		case timed:
-			file.WriteString(stamp(ms))
+			file.WriteString(timePrefix(ms))
 			fallthrough
 		default:
 			file.WriteString(logLines[random.IntN(len(logLines))] + "\n")
@@ -100,11 +109,11 @@ func mixedFile(random *rand.Rand) string {
 	return file.String()
 }
 
-func TestLinesInAnyOrderMakeASoundRecording(t *testing.T) {
+func TestLinesInAnyOrderReopenToTheSameReport(t *testing.T) {
 	const files = 1500
 	random, opened := rand.New(rand.NewPCG(1, 1)), 0
 	for range files {
-		if checkFile(t, mixedFile(random)) {
+		if checkFile(t, randomFile(random)) {
 			opened++
 		}
 	}
@@ -114,11 +123,13 @@ func TestLinesInAnyOrderMakeASoundRecording(t *testing.T) {
 }
 
 func FuzzImport(f *testing.F) {
-	for _, name := range slices.Sorted(maps.Keys(timedLogs)) {
-		f.Add(timedLogs[name])
+	captures := timedCaptures()
+	for _, name := range slices.Sorted(maps.Keys(captures)) {
+		f.Add(captures[name])
 	}
-	f.Add(curlTrace(true))
-	f.Add("> api-key: sk-0123456789\n< HTTP/1.1 200\n<\n" + opener + delta + `error: {"message":"sk-0123456789"}` + "\n" + opener + closer)
+	f.Add(curlTrace(asciiRow))
+	const head, echo = "> api-key: sk-0123456789\n< HTTP/1.1 200\n<\n", `error: {"message":"sk-0123456789"}` + "\n"
+	f.Add(head + anthropicStart + anthropicDelta + echo + anthropicStart + anthropicStop)
 	f.Add("HTTP/1.1 200 OK\nserver: x\n\n: hi\n\nevent: e\n" + bareBody + "data: [DONE]\n" + bareBody)
 	f.Fuzz(func(t *testing.T, content string) { checkFile(t, content) })
 }
@@ -136,7 +147,7 @@ func FuzzRecording(f *testing.F) {
 
 // A packet's time, length or sequence number is a few bytes among a thousand, which a short fuzz run can miss.
 func TestAnyOneByteOfACaptureMayBeWrong(t *testing.T) {
-	for _, content := range []string{packetCapture(false), packetCapture(true)} {
+	for _, content := range []string{pcapOf(exchangeSegments()), pcapngOf(exchangeSegments())} {
 		for i := range content {
 			checkFile(t, content[:i]+string([]byte{content[i] ^ 0x10})+content[i+1:])
 		}

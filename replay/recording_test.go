@@ -138,7 +138,8 @@ func TestAFilePastTheLimitIsRefused(t *testing.T) {
 	}
 	_, onDisk := Open(sparse, Options{})
 	// A gzip file may have many members. Each here is a comment of 1 MiB.
-	_, packed := read(gzipOf(`{"tokbeat":1}`+"\n") + strings.Repeat(gzipOf("#"+strings.Repeat("x", 1<<20-2)+"\n"), 256))
+	member := gzipOf("#" + strings.Repeat("x", 1<<20-2) + "\n")
+	_, packed := read(gzipOf(`{"tokbeat":1}`+"\n") + strings.Repeat(member, 256))
 	for _, err := range []error{onDisk, packed} {
 		if !strings.Contains(fmt.Sprint(err), "the file is larger than the limit of 256 MiB") {
 			t.Error(err)

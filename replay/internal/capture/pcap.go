@@ -132,7 +132,8 @@ func assemble(content string) (flows *directions, err error) {
 			break
 		}
 		if !hasISOYear(info.Timestamp) {
-			return nil, fmt.Errorf("%w: a packet is dated in the year %d", errDamagedPackets, info.Timestamp.UTC().Year())
+			year := info.Timestamp.UTC().Year()
+			return nil, fmt.Errorf("%w: a packet is dated in the year %d", errDamagedPackets, year)
 		}
 		flows.start = cmp.Or(flows.start, info.Timestamp)
 		packet := gopacket.NewPacket(data, packets.LinkType(), gopacket.DecodeOptions{Lazy: true, NoCopy: true})

@@ -178,7 +178,8 @@ func scanBrowserRow(prefix, payload string) (e entry, ok bool) {
 	if match == nil {
 		return e, false
 	}
-	e = entry{kind: sseData, prefix: prefix, text: payload[:from+match[0]], time: findTimestamp(payload[from+match[2]:])}
+	dataColumn, timeColumn := payload[:from+match[0]], payload[from+match[2]:]
+	e = entry{kind: sseData, prefix: prefix, text: dataColumn, time: findTimestamp(timeColumn)}
 	// A browser shows "message" for an event that has no name.
 	if columns := strings.Fields(prefix); len(columns) > 0 && columns[len(columns)-1] != "message" {
 		e.name = columns[len(columns)-1]

@@ -118,7 +118,8 @@ func findFinestTimestamp(prefix string) timestamp {
 func findNumber(text string) (best timestamp) {
 	if match := goMinutesPattern.FindStringSubmatch(text); match != nil {
 		seconds, fraction := strconv.Itoa(60*atoi(match[1])+atoi(match[2])), match[3]
-		return timestamp{format: numberTime, digits: seconds + fraction, unit: time.Second, hasSeparator: fraction != ""}
+		digits := seconds + fraction
+		return timestamp{format: numberTime, digits: digits, unit: time.Second, hasSeparator: fraction != ""}
 	}
 	const maxMatches = 8
 	bestRank := rankAddress

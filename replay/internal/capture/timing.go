@@ -33,9 +33,11 @@ const (
 	minEpoch = 1e9 * time.Second
 )
 
+const optionsAdvice = "check --time-unit and --time-kind"
+
 var (
-	errTooLate      = errors.New("this time takes the stream " + OverLimit + "; check --time-unit and --time-kind")
-	errFirstTooLate = errors.New("this time is too far from the start for one stream; check --time-unit and --time-kind")
+	errTooLate      = errors.New("this time takes the stream " + OverLimit + "; " + optionsAdvice)
+	errFirstTooLate = errors.New("this time is too far from the start for one stream; " + optionsAdvice)
 	errMayBeDeltas  = errors.New("the time goes back here; " +
 		"if the times count from the line before, pass --time-kind delta")
 	errOutOfOrder = errors.New("the time goes back here; put the lines in order, the oldest first")
