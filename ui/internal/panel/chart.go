@@ -12,120 +12,166 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
+// A point is in the units of a chart's axes.
 type point = canvas.Float64Point
 
-// A curve is drawn through its points. Dashes and labels tell curves apart without colour.
+// A curve is straight lines through its points. Dashes and labels tell curves apart without colour.
 type curve struct {
 	points []point
 	ink    theme.Ink
 	dashed bool
 }
 
-// A pin is text at a place in a chart. If it has a glyph, that stands on the place and the text beside it.
-type pin struct {
-	at    point
-	glyph rune
-	text  string
-	ink   theme.Ink
-	left  bool // the text ends at the place
+// A marker is a glyph on a point of a chart, or a text beside the point, or both.
+type marker struct {
+	at       point
+	glyph    rune
+	text     string
+	ink      theme.Ink
+	textLeft bool // the text goes to the left of the point
 }
 
-// A chart is curves over two axes that start at zero.
+// A chart is curves and markers over two axes that start at zero.
+//
+// ntcharts draws the curves, but the axes are not those of its linechart. That puts a label every so many cells, which
+// gives values such as 295 ms and 591 ms, marks no ticks, and takes one more row.
 type chart struct {
-	most   point
-	xName  func(float64) string
-	curves []curve // the last is on top
-	pins   []pin
+	limit   point // where the axes end
+	xLabel  func(float64) string
+	curves  []curve // the last is on top
+	markers []marker
 }
 
-const chartGutter = 7
+const (
+	yAxisWidth = 7 // of the labels and the line
 
+	// A braille character is a grid of dots.
+	dotsPerColumn, dotsPerRow = 2, 4
+)
+
+// extendTo moves the ends of the axes out to a point.
+func (c *chart) extendTo(p point) { c.limit = point{X: max(c.limit.X, p.X), Y: max(c.limit.Y, p.Y)} }
+
+// draw returns nothing if the chart is empty or would be too small to read.
 func (c chart) draw(width, height int) []string {
-	columns, rows := width-chartGutter, height-1
-	if columns < 12 || rows < 3 || c.most.X <= 0 || c.most.Y <= 0 {
+	const minColumns, minRows = 12, 3
+	columns, rows := width-yAxisWidth, height-1
+	if columns < minColumns || rows < minRows || c.limit.X <= 0 || c.limit.Y <= 0 {
 		return nil
 	}
-	strips := make([]strip, rows)
-	for i := range strips {
-		strips[i] = newStrip(columns)
-	}
-	grid := graph.NewBrailleGrid(columns, rows, 0, c.most.X, 0, c.most.Y)
-	dot := func(p point) canvas.Point {
-		return grid.GridPoint(point{X: min(max(p.X, 0), c.most.X), Y: min(max(p.Y, 0), c.most.Y)})
+	area := plotArea{
+		limit: c.limit,
+		grid:  graph.NewBrailleGrid(columns, rows, 0, c.limit.X, 0, c.limit.Y),
+		rows:  newStrips(columns, rows),
 	}
 	for _, curve := range c.curves {
-		grid.Clear()
-		for i := 1; i < len(curve.points); i++ {
-			for _, p := range graph.GetLinePoints(dot(curve.points[i-1]), dot(curve.points[i])) {
-				if !curve.dashed || p.X/2%3 != 2 {
-					grid.Set(p)
-				}
-			}
-		}
-		overlay(strips, grid.BraillePatterns(), curve.ink)
+		area.drawCurve(curve)
 	}
-	for _, pin := range c.pins {
-		if p := dot(pin.at); pin.glyph != 0 {
-			strips[p.Y/4].set(p.X/2, pin.glyph, pin.ink)
+	for _, marker := range c.markers { // all the glyphs come before any text, so that the texts avoid them
+		if column, row := area.cell(marker.at); marker.glyph != 0 {
+			area.rows[row].set(column, marker.glyph, marker.ink)
 		}
 	}
-	for _, pin := range c.pins {
-		p := dot(pin.at)
-		pin.place(strips, p.X/2, p.Y/4)
+	for _, marker := range c.markers {
+		area.placeText(marker)
 	}
-	return c.withAxes(strips, func(p point) (column, row int) { return dot(p).X / 2, dot(p).Y / 4 })
+	return append(area.withYAxis(), layout.Repeat(" ", yAxisWidth)+area.xAxis(c.xLabel))
 }
 
-func overlay(strips []strip, patterns [][]rune, ink theme.Ink) {
+// A plotArea is the part of a chart that is inside its axes.
+type plotArea struct {
+	limit point
+	grid  *graph.BrailleGrid
+	rows  []strip
+}
+
+// dot finds a point's braille dot. A point beyond the axes goes to the edge.
+func (a plotArea) dot(p point) canvas.Point {
+	return a.grid.GridPoint(point{X: min(max(p.X, 0), a.limit.X), Y: min(max(p.Y, 0), a.limit.Y)})
+}
+
+func (a plotArea) cell(p point) (column, row int) {
+	dot := a.dot(p)
+	return dot.X / dotsPerColumn, dot.Y / dotsPerRow
+}
+
+func (a plotArea) drawCurve(c curve) {
+	a.grid.Clear()
+	for i := 1; i < len(c.points); i++ {
+		for _, dot := range graph.GetLinePoints(a.dot(c.points[i-1]), a.dot(c.points[i])) {
+			isThirdColumn := dot.X/dotsPerColumn%3 == 2
+			if !c.dashed || !isThirdColumn {
+				a.grid.Set(dot)
+			}
+		}
+	}
+	// Each dot of a braille character is a bit of its code, so an OR keeps the dots of the curves below.
 	const noDots = '\u2800'
-	for row := range min(len(strips), len(patterns)) {
-		for column, glyph := range patterns[row][:min(len(patterns[row]), len(strips[row].glyphs))] {
+	for row, glyphs := range a.grid.BraillePatterns() {
+		for column, glyph := range glyphs {
 			if glyph > noDots {
-				strips[row].set(column, glyph|max(strips[row].glyphs[column], noDots), ink)
+				a.rows[row].set(column, glyph|max(a.rows[row].glyphs[column], noDots), c.ink)
 			}
 		}
 	}
 }
 
-// place puts the text at the nearest free spot on its side.
-func (p pin) place(strips []strip, column, row int) {
-	const reach = 24
-	for distance := 2; distance < reach && p.text != ""; distance++ {
-		at := column + distance
-		if p.left {
-			at = column - distance - layout.Width(p.text) + 1
+// placeText puts a marker's text in the nearest free place on its side of the point, or leaves it out if there is none.
+func (a plotArea) placeText(m marker) {
+	const minDistance, maxDistance = 2, 23 // in columns
+	if m.text == "" {
+		return
+	}
+	column, row := a.cell(m.at)
+	rows := []int{row, row + 1, row - 1}
+	for distance := minDistance; distance <= maxDistance; distance++ {
+		start := column + distance
+		if m.textLeft {
+			start = column - distance - layout.Width(m.text) + 1
 		}
-		for _, near := range []int{row, row + 1, row - 1}[:min(3, distance-1)] {
-			if near >= 0 && near < len(strips) && strips[near].label(at, p.text, p.ink) {
+		// Close to the point, only its own row is tried. Each further column adds a row to try.
+		for _, row := range rows[:min(len(rows), 1+distance-minDistance)] {
+			if row >= 0 && row < len(a.rows) && a.rows[row].label(start, m.text, m.ink) {
 				return
 			}
 		}
 	}
 }
 
-func (c chart) withAxes(strips []strip, cell func(point) (column, row int)) []string {
-	names := make([]string, len(strips))
-	const rowsApart, columnsApart = 2.5, 11
-	step := scale.RoundStep(c.most.Y * rowsApart / float64(len(strips)))
-	for n := 0.0; n*step <= c.most.Y; n++ {
-		_, row := cell(point{Y: n * step})
-		names[row] = format.Compact(n * step)
+func (a plotArea) withYAxis() []string {
+	const minRowsApart = 2.5
+	labels := make([]string, len(a.rows))
+	step := scale.RoundStep(a.limit.Y * minRowsApart / float64(len(a.rows)))
+	for n := 0.0; n*step <= a.limit.Y; n++ {
+		_, row := a.cell(point{Y: n * step})
+		labels[row] = yLabel(n * step)
 	}
-	lines := make([]string, len(strips))
-	for row, line := range strips {
-		edge := "│"
-		if names[row] != "" {
-			edge = "┤"
+	lines := make([]string, len(a.rows))
+	for row, label := range labels {
+		axis := "│"
+		if label != "" {
+			axis = "┤"
 		}
-		lines[row] = theme.Faint.Paint(layout.AlignRight(names[row], chartGutter-1)+edge) + line.String()
+		lines[row] = theme.Faint.Paint(layout.AlignRight(label+axis, yAxisWidth)) + a.rows[row].String()
 	}
-	below := newStrip(len(strips[0].glyphs))
-	step = scale.RoundStep(c.most.X * columnsApart / float64(len(below.glyphs)))
-	for n := 0.0; n <= math.Floor(c.most.X/step); n++ {
-		column, _ := cell(point{X: n * step})
-		below.tick(column, c.xName(n*step))
-	}
-	return append(lines, layout.Repeat(" ", chartGutter)+below.String())
+	return lines
 }
 
-func inSeconds(ms float64) string { return format.Compact(ms/1000) + " s" }
+// yLabel writes a round value. From a million on, which has more digits than the axis has room for, it writes "1.5M".
+func yLabel(value float64) string {
+	if value >= 1e6 {
+		return format.Compact(value/1e6) + "M"
+	}
+	return format.Compact(value)
+}
+
+func (a plotArea) xAxis(label func(float64) string) string {
+	const minColumnsApart = 11
+	axis := newStrip(a.rows[0].width())
+	step := scale.RoundStep(a.limit.X * minColumnsApart / float64(axis.width()))
+	for n := 0.0; n <= math.Floor(a.limit.X/step); n++ {
+		column, _ := a.cell(point{X: n * step})
+		axis.tick(column, label(n*step))
+	}
+	return axis.String()
+}

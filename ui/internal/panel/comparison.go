@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"tokbeat/probe"
 	"tokbeat/probe/study"
 	"tokbeat/probe/units"
@@ -16,130 +14,179 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-var sideInks = [2]theme.Ink{theme.Decode, theme.EndToEnd}
+// sides says how each side of a comparison is drawn.
+var sides = [2]struct {
+	letter rune
+	ink    theme.Ink
+	dashed bool
+}{
+	{letter: 'A', ink: theme.Decode},
+	{letter: 'B', ink: theme.EndToEnd, dashed: true},
+}
 
 // Comparison sets two streams on one time axis, with their figures and findings side by side.
+// It keeps to a width, and is as long as it needs to be, for a page that scrolls.
 func Comparison(c study.Comparison, names [2]string, width int) []string {
-	var lines []string
+	return layout.CutLines(ComparisonBlock(c, names, width, layout.TableWithin(width)), width)
+}
+
+// ComparisonBlock is Comparison with a choice of what happens to a table that is too wide.
+func ComparisonBlock(c study.Comparison, names [2]string, width int, table layout.TableFunc) []string {
+	var statements, warnings []string
 	for _, statement := range c.Statements {
-		lines = append(lines, layout.Wrap(theme.Strong, statement, width)...)
+		statements = append(statements, layout.Wrap(theme.Strong, statement, width)...)
 	}
+	for _, text := range c.Warnings {
+		warnings = append(warnings, warning(theme.Plain, text, width)...)
+	}
+	half := (width - layout.ColumnGap) / 2
+	findings := layout.Beside(sideFindings("A", c.A, half), half+layout.ColumnGap, sideFindings("B", c.B, half))
+	return slices.Concat(
+		statements,
+		bothTimelines(c, names, width),
+		table("lrrrl", differenceRows(c)...),
+		warnings,
+		[]string{""},
+		findings,
+		[]string{""},
+		crossover(c, width),
+	)
+}
+
+func bothTimelines(c study.Comparison, names [2]string, width int) (lines []string) {
+	const roomBesideTitle = 8 // for the side's letter and a short rule
+	hasReasoning := func(r *probe.Report) bool { return r.Reasoning != "" || r.Counts.EmptyReasoningEvents > 0 }
 	scenes := [2]Scene{WholeStreamScene(c.A), WholeStreamScene(c.B)}
 	for side, scene := range scenes {
-		if c.A.Timed() == c.B.Timed() {
+		if c.A.Timed() == c.B.Timed() { // otherwise one axis is in time and the other in events
 			scene.To = max(scenes[0].To, scenes[1].To)
 		}
 		remark := ""
 		if c.Runs[side] > 1 {
-			remark = theme.Faint.Paint(fmt.Sprintf("median of %d runs", c.Runs[side]))
+			remark = fmt.Sprintf("median of %d runs", c.Runs[side])
 		}
-		title := ansi.Truncate(format.Title(names[side], scene.Report), width-layout.Width(remark)-8, "…")
-		lines = append(lines, layout.Rule(sideInks[side].Paint("AB"[side:side+1])+" "+title, remark, width))
-		drawn := tracks(scene, width, 1)
-		if c.A.Reasoning+c.B.Reasoning == "" && c.A.Counts.EmptyReasoningEvents+c.B.Counts.EmptyReasoningEvents == 0 {
-			drawn = drawn[1:]
+		letter := sides[side].ink.Paint(string(sides[side].letter))
+		title := layout.Cut(format.Title(names[side], scene.Report), width-layout.Width(remark)-roomBesideTitle)
+		lines = append(lines, heading(letter+" "+title, remark, width))
+
+		tracks := scene.tracks(width, 1)
+		if !hasReasoning(c.A) && !hasReasoning(c.B) {
+			tracks = tracks[1:] // the first is the lane of reasoning
 		}
-		lines = append(lines, drawn...)
+		lines = append(lines, tracks...)
 	}
-	lines = append(lines, differences(c)...)
-	for _, warning := range c.Warnings {
-		lines = append(lines, layout.Hang(theme.Warn.Paint("! "), theme.Plain, warning, width)...)
-	}
-	half := (width - 2) / 2
-	lines = append(lines, "")
-	lines = append(lines, layout.Beside(sideFindings("A", c.A, half), half+2, sideFindings("B", c.B, half))...)
-	return append(lines, crossover(c, width)...)
+	return lines
 }
 
-func differences(c study.Comparison) []string {
-	repeated := max(c.Runs[0], c.Runs[1]) > 1
+func differenceRows(c study.Comparison) [][]string {
 	rows := [][]string{{"", "A", "B", "B − A", ""}}
-	if repeated {
-		rows[0][1], rows[0][2], rows[0][4] = "A median (range)", "B median (range)", "better"
+	if max(c.Runs[0], c.Runs[1]) > 1 {
+		rows[0] = []string{"", "A median (range)", "B median (range)", "B − A", "better"}
 	}
 	for _, d := range c.Differences {
-		write := format.Count
-		if strings.HasSuffix(d.Name, "_ms") {
-			write = format.Time
-		} else if strings.HasSuffix(d.Name, "_tps") {
-			write = format.Rate
-		}
-		cell := func(side probe.Distribution) string {
-			if side.Min == side.Max {
-				return write(side.Median())
-			}
-			bare := func(value float64) string {
-				if strings.HasSuffix(d.Name, "_ms") && side.P50 >= 999.5 {
-					value /= 1000
-				}
-				if strings.HasSuffix(d.Name, "_tps") {
-					return units.StreamRate(value, false)
-				}
-				return units.Number(value)
-			}
-			return strings.TrimSuffix(write(side.Median()), " tok/s") + theme.Faint.Paint(" ("+bare(side.Min)+"–"+bare(side.Max)+")")
-		}
-		change := write(d.Change)
-		if strings.HasSuffix(d.Name, "_tps") && max(d.A.P50, d.B.P50) > units.FastestStream {
-			change = format.Dash
-		} else if d.Change.Value > 0 {
-			change = format.EstimateMark(d.Change.Estimated) + "+" + strings.TrimPrefix(change, "~")
-		}
-		rows = append(rows, []string{d.Label, cell(d.A), cell(d.B), change, strings.ToUpper(d.Better)})
+		unit := unitOf(d)
+		a, b := unit.writeSide(d.A), unit.writeSide(d.B)
+		rows = append(rows, []string{d.Label, a, b, unit.writeChange(d), strings.ToUpper(d.Better)})
 	}
-	return layout.Table("lrrrl", rows...)
+	return rows
+}
+
+// A figureUnit is the unit of a compared figure.
+type figureUnit int
+
+const (
+	inTokens figureUnit = iota
+	inMilliseconds
+	inTokensPerSecond
+)
+
+// unitOf goes by the name of the figure's JSON field, which always ends in its unit.
+func unitOf(d study.Difference) figureUnit {
+	switch {
+	case strings.HasSuffix(d.Name, "_ms"):
+		return inMilliseconds
+	case strings.HasSuffix(d.Name, "_tps"):
+		return inTokensPerSecond
+	}
+	return inTokens
+}
+
+func (u figureUnit) write(figure probe.Figure) string {
+	switch u {
+	case inMilliseconds:
+		return format.Time(figure)
+	case inTokensPerSecond:
+		return format.Rate(figure)
+	}
+	return format.Count(figure)
+}
+
+// writeSide gives a side's median, and its range if the streams differ. The range has the unit of the median.
+func (u figureUnit) writeSide(side probe.Distribution) string {
+	const writtenInSecondsFrom = 999.5 // as in units.Time
+	median := u.write(side.Median())
+	low, high := units.Number(side.Min), units.Number(side.Max)
+	switch {
+	case side.Min == side.Max:
+		return median
+	case u == inTokensPerSecond: // with the unit, the table would not fit 80 columns
+		median = format.BareRate(side.Median())
+		low, high = units.StreamRate(side.Min, false), units.StreamRate(side.Max, false)
+	case u == inMilliseconds && side.P50 >= writtenInSecondsFrom:
+		low, high = units.Number(side.Min/1000), units.Number(side.Max/1000)
+	}
+	return median + theme.Faint.Paint(" ("+low+"–"+high+")")
+}
+
+// writeChange gives B − A with its sign, or a dash if one side's rate is shown only as a bound.
+func (u figureUnit) writeChange(d study.Difference) string {
+	switch change := d.Change; {
+	case u == inTokensPerSecond && max(d.A.P50, d.B.P50) > units.FastestStream:
+		return format.Dash
+	case change.Value > 0:
+		change.Estimated = false // its mark goes before the sign
+		return format.EstimateMark(d.Change.Estimated) + "+" + u.write(change)
+	}
+	return u.write(d.Change)
 }
 
 func sideFindings(side string, r *probe.Report, width int) []string {
-	lines := []string{layout.Rule("Findings of "+side, "", width)}
+	lines := []string{heading("Findings of "+side, "", width)}
 	if len(r.Findings) == 0 {
 		return append(lines, layout.Wrap(theme.Faint, "None. "+r.Verdict().Text, width)...)
 	}
 	for _, f := range r.Findings {
-		lines = append(lines, layout.Hang(flagged(f, ""), theme.Plain, f.ID+": "+f.Evidence, width)...)
+		lines = append(lines, layout.Hang(markSeverity(f, ""), theme.Plain, f.ID+": "+f.Evidence, width)...)
 	}
 	return lines
 }
 
+// crossover draws each side's time to finish against the length of the reply, with the crossover in the middle.
 func crossover(c study.Comparison, width int) []string {
-	lines := []string{"", layout.Rule("Seconds to finish, by reply length", "", width)}
+	const chartHeight = 8
+	lines := []string{heading("Seconds to finish, by reply length", "", width)}
 	if !c.Crossover.Known {
 		return append(lines, layout.Wrap(theme.Faint, "No crossover: "+c.Crossover.Reason+".", width)...)
 	}
-	longest := math.Ceil(2 * c.Crossover.Value)
-	plot := chart{xName: format.Compact, most: point{X: longest}}
-	for side, p := range c.Projections {
-		at := func(tokens float64) point { return point{X: tokens, Y: p.E2E(tokens) / 1000} }
-		plot.most.Y = max(plot.most.Y, at(longest).Y)
-		plot.curves = append(plot.curves, curve{[]point{at(1), at(longest)}, sideInks[side], side == 1})
-		plot.pins = append(plot.pins, pin{at: at(1), glyph: rune('A' + side), ink: sideInks[side]})
+	finish := func(side int, tokens float64) point {
+		return point{X: tokens, Y: c.Projections[side].E2E(tokens) / 1000}
 	}
-	plot.pins = append(plot.pins, pin{
-		at: point{X: c.Crossover.Value, Y: c.Projections[0].E2E(c.Crossover.Value) / 1000}, glyph: '◆', text: "even at " + format.Count(c.Crossover) + " tokens", ink: theme.Strong,
+	plot := chart{xLabel: format.Compact}
+	for side, look := range sides {
+		shortest, longest := finish(side, 1), finish(side, math.Ceil(2*c.Crossover.Value))
+		plot.extendTo(longest)
+		plot.curves = append(plot.curves, curve{points: []point{shortest, longest}, ink: look.ink, dashed: look.dashed})
+		plot.markers = append(plot.markers, marker{at: shortest, glyph: look.letter, ink: look.ink})
+	}
+	plot.markers = append(plot.markers, marker{
+		at:    finish(0, c.Crossover.Value),
+		glyph: '◆',
+		text:  "even at " + format.Count(c.Crossover) + " tokens",
+		ink:   theme.Strong,
 	})
-	lines = append(lines, plot.draw(width, 8)...)
+	lines = append(lines, plot.draw(width, chartHeight)...)
 	if c.Crossover.Caveat != "" {
-		lines = append(lines, layout.Hang(theme.Warn.Paint("! "), theme.Plain, "Caveat: "+c.Crossover.Caveat+".", width)...)
+		lines = append(lines, warning(theme.Plain, "Caveat: "+c.Crossover.Caveat+".", width)...)
 	}
 	return lines
-}
-
-// WaitPlot draws TTFT against the prompt's length, with a glyph for each condition.
-func WaitPlot(s study.WaitStudy, width int) []string {
-	glyphs := map[string]pin{
-		study.Cold: {glyph: '✱', ink: theme.Bad}, study.NewConnection: {glyph: '+', ink: theme.Warn},
-		study.FreshPrompt: {glyph: '●', ink: theme.Decode}, study.Repeated: {glyph: '○', ink: theme.Good},
-	}
-	plot := chart{xName: format.Compact}
-	for _, trial := range slices.Backward(s.Trials) { // so that the cold one is on top
-		p := glyphs[trial.Condition]
-		p.at = point{X: trial.PromptTokens.Value, Y: trial.TTFT.Value}
-		plot.pins, plot.most = append(plot.pins, p), point{X: max(plot.most.X, 1.05*p.at.X), Y: max(plot.most.Y, 1.05*p.at.Y)}
-	}
-	if s.PerThousand.N > 0 {
-		fitted := func(tokens float64) point { return point{X: tokens, Y: s.Intercept + s.PerThousand.P50*tokens/1000} }
-		plot.curves = []curve{{[]point{fitted(s.Trials[0].PromptTokens.Value), fitted(plot.most.X / 1.05)}, theme.Faint, true}}
-	}
-	return slices.Concat([]string{layout.Rule("TTFT in ms, by prompt tokens", "", width)}, plot.draw(width, 11),
-		[]string{"✱ cold   + new connection   ● fresh prompt   ○ exact repeat"})
 }

@@ -4,102 +4,171 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/NimbleMarkets/ntcharts/barchart"
 
 	"tokbeat/probe"
-	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
 
-// A Column is one distribution of milliseconds in a histogram.
-type Column struct {
+// A Series is a named distribution, for a histogram or a table of percentiles.
+type Series struct {
 	Name string
 	Ink  theme.Ink
 	probe.Distribution
-	IsStreamRate bool
+	IsStreamRate bool // its samples are single streams' rates, which units.StreamRate writes
 }
 
-// ITLColumns are the two that are never shown apart: a buffered stream looks perfect per token.
-func ITLColumns(itl, gaps probe.Distribution) []Column {
-	return []Column{
+// ITLSeries are the times per token and per chunk. They are always shown together, because a buffered stream looks
+// perfect per token.
+func ITLSeries(itl, gaps probe.Distribution) []Series {
+	return []Series{
 		{Name: format.EstimateMark(itl.Estimated) + "per token", Ink: theme.Answer, Distribution: itl},
 		{Name: "per chunk", Ink: theme.Multi, Distribution: gaps},
 	}
 }
 
-// bar draws a share of a width in eighths of a cell. Anything above zero shows.
-func bar(share float64, width int) string {
-	eighths := int(math.Ceil(share * float64(8*width)))
-	return layout.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[max(eighths, 0)%8]
+const (
+	histogramLabelWidth = 9  // fits every label but those of buckets under 0.1 ms or over 10 s
+	minSeriesWidth      = 10 // fits a series' name, and two numbers of three digits
+)
+
+// A histogramRow is a label and a cell for each series.
+type histogramRow struct {
+	label string
+	cells []string
 }
 
-// Histogram draws distributions side by side over the same buckets, with their percentiles and n.
-func Histogram(title string, width, height int, columns ...Column) []string {
-	const names = 10
-	each := (width - names) / len(columns)
-	row := func(name string, cell func(Column) string) string {
-		line := layout.AlignRight(name, names-1) + " "
-		for _, c := range columns {
-			line += layout.Fit(cell(c), each)
-		}
-		return line
-	}
-	statistic := func(name string, values func(Column) []float64) string {
-		return row(theme.Faint.Paint(name), func(c Column) string {
-			if c.N == 0 {
-				return format.Dash
-			}
-			return units.Number(values(c)[0]) + "/" + units.Number(values(c)[1])
-		})
-	}
-	footer := []string{statistic("p50/p99", func(c Column) []float64 { return []float64{c.P50, c.P99} })}
-	const heightForMore = 11
-	if height >= heightForMore {
-		footer = append(footer, statistic("mean/max", func(c Column) []float64 { return []float64{c.Mean, c.Max} }))
-	}
-	footer = append(footer, row(theme.Faint.Paint("n"), func(c Column) string {
-		const fewForP99 = 20
-		if c.N > 0 && c.N < fewForP99 {
-			return strconv.Itoa(c.N) + theme.Faint.Paint(" (few)")
-		}
-		return strconv.Itoa(c.N)
-	}))
-
-	lines := []string{row(layout.Fit(theme.Strong.Paint(title), names-1), func(c Column) string { return c.Ink.Paint(c.Name) })}
-	buckets := height - 1 - len(footer)
-	var all []probe.Distribution
-	for _, c := range columns {
-		all = append(all, c.Distribution)
-	}
-	edges := scale.NewBuckets(buckets, all...)
-	shares, fullest := map[string][]float64{}, 0.0
-	for _, c := range columns {
-		shares[c.Name] = edges.Shares(c.Distribution)
-		fullest = max(fullest, slices.Max(append(shares[c.Name], 0)))
-	}
-	for i := 0; i <= len(edges) && edges != nil; i++ {
-		lines = append(lines, row(theme.Faint.Paint(edges.Name(i)), func(c Column) string { return c.Ink.Paint(bar(shares[c.Name][i]/fullest, each-1)) }))
-	}
-	return append(lines, footer...)
+// A histogram shows series of milliseconds side by side over the same buckets, above a few of their statistics.
+type histogram struct {
+	title      string
+	series     []Series
+	buckets    scale.Buckets
+	statistics []histogramRow
 }
 
-// Percentiles is a table of distributions in any one unit.
-func Percentiles(columns ...Column) []string {
-	rows := [][]string{{"", "n", "min", "mean", "p50", "p90", "p95", "p99", "max"}}
-	for _, c := range columns {
-		row := []string{c.Name, strconv.Itoa(c.N)}
-		for _, value := range []float64{c.Min, c.Mean, c.P50, c.P90, c.P95, c.P99, c.Max} {
-			text := format.Dash
-			if c.N > 0 && c.IsStreamRate {
-				text = units.StreamRate(value, false)
-			} else if c.N > 0 {
-				text = units.Number(value)
-			}
-			row = append(row, text)
-		}
-		rows = append(rows, row)
+func newHistogram(title string, height int, series []Series) histogram {
+	const heightForMean = 11
+	h := histogram{title: title, series: series}
+	h.addStatistic("p50/p99", func(s Series) string { return s.writePair(s.P50, s.P99) })
+	if height >= heightForMean {
+		h.addStatistic("mean/max", func(s Series) string { return s.writePair(s.Mean, s.Max) })
 	}
-	return layout.Table("lrrrrrrrr", rows...)
+	h.addStatistic("n", Series.writeCount)
+
+	var distributions []probe.Distribution
+	for _, s := range series {
+		distributions = append(distributions, s.Distribution)
+	}
+	h.buckets = scale.NewBuckets(height-h.minHeight(), distributions...)
+	return h
+}
+
+// Histogram is the block of a text report. A bucket's label that is wider than the others pushes its own row aside.
+func Histogram(title string, width, height int, series ...Series) []string {
+	return newHistogram(title, height, series).draw(width, histogramLabelWidth)
+}
+
+// histogramPanel makes room for the widest label. With too few rows for two buckets it has only the statistics.
+func histogramPanel(title string, series ...Series) layout.DrawFunc {
+	return func(width, height int) []string {
+		h, labelWidth := newHistogram(title, height, series), histogramLabelWidth
+		for bucket := range h.buckets.Count() {
+			labelWidth = max(labelWidth, layout.Width(h.buckets.Name(bucket)))
+		}
+		if height < h.minHeight() || h.seriesWidth(width, labelWidth) < minSeriesWidth {
+			return nil
+		}
+		return h.draw(width, labelWidth)
+	}
+}
+
+// minHeight is the number of rows that the heading and the statistics take.
+func (h histogram) minHeight() int { return 1 + len(h.statistics) }
+
+func (h histogram) seriesWidth(width, labelWidth int) int {
+	return (width - labelWidth - 1) / len(h.series)
+}
+
+func (h *histogram) addStatistic(label string, cell func(Series) string) {
+	h.statistics = append(h.statistics, h.row(theme.Faint.Paint(label), cell))
+}
+
+func (h histogram) row(label string, cell func(Series) string) histogramRow {
+	row := histogramRow{label: label}
+	for _, s := range h.series {
+		row.cells = append(row.cells, cell(s))
+	}
+	return row
+}
+
+func (h histogram) draw(width, labelWidth int) []string {
+	seriesWidth := h.seriesWidth(width, labelWidth)
+	title := layout.Fit(theme.Strong.Paint(h.title), labelWidth)
+	names := h.row(title, func(s Series) string { return s.Ink.Paint(s.Name) })
+
+	var lines []string
+	for _, row := range slices.Concat([]histogramRow{names}, h.bucketRows(seriesWidth-1), h.statistics) {
+		line := layout.AlignRight(row.label, labelWidth) + " "
+		for _, cell := range row.cells {
+			line += layout.Fit(cell, seriesWidth)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// bucketRows scales all the series alike, so that the fullest bucket of any of them takes the whole of barWidth.
+func (h histogram) bucketRows(barWidth int) []histogramRow {
+	rows := make([]histogramRow, h.buckets.Count())
+	if len(rows) == 0 {
+		return nil
+	}
+	for bucket := range rows {
+		rows[bucket].label = theme.Faint.Paint(h.buckets.Name(bucket))
+	}
+	shares, fullest := make([][]float64, len(h.series)), 0.0
+	for i, s := range h.series {
+		shares[i] = h.buckets.Shares(s.Distribution)
+		fullest = max(fullest, slices.Max(shares[i]))
+	}
+	for i, s := range h.series {
+		for bucket, bar := range bars(shares[i], fullest, barWidth) {
+			rows[bucket].cells = append(rows[bucket].cells, s.Ink.Paint(bar))
+		}
+	}
+	return rows
+}
+
+// bars draws a horizontal bar for each value. barchart's own labels are not used, because it measures them in bytes,
+// aligns them left and cannot share them between two charts.
+func bars(values []float64, largest float64, width int) []string {
+	chart := barchart.New(width, len(values), barchart.WithHorizontalBars(), barchart.WithNoAxis(),
+		barchart.WithBarGap(0), barchart.WithMaxValue(float64(width)))
+	for _, value := range values {
+		// barchart rounds to the nearest eighth of a cell, which would hide one stall among a thousand gaps.
+		eighths := math.Ceil(value / largest * float64(8*width))
+		chart.Push(barchart.BarData{Values: []barchart.BarValue{{Value: eighths / 8}}})
+	}
+	chart.Draw()
+	return strings.Split(chart.View(), "\n")
+}
+
+func (s Series) writePair(first, second float64) string {
+	if s.N == 0 {
+		return format.Dash
+	}
+	return s.write(first) + "/" + s.write(second)
+}
+
+func (s Series) writeCount() string {
+	const fewSamples = 20 // below this, the p99 above the count is little more than the largest sample
+	if s.N > 0 && s.N < fewSamples {
+		return strconv.Itoa(s.N) + theme.Faint.Paint(" (few)")
+	}
+	return strconv.Itoa(s.N)
 }

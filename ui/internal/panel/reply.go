@@ -11,99 +11,125 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// boundaries stand before a chunk, by the level of the gap before it.
-var boundaries = [...]string{"╷", "│", "┃"}
-
-// replyText is the text with its chunk boundaries, around the selected chunk or the latest.
-func replyText(s Scene, width, height int) []string {
-	legend := theme.Faint.Paint("╷") + " chunk  " + theme.Warn.Paint("│ slow") + "  " + theme.Bad.Paint("┃ long gap")
-	heading := []string{layout.Rule("Reply", legend, width)}
-	rows, shown, focus := height-1, s.Shown(), s.Focus()
-	if rows < 1 || width < 8 || focus < 0 {
-		return heading
-	}
-	page, focusRow := typesetter{width: width}, 0
-	for i := s.pageStart(focus, width*rows); i < shown && (i <= focus || len(page.lines) < focusRow+rows); i++ {
-		if event := s.Report.Event(i); event.IsOutput() {
-			page.chunk(event, s.Report.GapSize(units.Ms(event.Gap)), i == focus && s.Selected >= 0, width*rows)
-		}
-		if i == focus {
-			focusRow = len(page.lines)
-		}
-	}
-	page.breakLine()
-	return append(heading, layout.Fill(page.lines[window(len(page.lines), focusRow, rows):], rows)...)
+// boundary is the mark before a chunk, which shows the size of the gap before it.
+func boundary(gap probe.GapSize) string {
+	glyphs := [...]string{probe.UsualGap: "╷", probe.SlowGap: "│", probe.LongGap: "┃"}
+	return gapInk(gap, theme.Faint).Paint(glyphs[gap])
 }
 
-// pageStart goes back far enough to fill the page, and then to a round index so that the wrapping holds still.
+// reply is the panel of the text with its chunks' boundaries, around the selected chunk or the latest.
+func (s Scene) reply(width, height int) []string {
+	const minWidth = 8
+	legend := boundary(probe.UsualGap) + " chunk  " + theme.Warn.Paint("│ slow") + "  " + theme.Bad.Paint("┃ long gap")
+	title := []string{layout.Rule("Reply", legend, width)}
+	rows, shown, focus := height-len(title), s.Shown(), s.Focus()
+	if rows < 1 || width < minWidth || focus < 0 {
+		return title
+	}
+	text := chunkWrapper{width: width, pageCells: width * rows}
+	focusRow := 0
+	for i := s.pageStart(focus, text.pageCells); i < shown; i++ {
+		if i > focus && len(text.lines) >= focusRow+rows {
+			break
+		}
+		if event := s.Report.Event(i); event.IsOutput() {
+			text.addChunk(event, s.Report.GapSize(units.Ms(event.Gap)), i == focus && s.Selected >= 0)
+		}
+		if i == focus {
+			focusRow = len(text.lines)
+		}
+	}
+	text.endLine()
+	first := firstVisible(len(text.lines), focusRow, rows)
+	return append(title, layout.Fill(text.lines[first:], rows)...)
+}
+
+// pageStart is the index of an event that is far enough before the focus to fill a page of so many cells.
+// It is a round number, so that the lines do not wrap anew with every chunk that arrives.
 func (s Scene) pageStart(focus, cells int) int {
+	const bytesPerCell, round = 2, 32 // guessing too many bytes for a cell only starts further back
 	start := focus
 	for used := 0; start > 0 && used < cells; start-- {
-		used += len(s.Report.Event(start).Text)/2 + 1
+		used += len(s.Report.Event(start).Text)/bytesPerCell + 1
 	}
-	const round = 32
 	return start - start%round
 }
 
-// A typesetter breaks chunks into lines.
-type typesetter struct {
-	width int
-	lines []string
-	line  strings.Builder
-	used  int
-	kind  string
+// A chunkWrapper wraps chunks into lines. A general wrapper would not keep a boundary with its chunk, nor tell on which
+// line a chunk has ended.
+type chunkWrapper struct {
+	width, pageCells int
+
+	lines []string        // those that are complete
+	line  strings.Builder // the one being filled
+	used  int             // cells of that line
+	kind  string          // of the latest chunk
 }
 
-func (t *typesetter) breakLine() {
-	t.lines = append(t.lines, t.line.String())
-	t.line.Reset()
-	t.used = 0
+func (w *chunkWrapper) endLine() {
+	w.lines = append(w.lines, w.line.String())
+	w.line.Reset()
+	w.used = 0
 }
 
-// chunk starts a labelled paragraph wherever the channel changes.
-func (t *typesetter) chunk(e probe.Event, level probe.GapSize, selected bool, mostCells int) {
-	if e.Kind != t.kind && (t.kind != "" || e.Kind != probe.KindAnswer) {
-		if t.used > 0 {
-			t.breakLine()
-		}
-		t.lines = append(t.lines, theme.Faint.Paint("── "+e.Kind))
-	}
-	t.kind = e.Kind
-	ink, edge := [...]theme.Ink{theme.Plain, theme.Warn, theme.Bad}[level], [...]theme.Ink{theme.Faint, theme.Warn, theme.Bad}[level].Paint(boundaries[level])
-	if level == 0 && e.Kind == probe.KindReasoning {
+func (w *chunkWrapper) addChunk(event probe.Event, gap probe.GapSize, selected bool) {
+	w.labelKind(event.Kind)
+	ink, mark := gapInk(gap, theme.Plain), boundary(gap)
+	switch {
+	case selected:
+		ink, mark = theme.Selected, layout.Pointer(true)
+	case gap == probe.UsualGap && event.Kind == probe.KindReasoning:
 		ink = theme.Reasoning
 	}
-	if selected {
-		ink, edge = theme.Selected, theme.Strong.Paint("▸")
-	}
-	for n, paragraph := range strings.Split(theme.SafeLines(clip(e.Text, mostCells/4)), "\n") {
-		if n > 0 {
-			t.breakLine()
+	// A chunk is wrapped at every frame, so a huge one shows only about its first two pages of plain text.
+	text := theme.SafeLines(limitForCells(event.Text, w.pageCells/4))
+	for i, paragraph := range strings.Split(text, "\n") {
+		if i == 0 {
+			w.addBoundary(mark, paragraph)
+		} else {
+			w.endLine()
 		}
 		for word := range strings.SplitAfterSeq(paragraph, " ") {
-			if edge != "" && t.used+1+min(layout.Width(paragraph), t.width/4) > t.width {
-				t.breakLine()
-			}
-			if edge != "" {
-				t.line.WriteString(edge)
-				t.used, edge = t.used+1, ""
-			}
-			t.word(word, ink)
+			w.addWord(word, ink)
 		}
 	}
 }
 
-func (t *typesetter) word(word string, ink theme.Ink) {
-	if size := layout.Width(word); t.used+size > t.width && size < t.width/2 {
-		t.breakLine()
+// labelKind starts a labelled paragraph wherever the kind of chunk changes. A reply that starts with its answer needs
+// no label there.
+func (w *chunkWrapper) labelKind(kind string) {
+	if kind != w.kind && (w.kind != "" || kind != probe.KindAnswer) {
+		if w.used > 0 {
+			w.endLine()
+		}
+		w.lines = append(w.lines, theme.Faint.Paint(layout.Cut("── "+kind, w.width)))
+	}
+	w.kind = kind
+}
+
+// addBoundary keeps the mark on one line with its text, or with the start of a long one.
+func (w *chunkWrapper) addBoundary(mark, text string) {
+	if w.used+1+min(layout.Width(text), w.width/4) > w.width {
+		w.endLine()
+	}
+	w.line.WriteString(mark)
+	w.used++
+}
+
+// addWord moves a short word that does not fit to the next line, and breaks a long one, such as a run of CJK text.
+func (w *chunkWrapper) addWord(word string, ink theme.Ink) {
+	if size := layout.Width(word); w.used+size > w.width && size < w.width/2 {
+		w.endLine()
 	}
 	for word != "" {
-		part := ansi.Truncate(word, t.width-t.used, "")
-		t.line.WriteString(ink.Paint(part))
-		if t.used, word = t.used+layout.Width(part), word[len(part):]; part == "" && t.used == 0 {
-			return // wider than a whole line
-		} else if word != "" {
-			t.breakLine()
+		part := ansi.Truncate(word, w.width-w.used, "")
+		if part == "" && w.used == 0 {
+			return // one character is wider than a whole line
+		}
+		w.line.WriteString(ink.Paint(part))
+		w.used += layout.Width(part)
+		if word = word[len(part):]; word != "" {
+			w.endLine()
 		}
 	}
 }

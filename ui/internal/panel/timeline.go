@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -10,171 +9,151 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
-	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
 
-// gutter is the width of the names to the left of a time axis.
-const gutter = 10
+// TimelineFixedRows counts a timeline's title, its two lanes and its axis. Any further rows go to the chart of gaps.
+const TimelineFixedRows = 4
 
-// An axis maps a window of time onto columns.
-type axis struct {
-	from, to time.Duration
-	columns  int
+// trackNameWidth is the width of the names to the left of the lanes and the chart of gaps.
+const trackNameWidth = 10
+
+// Timeline is the panel with the chunks in two lanes, and their gaps below on the same axis. It takes the whole height.
+// The lanes are drawn here because ntcharts has nothing that shows kinds of event by their glyphs.
+func (s Scene) Timeline(width, height int) []string {
+	const minColumns = 8
+	if height < TimelineFixedRows || width < trackNameWidth+minColumns {
+		return nil
+	}
+	legend := theme.Answer.Paint("│") + " token  "
+	legend += theme.Multi.Paint("█") + " multi-token  "
+	legend += theme.Reasoning.Paint("○") + " empty reasoning"
+	return append([]string{layout.Rule("Timeline", legend, width)}, s.tracks(width, height-TimelineFixedRows)...)
 }
 
-func newAxis(from, to time.Duration, columns int) axis {
-	return axis{from, max(to, from+time.Microsecond), max(columns, 1)}
+// tracks is the timeline without its title: the lanes of reasoning and of the answer, the gaps, and the axis.
+func (s Scene) tracks(width, gapRows int) []string {
+	axis := newTimeAxis(s.From, s.To, width-trackNameWidth)
+	reasoning, answer := newStrip(axis.columns), newStrip(axis.columns)
+	gaps := slices.Repeat([]float64{index.NoGap}, axis.columns) // the longest in each column, in milliseconds
+	shown, playhead := s.Shown(), axis.column(s.Now)
+
+	from := s.ArrivedBy(axis.from - 1)
+	for column := range min(axis.columns, playhead+1) {
+		to := max(from, min(shown, s.ArrivedBy(axis.lastMoment(column))))
+		events := s.Summarise(from, to)
+		markReasoning(reasoning, column, events)
+		markAnswer(answer, column, events, to <= s.FirstOutput())
+		gaps[column] = float64(events.LongestGap)
+		from = to
+	}
+
+	last, hasOutput := s.LastOutputBy(s.Now)
+	if hasOutput && s.expectsOutput() && s.Report.Timed() && playhead >= 0 && playhead < axis.columns {
+		gaps[playhead] = max(gaps[playhead], units.Ms(s.Now-last)) // the gap that is still growing
+	}
+	if ending := s.Report.Ending.Kind; !s.isRunning() && ending != probe.Complete && ending != probe.UnknownEnding {
+		answer.set(playhead, '✗', theme.Bad)
+	}
+
+	lanes := []string{track(theme.Reasoning, "reasoning", reasoning), track(theme.Answer, "answer", answer)}
+	return append(append(lanes, s.gapChart(gaps, gapRows)...), track(theme.Plain, "", s.markedAxis(axis)))
 }
 
-// column is outside the axis for a moment outside the window.
-func (a axis) column(at time.Duration) int {
-	if at == a.to {
-		return a.columns - 1
-	}
-	return int(math.Floor(float64(at-a.from) / float64(a.to-a.from) * float64(a.columns)))
+func track(ink theme.Ink, name string, cells strip) string {
+	return ink.Paint(layout.Fit(name, trackNameWidth)) + cells.String()
 }
 
-// last is the last moment of a column.
-func (a axis) last(column int) time.Duration {
-	if column == a.columns-1 {
-		return a.to
-	}
-	return a.from + time.Duration(math.Ceil(float64(a.to-a.from)*float64(column+1)/float64(a.columns))) - 1
-}
-
-// ticks labels round moments wherever there is room.
-func (a axis) ticks(into strip, timed bool) {
-	const columnsApart = 12
-	step := scale.RoundStep(units.Ms(a.to-a.from) * columnsApart / float64(a.columns))
-	if !timed {
-		step = max(step, 1)
-	}
-	for n := math.Ceil(units.Ms(a.from) / step); n*step <= units.Ms(a.to); n++ {
-		text := format.Compact(n*step) + " ms"
-		if !timed {
-			text = "#" + format.Compact(n*step)
-		} else if a.to >= time.Second {
-			text = format.Compact(n*step/1000) + " s"
-		}
-		into.tick(a.column(units.FromMs(n*step)), text)
-	}
-}
-
-// Timeline draws the chunks in two lanes, and their gaps below on the same axis.
-// It takes gapRows and four more lines.
-func Timeline(s Scene, width, gapRows int) []string {
-	legend := theme.Answer.Paint("│") + " token  " + theme.Multi.Paint("█") + " multi-token  " + theme.Reasoning.Paint("○") + " empty reasoning"
-	return append([]string{layout.Rule("Timeline", legend, width)}, tracks(s, width, gapRows)...)
-}
-
-func tracks(s Scene, width, gapRows int) []string {
-	a := newAxis(s.From, s.To, width-gutter)
-	reasoning, answer := newStrip(a.columns), newStrip(a.columns)
-	gaps := slices.Repeat([]float64{index.NoGap}, a.columns)
-	shown := s.Shown()
-	for column, from := 0, s.ArrivedBy(a.from-1); column < a.columns && column <= a.column(s.Now); column++ {
-		to := max(from, min(shown, s.ArrivedBy(a.last(column))))
-		sum := s.Summarise(from, to)
-		drawMark(reasoning, answer, column, sum.Classes, to <= s.FirstOutput())
-		gaps[column], from = float64(sum.LongestGap), to
-	}
-	if last, spoke := s.LastOutputBy(s.Now); spoke && s.running() && s.Report.Timed() && s.Figures.Ending.Finish == "" {
-		if column := a.column(s.Now); column >= 0 && column < a.columns { // the gap that is still growing
-			gaps[column] = max(gaps[column], units.Ms(s.Now-last))
-		}
-	}
-	if kind := s.Report.Ending.Kind; !s.running() && kind != probe.Complete && kind != probe.UnknownEnding {
-		answer.set(a.column(s.Now), '✗', theme.Bad)
-	}
-	lines := []string{theme.Reasoning.Paint(layout.Fit("reasoning", gutter)) + reasoning.String(), theme.Answer.Paint(layout.Fit("answer", gutter)) + answer.String()}
-	lines = append(lines, gapSparkline(s, gaps, gapRows)...)
-	return append(lines, layout.Repeat(" ", gutter)+timeAxis(s, a).String())
-}
-
-func drawMark(reasoning, answer strip, column int, traits index.Class, waiting bool) {
+// markReasoning draws the most notable of the events that share a column.
+func markReasoning(lane strip, column int, events index.Summary) {
 	switch {
-	case traits&index.MultiTokenReasoning != 0:
-		reasoning.set(column, '█', theme.Multi)
-	case traits&index.EmptyReasoning != 0:
-		reasoning.set(column, '○', theme.Reasoning)
-	case traits&index.Reasoning != 0:
-		reasoning.set(column, '│', theme.Reasoning)
+	case events.Has(index.MultiTokenReasoning):
+		lane.set(column, '█', theme.Multi)
+	case events.Has(index.EmptyReasoning):
+		lane.set(column, '○', theme.Reasoning)
+	case events.Has(index.Reasoning):
+		lane.set(column, '│', theme.Reasoning)
 	}
+}
+
+// markAnswer draws the most notable of the events that share a column, or a dot while the first token is awaited.
+func markAnswer(lane strip, column int, events index.Summary, waiting bool) {
 	switch {
-	case traits&index.Fault != 0:
-		answer.set(column, '✗', theme.Bad)
-	case traits&index.MultiTokenAnswer != 0:
-		answer.set(column, '█', theme.Multi)
-	case traits&index.Answer != 0:
-		answer.set(column, '│', theme.Answer)
-	case traits&index.Other != 0:
-		answer.set(column, '╷', theme.Faint)
+	case events.Has(index.Fault):
+		lane.set(column, '✗', theme.Bad)
+	case events.Has(index.MultiTokenAnswer):
+		lane.set(column, '█', theme.Multi)
+	case events.Has(index.Answer):
+		lane.set(column, '│', theme.Answer)
+	case events.Has(index.Other):
+		lane.set(column, '╷', theme.Faint)
 	case waiting:
-		answer.set(column, '·', theme.Faint)
+		lane.set(column, '·', theme.Faint)
 	}
 }
 
-var gapInks = [...]theme.Ink{theme.Good, theme.Warn, theme.Bad}
-
-func gapSparkline(s Scene, gaps []float64, rows int) []string {
+// gapChart draws a bar for each column's gap. A sparkline has one colour, so its cells are copied to give each bar the
+// colour of its size.
+func (s Scene) gapChart(gaps []float64, rows int) []string {
+	const minTop = 1e-3 // milliseconds; keeps a stream whose gaps are all zero from dividing by zero
 	if rows < 1 {
 		return nil
 	}
-	top := 0.0
+	longest := slices.Max(gaps)
+	top := max(scale.GapAxisTop(longest, s.Figures.Gaps), minTop)
+	lowestBar := top / float64(8*rows) // an eighth of a cell
+
+	chart := sparkline.New(len(gaps), rows, sparkline.WithNoAutoMaxValue(), sparkline.WithMaxValue(top))
 	for _, gap := range gaps {
-		top = max(top, gap)
-	}
-	// Headroom keeps an even stream from filling the whole height.
-	scale := max(top, 2.5*s.Figures.Gaps.P50, 1e-3)
-	chart := sparkline.New(len(gaps), rows, sparkline.WithNoAutoMaxValue(), sparkline.WithMaxValue(scale))
-	for _, gap := range gaps {
-		if gap >= 0 {
-			gap = max(gap, scale/float64(8*rows)) // any gap gets the lowest bar, so that it differs from none
+		if gap != index.NoGap {
+			gap = max(gap, lowestBar) // so that a short gap differs from none
 		}
 		chart.Push(gap)
 	}
 	chart.DrawColumnsOnly()
 
-	names := make([]string, rows)
-	if names[0] = "gaps"; top > 0 && rows > 1 {
-		names[1] = "≤" + units.Time(scale)
+	names := layout.Fill([]string{"gaps"}, rows)
+	if longest > 0 && rows > 1 {
+		names[1] = "≤" + units.Time(top)
 	}
 	lines := make([]string, rows)
 	for row := range lines {
 		bars := newStrip(len(gaps))
 		for column, gap := range gaps {
 			if glyph := chart.Canvas.Cell(canvas.Point{X: column, Y: row}).Rune; glyph != 0 {
-				bars.set(column, glyph, gapInks[s.Report.GapSize(gap)])
+				bars.set(column, glyph, gapInk(s.Report.GapSize(gap), theme.Good))
 			}
 		}
-		lines[row] = theme.Faint.Paint(layout.Fit(names[row], gutter)) + bars.String()
+		lines[row] = track(theme.Faint, names[row], bars)
 	}
 	return lines
 }
 
-// timeAxis marks the selection, each problem and the first token, and then round times around them.
-func timeAxis(s Scene, a axis) strip {
-	line := newStrip(a.columns)
-	inView := func(at time.Duration) bool { return at >= a.from && at <= min(a.to, s.Now) }
+// markedAxis marks each problem, the selected event and the first token, and then round times in the room that is left.
+func (s Scene) markedAxis(axis timeAxis) strip {
+	const ttftLabel = "└TTFT"
+	line := newStrip(axis.columns)
+	inView := func(at time.Duration) bool { return at >= axis.from && at <= min(axis.to, s.Now) }
 	for _, finding := range s.Figures.Findings {
 		for _, moment := range finding.Moments {
 			if at := units.FromMs(moment); finding.IsProblem() && inView(at) {
-				line.set(a.column(at), '!', theme.Bad)
+				line.set(axis.column(at), '!', theme.Bad)
 			}
 		}
 	}
 	if s.Selected >= 0 && s.Focus() >= 0 {
-		line.set(a.column(s.At(s.Focus())), '▲', theme.Strong)
+		line.set(axis.column(s.At(s.Focus())), '▲', theme.Strong)
 	}
-	if ttft := s.Figures.Metrics.TTFT; ttft.Known && inView(units.FromMs(ttft.Value)) {
-		if column := a.column(units.FromMs(ttft.Value)); column+layout.Width("└TTFT") < a.columns {
-			line.label(column, "└TTFT", theme.Plain)
+	ttft := s.Figures.Metrics.TTFT
+	if at := units.FromMs(ttft.Value); ttft.Known && inView(at) {
+		// Near the end of the axis the label would be moved, and would then point at the wrong moment.
+		if column := axis.column(at); column+layout.Width(ttftLabel) < axis.columns {
+			line.label(column, ttftLabel, theme.Plain)
 		}
 	}
-	a.ticks(line, s.Report.Timed())
+	axis.drawTicks(line, s.Report.Timed())
 	return line
 }

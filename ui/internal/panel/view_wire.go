@@ -1,11 +1,9 @@
 package panel
 
 import (
-	"cmp"
 	"encoding/hex"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"sort"
 	"strconv"
@@ -13,91 +11,108 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"tokbeat/probe"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
-var phaseLooks = map[string]struct {
-	glyph string
-	ink   theme.Ink
-}{
-	"DNS": {"▒", theme.Decode}, "connect": {"█", theme.Decode}, "TLS": {"▓", theme.Answer},
-	"model load": {"▚", theme.Reasoning}, "queue": {"▄", theme.Warn}, "prefill": {"▀", theme.Good}, "unexplained": {"░", theme.Faint},
+// WireView is the phases of the wait, the connection, the headers beside the reads, and the selected event's bytes.
+func WireView(s Scene, width, height int) *layout.Frame {
+	const readsWidth, widthForHeaders = 38, 72
+	frame := layout.NewFrame(width, height)
+	frame.Margin = 1
+	frame.Add("wait", s.waitBar)
+	frame.Add("connection", s.connection)
+
+	var columns []layout.Column
+	if frame.FreeWidth() >= widthForHeaders {
+		headersWidth := frame.FreeWidth() - readsWidth - layout.ColumnGap
+		columns = append(columns, layout.Column{Name: "headers", Width: headersWidth, Draw: s.headers})
+	}
+	columns = append(columns, layout.Column{Name: "reads", Draw: s.readList})
+	frame.AddRow(frame.FreeRows()*3/5, columns...)
+	frame.Add("event", s.eventBytes)
+	return frame
 }
 
-// WaitBar draws TTFT as one bar of its parts, with a legend that names the server's.
-func WaitBar(r *probe.Report, width int) []string {
-	heading := layout.Rule("Wait for the first token", format.OrReason(r.Metrics.TTFT, format.Time), width)
-	total := 0.0
-	for _, phase := range r.Wait {
-		total += phase.Ms
+func (s Scene) connection(width, height int) []string {
+	r := s.Figures
+	lines := []string{labelled("route  ", format.Route(r))}
+	if len(r.Hops) > 0 {
+		lines = append(lines, labelled("hops   ", format.Hops(r)))
 	}
-	lines, passed, drawn := []string{heading, "", ""}, 0.0, 0
-	for _, phase := range r.Wait {
-		look := phaseLooks[phase.Name]
-		passed += phase.Ms
-		upTo := int(math.Round(passed / total * float64(width)))
-		lines[1], drawn = lines[1]+look.ink.Paint(layout.Repeat(look.glyph, upTo-drawn)), upTo
-		entry := look.ink.Paint(look.glyph) + " " + map[string]string{"server": "server's "}[phase.Clock] + phase.Name + " " + units.Time(phase.Ms) + "  "
-		if last := len(lines) - 1; layout.Width(lines[last])+layout.Width(entry) <= width+2 {
-			lines[last] += entry
-		} else {
-			lines = append(lines, entry)
-		}
-	}
-	return lines
+	times := format.List(
+		"headers "+format.Time(r.Metrics.Headers),
+		"first event "+format.Time(r.Metrics.FirstEvent),
+		"first answer "+format.Time(r.Metrics.FirstAnswer),
+	)
+	lines = append(lines, labelled("clock  ", format.Clock(r)), labelled("times  ", times))
+	return layout.Abridge(lines, width, height)
 }
 
-func headers(r *probe.Report, width, height int) []string {
-	lines := []string{layout.Rule("Headers", "", width)}
+// headers lists those of the response and then those of the request, with the arrows that curl uses.
+func (s Scene) headers(width, height int) []string {
+	lines := []string{heading("Headers", "", width)}
+	safe := func(text string) string { return theme.Safe(limitForCells(text, width)) }
 	list := func(arrow string, fields map[string]string) {
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			lines = append(lines, theme.Faint.Paint(arrow+theme.Safe(clip(name, width))+": ")+theme.Safe(clip(fields[name], width)))
+			lines = append(lines, labelled(arrow+safe(name)+": ", safe(fields[name])))
 		}
 	}
-	list("< ", cmp.Or(r.Trace.Response, &probe.Response{}).Headers)
-	list("> ", r.Trace.Header.Request.Headers)
-	if len(lines) > height && height > 1 {
-		lines = append(lines[:height-1], theme.Faint.Paint(fmt.Sprintf("  and %d more", len(lines)-height+1)))
+	trace := s.Figures.Trace
+	if trace.Response != nil {
+		list("< ", trace.Response.Headers)
 	}
-	return layout.Fill(lines, height)
+	list("> ", trace.Header.Request.Headers)
+	if kept := height - 1; len(lines) > height && kept > 0 {
+		lines = append(lines[:kept], theme.Faint.Paint(fmt.Sprintf("  and %d more", len(lines)-kept)))
+	}
+	return layout.CutLines(layout.Fill(lines, height), width)
 }
 
-func reads(s Scene, width, height int) []string {
-	all := s.Report.Trace.Reads
-	count := sort.Search(len(all), func(i int) bool { return all[i].At > s.Now })
-	focus := count - 1
+// readList lists the reads around the one that completed the focused event. Its columns are fixed, like chunkList's.
+func (s Scene) readList(width, height int) []string {
+	reads := s.Report.Trace.Reads
+	shown := sort.Search(len(reads), func(i int) bool { return reads[i].At > s.Now })
+	focus := shown - 1
 	if s.Focus() >= 0 {
 		focus = s.Report.Event(s.Focus()).Read - 1
 	}
-	row := func(pointer, number, at, size, events string) string {
-		return pointer + layout.AlignRight(number, 6) + layout.AlignRight(at, 10) + layout.AlignRight(size, 9) + layout.AlignRight(events, 9)
+	eventsInFirst := func(reads int) int {
+		return sort.Search(s.Len(), func(i int) bool { return s.Report.Event(i).Read > reads })
 	}
-	lines := []string{layout.Rule("Reads", theme.Faint.Paint(strconv.Itoa(count)), width), theme.Faint.Paint(row(" ", "#", "at", "size", "events"))}
-	eventsBefore := func(read int) int {
-		return sort.Search(s.Len(), func(i int) bool { return s.Report.Event(i).Read > read })
+	row := func(selected bool, number, at, size, events string) string {
+		return fmt.Sprintf("%s%6s%10s%9s%9s", layout.Pointer(selected), number, at, size, events)
 	}
-	for i := window(count, focus, height-2); i < count && len(lines) < height; i++ {
-		events := strconv.Itoa(eventsBefore(i+1) - eventsBefore(i))
-		lines = append(lines, row(layout.Pointer(i == focus), strconv.Itoa(i+1), s.moment(all[i].At), units.Bytes(all[i].Size()), events))
+
+	lines := []string{
+		heading("Reads", strconv.Itoa(shown), width),
+		theme.Faint.Paint(row(false, "#", "at", "size", "events")),
 	}
-	return lines
+	for i := firstVisible(shown, focus, height-listHeadingRows); i < shown && len(lines) < height; i++ {
+		size, events := units.Bytes(reads[i].Size()), strconv.Itoa(eventsInFirst(i+1)-eventsInFirst(i))
+		lines = append(lines, row(i == focus, strconv.Itoa(i+1), s.timestamp(reads[i].At), size, events))
+	}
+	return layout.CutLines(lines[:min(len(lines), height)], width)
 }
 
-func rawBytes(s Scene, width, height int) []string {
+// eventBytes shows the focused event as it came, with its framing.
+func (s Scene) eventBytes(width, height int) []string {
 	if s.Focus() < 0 {
-		return []string{layout.Rule("Event", "", width)}
+		return []string{heading("Event", "", width)}
 	}
 	event := s.Report.Event(s.Focus())
 	raw := s.Report.Raw(event)
-	heading := layout.Rule(fmt.Sprintf("Event %d", event.Seq), theme.Faint.Paint(format.List(append([]string{event.Kind, units.Bytes(len(raw))}, event.Labels()...)...)), width)
-	raw = raw[:min(len(raw), max(0, width*height))]
-	text := ansi.Hardwrap(theme.Safe(strings.ReplaceAll(raw, "\r", "␍")), max(width, 1), true)
-	if strings.HasPrefix(raw, "\x00") {
-		text = hex.Dump([]byte(raw))
+	facts := format.List(append([]string{event.Kind, units.Bytes(len(raw))}, event.Labels()...)...)
+	title := heading(fmt.Sprintf("Event %d", event.Seq), facts, width)
+
+	var text string
+	if event.IsBinary() {
+		text = hex.Dump([]byte(raw[:min(len(raw), width*height)]))
+	} else {
+		text = theme.Safe(strings.ReplaceAll(limitForCells(raw, width*height), "\r", "␍"))
+		text = ansi.Hardwrap(text, width, true)
 	}
-	return append([]string{heading}, strings.Split(text, "\n")...)
+	return layout.Abridge(append([]string{title}, strings.Split(text, "\n")...), width, height)
 }

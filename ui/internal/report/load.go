@@ -11,102 +11,132 @@ import (
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
-	"tokbeat/ui/internal/theme"
 )
 
-// Load is the text report of a load run.
+// Load is the report of a load run.
 func Load(result load.Result) string {
+	const curveRows = 13
 	plan := result.Plan
-	blocks := [][]string{append([]string{"tokbeat  load"}, facts(
-		[2]string{"url", plan.URL}, [2]string{"model", plan.Model}, [2]string{"note", plan.Note}, [2]string{"stopped", result.Stop})...)}
+	var about format.Facts
+	about.Add("url", plan.URL)
+	about.Add("model", plan.Model)
+	about.Add("note", plan.Note)
+	about.Add("stopped", result.Stop)
+
+	blocks := [][]string{titled("load", about)}
 	if len(plan.Steps) > 1 {
-		blocks = append(blocks, panel.SweepCurve(result, width, 13), panel.SweepTable(result))
+		blocks = append(blocks, panel.SweepCurve(result, width, curveRows), panel.SweepTable(result, layout.Table))
 	}
-	for _, run := range result.Runs {
-		blocks = append(blocks, loadStep(plan, run)...)
+	for _, step := range result.Runs {
+		overview := section(plan.Pattern(step.Step), "", stepOverview(step))
+		blocks = append(blocks, overview, clientFigures(step), distributions(step), serverCounters(step.Server))
 	}
-	return plain(append(blocks, method(result))...)
+	return joinBlocks(append(blocks, section("Method", "", method(plan)))...)
 }
 
-func loadStep(plan load.Plan, run load.StepResult) [][]string {
-	perSecond := func(f probe.Figure) string { return format.Number(f) + " req/s" }
-	n := run.Requests
-	client := facts(
-		[2]string{"requests", fmt.Sprintf("%d ok, %d failed; %d of the ok ones have no TPOT", n.OK, n.Failed, n.WithoutTPOT)},
-		[2]string{"output rate", format.OrReason(run.OutputRate, format.Rate)},
-		[2]string{"with input tokens", format.OrReason(run.TotalRate, format.Rate)},
-		[2]string{"request rate", format.OrReason(run.RequestRate, perSecond)},
-		[2]string{"goodput", format.OrReason(run.Goodput, perSecond)},
-		[2]string{"TPOT, mean of requests", format.OrReason(run.MeanTPOT, format.Time)},
-		[2]string{"TPOT, ΣG / Σ(N−1)", format.OrReason(run.PooledTPOT, format.Time)},
-		[2]string{"output counted by", format.Counts(run.CountSources)},
-		[2]string{"streams with findings", format.Counts(run.Findings)},
-	)
-	if n.Warmup > 0 {
-		client = append(client, fmt.Sprintf("Apart from these: %s, median TTFT %s.", units.Count(n.Warmup, "warm-up request"), format.Time(run.WarmupTTFT.Median())))
+func stepOverview(step load.StepResult) []string {
+	lines := panel.LoadScene{Step: step}.Cards(width, panel.CardsHeight)
+	for _, trouble := range panel.LoadTrouble(step) {
+		lines = append(lines, paragraph(trouble)...)
 	}
-	var trouble, leftOut []string
-	for _, line := range panel.LoadTrouble(run) {
-		trouble = append(trouble, layout.Wrap(theme.Plain, line, width)...)
+	return lines
+}
+
+func clientFigures(step load.StepResult) []string {
+	const outcomes = "%d ok, %d failed; %d of the ok ones have no TPOT"
+	requestRate := func(rate probe.Figure) string { return format.Number(rate) + " req/s" }
+	requests := step.Requests
+
+	var facts format.Facts
+	facts.Add("requests", fmt.Sprintf(outcomes, requests.OK, requests.Failed, requests.WithoutTPOT))
+	facts.Add("output rate", format.OrReason(step.OutputRate, format.Rate))
+	facts.Add("with input tokens", format.OrReason(step.TotalRate, format.Rate))
+	facts.Add("request rate", format.OrReason(step.RequestRate, requestRate))
+	facts.Add("goodput", format.OrReason(step.Goodput, requestRate))
+	facts.Add("TPOT, mean of requests", format.OrReason(step.MeanTPOT, format.Time))
+	facts.Add("TPOT, ΣG / Σ(N−1)", format.OrReason(step.PooledTPOT, format.Time))
+	facts.Add("output counted by", format.Counts(step.CountSources))
+	facts.Add("streams with findings", format.Counts(step.Findings))
+
+	lines := listFacts(facts)
+	if requests.Warmup > 0 {
+		warmups, wait := units.Count(requests.Warmup, "warm-up request"), format.Time(step.WarmupTTFT.Median())
+		lines = append(lines, fmt.Sprintf("Apart from these: %s, median TTFT %s.", warmups, wait))
 	}
-	columns := []panel.Column{
-		{Name: "TTFT, ms", Distribution: run.TTFT}, {Name: "first answer, ms", Distribution: run.FirstAnswer}, {Name: "E2E, ms", Distribution: run.E2E},
-		{Name: "TPOT, ms", Distribution: run.TPOT}, {Name: "gaps, ms", Distribution: run.Gaps}, {Name: "ITL, ms", Distribution: run.ITL},
-		{Name: "decode, tok/s", Distribution: run.DecodeRate, IsStreamRate: true},
-		{Name: "end-to-end, tok/s", Distribution: run.E2ERate, IsStreamRate: true},
-		{Name: "input tokens", Distribution: run.Input}, {Name: "cached tokens", Distribution: run.Cached}, {Name: "output tokens", Distribution: run.Output},
-		{Name: "server's TPOT, ms", Distribution: run.StreamTPOT},
-	}
-	for i, c := range columns {
-		if c.Estimated {
-			columns[i].Name = "~" + c.Name
+	return lines
+}
+
+// distributions is the table of a step's percentiles, with notes on what they leave out and how exact they are.
+func distributions(step load.StepResult) []string {
+	const sketched = "The largest distributions are sketched: their percentiles are within %g%%."
+	const streamRate = "tok/s"
+	var all []panel.Series
+	var leftOut []string
+	add := func(name, unit string, distribution probe.Distribution) {
+		label := format.EstimateMark(distribution.Estimated) + name
+		if unit != "" {
+			label += ", " + unit
 		}
-		if name, _, _ := strings.Cut(c.Name, ","); c.LeftOut > 0 {
-			leftOut = append(leftOut, fmt.Sprintf("%s %d", name, c.LeftOut))
+		all = append(all, panel.Series{Name: label, Distribution: distribution, IsStreamRate: unit == streamRate})
+		if distribution.LeftOut > 0 {
+			leftOut = append(leftOut, fmt.Sprintf("%s %d", name, distribution.LeftOut))
 		}
 	}
-	table := panel.Percentiles(columns...)
-	if leftOut != nil {
-		table = append(table, layout.Wrap(theme.Plain, "Left out as unknown: "+strings.Join(leftOut, ", ")+".", width)...)
+	add("TTFT", "ms", step.TTFT)
+	add("first answer", "ms", step.FirstAnswer)
+	add("E2E", "ms", step.E2E)
+	add("TPOT", "ms", step.TPOT)
+	add("gaps", "ms", step.Gaps)
+	add("ITL", "ms", step.ITL)
+	add("decode", streamRate, step.DecodeRate)
+	add("end-to-end", streamRate, step.E2ERate)
+	add("input tokens", "", step.Input)
+	add("cached tokens", "", step.Cached)
+	add("output tokens", "", step.Output)
+	add("server's TPOT", "ms", step.StreamTPOT)
+
+	var notes []string
+	if len(leftOut) > 0 {
+		notes = paragraph("Left out as unknown: " + strings.Join(leftOut, ", ") + ".")
 	}
-	if run.PercentileError > 0 {
-		table = append(table, fmt.Sprintf("The largest distributions are sketched: their percentiles are within %g%%.", 100*run.PercentileError))
+	if step.PercentileError > 0 {
+		notes = append(notes, fmt.Sprintf(sketched, 100*step.PercentileError))
 	}
-	return [][]string{
-		slices.Concat([]string{layout.Rule(plan.Pattern(run.Step), "", width)}, panel.LoadCards(run, probe.Figure{}, 0, width), trouble),
-		client, table, serverCounters(run.Server),
-	}
+	return slices.Concat(panel.Percentiles(all...), notes)
 }
 
-func serverCounters(s load.ServerFigures) []string {
-	if !s.OutputTokens.Known && !s.TTFT.Known && !s.TPOT.Known {
-		return layout.Wrap(theme.Plain, "The server's own counters are unknown: "+s.OutputTokens.Reason+".", width)
+func serverCounters(server load.ServerFigures) []string {
+	if !server.OutputTokens.Known && !server.TTFT.Known && !server.TPOT.Known {
+		return paragraph("The server's own counters are unknown: " + server.OutputTokens.Reason + ".")
 	}
-	return facts(
-		[2]string{"server's counters", "over the same window"},
-		[2]string{"  output tokens", format.OrReason(s.OutputTokens, format.Count)}, [2]string{"  output rate", format.OrReason(s.OutputRate, format.Rate)},
-		[2]string{"  mean TTFT", format.OrReason(s.TTFT, format.Time)}, [2]string{"  mean TPOT", format.OrReason(s.TPOT, format.Time)},
-	)
+	var facts format.Facts
+	facts.Add("server's counters", "over the same window")
+	facts.Add("  output tokens", format.OrReason(server.OutputTokens, format.Count))
+	facts.Add("  output rate", format.OrReason(server.OutputRate, format.Rate))
+	facts.Add("  mean TTFT", format.OrReason(server.TTFT, format.Time))
+	facts.Add("  mean TPOT", format.OrReason(server.TPOT, format.Time))
+	return listFacts(facts)
 }
 
-func method(result load.Result) []string {
-	plan := result.Plan
-	var limits []string
+func method(plan load.Plan) []string {
+	const clocks = "at the client, from when a request was sent (or was due, at an arrival rate) " +
+		"to its last output event"
+	var stepLimits []string
 	if plan.Requests > 0 {
-		limits = append(limits, units.Count(plan.Requests, "request"))
+		stepLimits = append(stepLimits, units.Count(plan.Requests, "request"))
 	}
 	if plan.Seconds > 0 {
-		limits = append(limits, fmt.Sprintf("%g s of sending", plan.Seconds))
+		stepLimits = append(stepLimits, fmt.Sprintf("%g s of sending", plan.Seconds))
 	}
-	return append([]string{layout.Rule("Method", "", width)}, facts(
-		[2]string{"each step", strings.Join(limits, " or ") + ", on open connections where the server keeps them"},
-		[2]string{"warm-up", units.Count(plan.Warmup, "request") + " before the first step, outside every figure"},
-		[2]string{"prompts", plan.Prompts},
-		[2]string{"replies", fmt.Sprintf("at most %d tokens, unless a prompt sets its own limit", plan.MaxTokens)},
-		[2]string{"clocks", "at the client, from when a request was sent (or was due, at an arrival rate) to its last output event"},
-		[2]string{"window", "from the first measured request to the end of the last"},
-		[2]string{"tokens", "the output of successful requests, reasoning included"},
-		[2]string{"success", "a stream that ends with a finish reason or terminator, and no error"},
-		[2]string{"limits", plan.SLO},
-	)...)
+	var facts format.Facts
+	facts.Add("each step", strings.Join(stepLimits, " or ")+", on open connections where the server keeps them")
+	facts.Add("warm-up", units.Count(plan.Warmup, "request")+" before the first step, outside every figure")
+	facts.Add("prompts", plan.Prompts)
+	facts.Add("replies", fmt.Sprintf("at most %d tokens, unless a prompt sets its own limit", plan.MaxTokens))
+	facts.Add("clocks", clocks)
+	facts.Add("window", "from the first measured request to the end of the last")
+	facts.Add("tokens", "the output of successful requests, reasoning included")
+	facts.Add("success", "a stream that ends with a finish reason or terminator, and no error")
+	facts.Add("limits", plan.SLO)
+	return listFacts(facts)
 }

@@ -61,7 +61,8 @@ func sampleRange(distributions []probe.Distribution) (low, high float64) {
 func roundNumbers(low, high float64, factors []float64) (numbers []float64) {
 	for exponent := math.Floor(math.Log10(low)); exponent <= math.Log10(high); exponent++ {
 		for _, factor := range factors {
-			number, _ := strconv.ParseFloat(format.Compact(factor*math.Pow(10, exponent)), 64) // the label's exact value
+			label := format.Compact(factor * math.Pow(10, exponent))
+			number, _ := strconv.ParseFloat(label, 64) // exactly what the label says, which the product may not be
 			if number > low && number <= high {
 				numbers = append(numbers, number)
 			}

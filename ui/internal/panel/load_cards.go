@@ -1,0 +1,75 @@
+package panel
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"tokbeat/probe/load"
+	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
+	"tokbeat/ui/internal/theme"
+)
+
+// Cards is the panel that sets the whole server's rate beside what each user gets.
+func (s LoadScene) Cards(width, height int) []string {
+	total, user, requests := s.totalCard(), s.userCard(), s.requestsCard()
+	if width < widthForCards || height < CardsHeight {
+		lines := []string{labelled("all users  ", total.Lines[0]), user.Lines[0], requests.Lines[0]}
+		return layout.CutLines(layout.Indent(" ", lines[:min(len(lines), height)]), width)
+	}
+	return layout.BoxRow(width, total, user, requests)
+}
+
+func (s LoadScene) totalCard() layout.Box {
+	formula := fmt.Sprintf("%s / %s s", format.Count(s.Step.OutputTotal), units.Number(s.Step.Window))
+	if s.Step.Window == 0 {
+		formula = theme.Faint.Paint("none has ended yet")
+	}
+	rate := emphasise(theme.Good, format.Number(s.Step.OutputRate)+" tok/s")
+	lines := []string{rate, theme.Faint.Paint("Σ tokens / window"), formula}
+	card := layout.Box{Ink: theme.Good, Title: "All users together", Lines: lines, Weight: 25}
+	if s.InFlight > 0 {
+		card.Remark = labelled("now ", format.Count(load.TokensInLastSecond(s.Requests, s.Now))+" tok/s")
+	}
+	return card
+}
+
+func (s LoadScene) userCard() layout.Box {
+	return layout.Box{Ink: theme.Decode, Title: "Each user, median", Weight: 29, Lines: []string{
+		labelled("decode     ", emphasise(theme.Decode, format.Rate(s.Step.DecodeRate.Median()))),
+		labelled("end-to-end ", theme.EndToEnd.Paint(format.Rate(s.Step.E2ERate.Median()))),
+		labelled("TTFT       ", format.Time(s.Step.TTFT.Median())),
+	}}
+}
+
+func (s LoadScene) requestsCard() layout.Box {
+	counts := s.Step.Requests
+	failed := strconv.Itoa(counts.Failed) + " failed"
+	if counts.Failed > 0 {
+		failed = theme.Bad.Paint(failed)
+	}
+	return layout.Box{Ink: theme.Strong, Title: "Requests", Weight: 26, Lines: []string{
+		fmt.Sprintf("%d ok  %s", counts.OK, failed),
+		labelled("in flight ", strconv.Itoa(s.InFlight)),
+		labelled("goodput   ", format.Number(s.Step.Goodput)+" req/s"),
+	}}
+}
+
+// LoadTrouble lists a step's failures by cause, the streams that were not smooth, and the warnings.
+// The lines may hold a server's text, and are not yet safe for a terminal.
+func LoadTrouble(step load.StepResult) (lines []string) {
+	for _, failure := range step.Failures {
+		example := strings.TrimLeft(strings.TrimPrefix(failure.Example, failure.Cause), "; ") // it may repeat the cause
+		lines = append(lines, fmt.Sprintf("✗ %d × %s: %s", failure.Count, failure.Cause, example))
+	}
+	streams := units.Count(step.Requests.OK+step.Requests.Failed, "stream")
+	for _, id := range step.FlowProblems() {
+		lines = append(lines, fmt.Sprintf("✗ %s in %d of %s", id, step.Findings[id], streams))
+	}
+	for _, text := range step.Warnings {
+		lines = append(lines, "! "+text)
+	}
+	return lines
+}

@@ -1,0 +1,49 @@
+package panel
+
+import (
+	"tokbeat/probe"
+	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/layout"
+	"tokbeat/ui/internal/theme"
+)
+
+// labelled puts a faint label before a value. The label brings its own spacing.
+func labelled(label, value string) string { return theme.Faint.Paint(label) + value }
+
+// heading is a rule whose remark is faint.
+func heading(title, remark string, width int) string {
+	return layout.Rule(title, theme.Faint.Paint(remark), width)
+}
+
+// warning wraps a text after an exclamation mark.
+func warning(ink theme.Ink, text string, width int) []string {
+	return layout.Hang(theme.Warn.Paint("! "), ink, text, width)
+}
+
+// appendIfFits adds a second part to a line only if all of it fits, since part of a number would mislead.
+func appendIfFits(line, more string, width int) string {
+	if layout.Width(line+more) > width {
+		return layout.Cut(line, width)
+	}
+	return line + more
+}
+
+// limitForCells shortens a text of which only so many cells will show, so that a huge one does not slow the frame.
+func limitForCells(text string, cells int) string {
+	const maxBytesPerCell = 8
+	return format.Shorten(text, max(cells, 0)*maxBytesPerCell)
+}
+
+// firstVisible is the first row to show of a list that scrolls, so that the focused row is near the middle.
+func firstVisible(count, focus, height int) int { return max(0, min(focus-height/2, count-height)) }
+
+// gapInk is the colour of a gap's size. usual is for one that does not stand out.
+func gapInk(size probe.GapSize, usual theme.Ink) theme.Ink {
+	switch size {
+	case probe.SlowGap:
+		return theme.Warn
+	case probe.LongGap:
+		return theme.Bad
+	}
+	return usual
+}
