@@ -1,15 +1,15 @@
-// Package theme has the colours, and makes other people's text safe for a terminal.
+// Package theme has the colours, and makes text from a server or a file safe for a terminal.
 package theme
 
 import (
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/charmbracelet/lipgloss"
 )
 
-// An Ink is what a piece of text means. Colour never carries a meaning alone.
+// An Ink is a style that is named for what its text means. Wherever one is used, a glyph or a word says the same, so
+// that the screen can be read without colour.
 type Ink uint8
 
 // The inks.
@@ -20,14 +20,14 @@ const (
 	Brand
 	Answer
 	Reasoning
-	Multi
+	Multi // a chunk of several tokens
 	Decode
 	EndToEnd
 	Good
 	Warn
 	Bad
 	Selected
-	inks
+	inkCount
 )
 
 // Style returns an ink's style. Every colour is of middling brightness, so one
@@ -63,10 +63,13 @@ func (i Ink) Style() lipgloss.Style {
 	return lipgloss.NewStyle()
 }
 
-// codes asks lipgloss once for what goes around each ink's text, since a frame paints hundreds of pieces.
-var codes = sync.OnceValue(func() (all [inks][2]string) {
-	for ink := range inks {
-		all[ink][0], all[ink][1], _ = strings.Cut(ink.Style().Render("x"), "x")
+// escapes are the sequences that go before and after an ink's text.
+type escapes struct{ start, end string }
+
+// inkEscapes has lipgloss render each ink only once, because Render is too slow for the hundreds of texts in a frame.
+var inkEscapes = sync.OnceValue(func() (all [inkCount]escapes) {
+	for ink := range inkCount {
+		all[ink].start, all[ink].end, _ = strings.Cut(ink.Style().Render("x"), "x")
 	}
 	return all
 })
@@ -76,32 +79,6 @@ func (i Ink) Paint(text string) string {
 	if text == "" {
 		return ""
 	}
-	around := codes()[i]
-	return around[0] + text + around[1]
-}
-
-// Safe replaces whatever a terminal would act on, line breaks included, with visible marks.
-func Safe(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n':
-			return '↵'
-		case r == '\t':
-			return ' '
-		case r == '\x1b':
-			return '␛'
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r), r == '\u2028', r == '\u2029':
-			return '·'
-		}
-		return r
-	}, text)
-}
-
-// SafeLines is Safe for text whose line breaks are wanted.
-func SafeLines(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = Safe(line)
-	}
-	return strings.Join(lines, "\n")
+	around := inkEscapes()[i]
+	return around.start + text + around.end
 }
