@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"tokbeat/probe"
+	"tokbeat/probe/load"
+	"tokbeat/probe/study"
 	"tokbeat/ui/internal/layout"
 )
 
@@ -108,6 +111,39 @@ func TestEveryPanelOfAStreamFitsItsRectangle(t *testing.T) {
 			t.Run(name+"/"+state, func(t *testing.T) {
 				checkView(t, func(width, height int) *layout.Frame { return view(scene, width, height) })
 			})
+		}
+	}
+}
+
+func TestEveryPanelOfALoadRunFitsItsRectangle(t *testing.T) {
+	for state, scene := range everyLoadState(t) {
+		t.Run(state, func(t *testing.T) {
+			checkView(t, func(width, height int) *layout.Frame { return LoadView(scene, width, height) })
+		})
+	}
+}
+
+func TestEveryPanelOfASweepFitsItsRectangle(t *testing.T) {
+	awkward := sweep(30)
+	awkward.Plan.SLO = strings.Repeat(awkwardText, 6)
+	for state, result := range map[string]load.Result{"not begun": {}, "short": sweep(3), "awkward": awkward} {
+		t.Run(state, func(t *testing.T) {
+			checkView(t, func(width, height int) *layout.Frame { return SweepView(result, width, height) })
+		})
+	}
+}
+
+func TestAComparisonKeepsToItsWidth(t *testing.T) {
+	states, names := everyState(t), [2]string{strings.Repeat(awkwardText, 6), "b"}
+	pairs := [][2]string{{"complete", "server's times"}, {"awkward", "untimed"}, {"refused", "very slow"}}
+	for _, pair := range pairs {
+		a, b := states[pair[0]].Report, states[pair[1]].Report
+		comparison := study.Compare([]*probe.Report{a, a}, []*probe.Report{b})
+		for width := 1; width <= maxWidth; width++ {
+			lines := Comparison(comparison, names, width)
+			if fault := overflow(lines, width, len(lines)); fault != "" {
+				t.Fatalf("%q %s", pair, fault)
+			}
 		}
 	}
 }

@@ -2,12 +2,14 @@ package panel
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"tokbeat/fixtures"
 	"tokbeat/probe"
+	"tokbeat/probe/load"
 	"tokbeat/ui/internal/index"
 )
 
@@ -106,4 +108,65 @@ func everyState(t testing.TB) map[string]Scene {
 		"untimed":          sceneOf(untimed),
 		"bare times":       sceneOf(bareTimes),
 	}
+}
+
+// loadSceneAt is a replay of a load run that is paused at a moment.
+func loadSceneAt(t testing.TB, record load.Record, now time.Duration) LoadScene {
+	t.Helper()
+	playback, err := load.NewPlayback(record)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := playback.Advance(now); err != nil {
+		t.Fatal(err)
+	}
+	monitor := playback.Monitor
+	return LoadScene{
+		Step:     monitor.Result().Runs[0],
+		Requests: monitor.Streams().Entries(),
+		InFlight: monitor.InFlight(),
+		Now:      now,
+		Span:     10 * time.Second,
+	}
+}
+
+// loadRunOf is a run of one step whose requests are the traces, which are sent the same time apart.
+func loadRunOf(apart time.Duration, traces ...probe.Trace) load.Record {
+	plan := load.Plan{Steps: []load.Step{{Concurrency: len(traces)}}, Requests: len(traces)}
+	record := load.Record{Plan: plan, Streams: new(probe.Collection)}
+	for i, trace := range traces {
+		trace.Header.Started = time.Unix(0, 0).Add(time.Duration(i) * apart)
+		record.Streams.AddStored(probe.Entry{}, func() (probe.Trace, error) { return trace, nil })
+	}
+	return record
+}
+
+func everyLoadState(t testing.TB) map[string]LoadScene {
+	many := loadRunOf(ms, slices.Repeat([]probe.Trace{demo(t, "smooth")}, 60)...)
+	lastLane := loadSceneAt(t, many, time.Minute)
+	lastLane.Lane = 59
+	slow := tokensAt(time.Hour, time.Hour+11*time.Second, time.Hour+40*time.Second)
+	return map[string]LoadScene{
+		"not begun": {},
+		"running":   loadSceneAt(t, many, time.Second),
+		"last lane": lastLane,
+		"failed":    loadSceneAt(t, loadRunOf(ms, awkwardTrace(), demo(t, "cut")), 10*time.Second),
+		"very slow": loadSceneAt(t, loadRunOf(ms, slow, slow), 2*time.Hour),
+	}
+}
+
+// sweep is a run that doubles its load at each step, with the knee at the second and the SLO met at the first.
+func sweep(steps int) load.Result {
+	first, second := 0, 1
+	result := load.Result{Plan: load.Plan{SLO: "ttft<1s"}, Knee: &second, BestWithinSLO: &first}
+	for i := range steps {
+		step := load.Step{Concurrency: 1 << i}
+		result.Plan.Steps = append(result.Plan.Steps, step)
+		result.Runs = append(result.Runs, load.StepResult{
+			Step:       step,
+			OutputRate: probe.Known(float64(int64(50) << i)),
+			DecodeRate: probe.Summarise([]float64{60 / float64(i+1)}),
+		})
+	}
+	return result
 }
