@@ -24,6 +24,7 @@ const (
 
 	connected   = "*   Trying 127.0.0.1:80...\n* Connected to h (127.0.0.1) port 80 (#0)\n"
 	sentRequest = "> POST /v1 HTTP/1.1\r\n> Host: h\r\n> \r\n} [15 bytes data]\n"
+	requested   = connected + sentRequest
 	dataMark    = "{ [58 bytes data]\n"
 	keptOpen    = "* Connection #0 to host h left intact\n"
 	okHead      = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nX-Request-Id: r1\r\n\r\n"
@@ -70,10 +71,11 @@ func TestCurlsOutputReadsAlikeInAPipeAndInAFile(t *testing.T) {
 		whole       = `3 "a * b 12a * b 12" 200 r1 complete`
 		withoutHead = `3 "a * b 12a * b 12" 0 - complete`
 		refused     = `1 "" 429 r1 error HTTP 429 Too Many Requests: slow * down`
+		continued   = "< HTTP/1.1 100 Continue\r\n* Done waiting\n"
 		badGateway  = `1 "" 502 r1 error HTTP 502 Bad Gateway`
 		body        = event + event + doneLine
 		restOfBody  = eventEnd + event + doneLine
-		lastMeter   = oldMeter + "\n"
+		meteredBody = event + oldMeter + event + doneLine + oldMeter + "\n"
 		cut         = "transfer closed with outstanding read data remaining"
 		late        = "Operation timed out after 1200 milliseconds with 9 bytes received"
 		noServer    = "Failed to connect to h port 80 after 0 ms: Couldn't connect to server"
@@ -81,14 +83,18 @@ func TestCurlsOutputReadsAlikeInAPipeAndInAFile(t *testing.T) {
 		bullets     = "* Try later\n> a quote\n< less\n* Connection is busy\nHTTP/1.1 503 from upstream\nlast"
 		html        = "<html>\r\n< b >\r\n<script>x = {\"a\": 1}</script>\r\n</html>"
 	)
-	verbose := connected + sentRequest + verboseHead(okHead) + dataMark
+	const timedHeads = "10:41:56.003093 > POST / HTTP/1.1\r\n" +
+		"10:41:56.004645 [0-0] < HTTP/1.1 200 OK\r\n" +
+		"10:41:56.004780 < X-Request-Id: r1\r\n" +
+		"10:41:56.005276 < \r\n"
+	verbose := requested + verboseHead(okHead) + dataMark
 	oldSpinner, newSpinner := fmt.Sprintf("%-78s\r", "##-=#=-#"), fmt.Sprintf("\r%-79s", "#=#=#")
 	for name, c := range map[string]struct{ output, want string }{
 		"-sv":        {verbose + body + keptOpen, whole},
 		"-sv, cut":   {verbose + body, whole},
 		"-si":        {okHead + body, whole},
 		"-svi":       {verbose + okHead + body + keptOpen, whole},
-		"-v":         {meterHeading + oldMeter + verbose + event + oldMeter + event + doneLine + lastMeter + keptOpen, whole},
+		"-v":         {meterHeading + oldMeter + verbose + meteredBody + keptOpen, whole},
 		"new meter":  {meterHeading + idleMeter + event + newMeter + event + doneLine + newMeter + "\n", withoutHead},
 		"in a line":  {meterHeading + idleMeter + okHead + eventStart + newMeter + restOfBody, whole},
 		"-#":         {fullBar + okHead + eventStart + fullBar + restOfBody + fullBar + "\n", whole},
@@ -98,28 +104,26 @@ func TestCurlsOutputReadsAlikeInAPipeAndInAFile(t *testing.T) {
 		"TLS records": {verbose + tls + eventStart + tls + eventEnd + "* news\n" + eventStart + "* more\n" +
 			eventEnd + doneLine, whole},
 		"a mark in a line": {verbose + eventStart + dataMark + restOfBody, whole},
-		"-vi, line by line": {connected + sentRequest + "< HTTP/2 200 \r\nHTTP/2 200 \r\n< x-request-id: r1\r\n" +
+		"-vi, line by line": {requested + "< HTTP/2 200 \r\nHTTP/2 200 \r\n< x-request-id: r1\r\n" +
 			"x-request-id: r1\r\n< \r\n\r\n" + body, whole},
-		"--trace-time": {"10:41:56.003093 > POST / HTTP/1.1\r\n10:41:56.004645 [0-0] < HTTP/1.1 200 OK\r\n" +
-			"10:41:56.004780 < X-Request-Id: r1\r\n10:41:56.005276 < \r\n" + body + "10:41:56.024199 " + keptOpen, whole},
-		"-vL": {connected + sentRequest + verboseHead(movedHead) + "* Ignoring the response-body\n{ [6 bytes data]\n" + keptOpen +
+		"--trace-time": {timedHeads + body + "10:41:56.024199 " + keptOpen, whole},
+		"-vL": {requested + verboseHead(movedHead) + "* Ignoring the response-body\n{ [6 bytes data]\n" + keptOpen +
 			"* Issue another request to this URL: 'http://h/v2'\n" + verbose + movedHead + okHead + body, whole},
-		"-iL": {meterHeading + oldMeter + "\n" + oldMeter + movedHead + okHead + body, whole},
-		"-v, 100 Continue": {connected + sentRequest + "< HTTP/1.1 100 Continue\r\n* Done waiting\n" + verboseHead(okHead) + body,
-			whole},
-		"-i, a proxy": {tunnel + "HTTP/1.1 100 Continue\r\n\r\n" + okHead + body, whole},
+		"-iL":              {meterHeading + oldMeter + "\n" + oldMeter + movedHead + okHead + body, whole},
+		"-v, 100 Continue": {requested + continued + verboseHead(okHead) + body, whole},
+		"-i, a proxy":      {tunnel + "HTTP/1.1 100 Continue\r\n\r\n" + okHead + body, whole},
 		"-v, a proxy": {connected + "> CONNECT h:443 HTTP/1.1\r\n> \r\n< HTTP/1.1 200 OK\r\n< \r\n{ [5 bytes data]\n" +
 			"* Server certificate:\n" + verbose + body, whole},
 		"after the command": {"$ curl -v h\n" + verbose + body + keptOpen, whole},
 
-		"-sv, an error": {connected + sentRequest + verboseHead(busyHead) + dataMark + slowDown + keptOpen, refused},
-		"-v, an error":  {connected + sentRequest + verboseHead(busyHead) + slowDown + newMeter + "\n" + keptOpen, refused},
+		"-sv, an error": {requested + verboseHead(busyHead) + dataMark + slowDown + keptOpen, refused},
+		"-v, an error":  {requested + verboseHead(busyHead) + slowDown + newMeter + "\n" + keptOpen, refused},
 		"-i, an error":  {busyHead + slowDown + "curl: (22) The requested URL returned error: 429\n", refused},
-		"in an array":   {connected + sentRequest + verboseHead(busyHead) + "[" + slowDown + "\n]" + keptOpen, refused},
-		"bullets": {connected + sentRequest + verboseHead(pageHead(bullets)) + dataMark + bullets + keptOpen,
+		"in an array":   {requested + verboseHead(busyHead) + "[" + slowDown + "\n]" + keptOpen, refused},
+		"bullets": {requested + verboseHead(pageHead(bullets)) + dataMark + bullets + keptOpen,
 			badGateway + ": * Try later > a quote < less * Connection is busy HTTP/1.1 503 from upstream last"},
-		"HTML":    {connected + sentRequest + verboseHead(pageHead(html)) + html + keptOpen, badGateway},
-		"no body": {connected + sentRequest + verboseHead(busyHead) + keptOpen, `0 "" 429 r1 error HTTP 429 Too Many Requests`},
+		"HTML":    {requested + verboseHead(pageHead(html)) + html + keptOpen, badGateway},
+		"no body": {requested + verboseHead(busyHead) + keptOpen, `0 "" 429 r1 error HTTP 429 Too Many Requests`},
 
 		"18": {verbose + event + `data: {"cho* ` + cut + "\n* Closing connection 0\ncurl: (18) " + cut + "\n",
 			`2 "a * b 12" 200 r1 truncated curl: (18) ` + cut},
@@ -189,7 +193,8 @@ func TestANewMeterInATimedLog(t *testing.T) {
 }
 
 func TestALogWhoseTimesLookLikeCurlsOwn(t *testing.T) {
-	output := connected + sentRequest + oldMeter + verboseHead(tunnel) + sentRequest + oldMeter + verboseHead(okHead) + event + event + doneLine
+	throughProxy := requested + oldMeter + verboseHead(tunnel)
+	output := throughProxy + sentRequest + oldMeter + verboseHead(okHead) + event + event + doneLine
 	var log string
 	for i, line := range strings.Split(output, "\n") {
 		log += fmt.Sprintf("09:15:02.%02d0000 %s\n", i, line)

@@ -149,7 +149,10 @@ func TestRepliesThatCannotBePartedAreRefused(t *testing.T) {
 	anthropic := replyTemplate{[]string{`{"type":"message_start","message":{}}`},
 		`{"type":"content_block_delta","delta":{"type":"text_delta","text":" <W>"}}`,
 		[]string{`{"type":"message_stop"}`}}
-	ollama := replyTemplate{nil, `{"response":" <W>","done":false}`, []string{`{"response":"","done":true,"eval_count":12}`}}
+	ollama := replyTemplate{
+		word:    `{"response":" <W>","done":false}`,
+		closing: []string{`{"response":"","done":true,"eval_count":12}`},
+	}
 	for name, s := range map[string]replyTemplate{
 		"no id":             chatTemplate.withID(""),
 		"one id for all":    chatTemplate.withID("same"),

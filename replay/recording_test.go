@@ -66,6 +66,7 @@ func read(content string) (probe.Trace, error) {
 }
 
 func TestARecordingKeepsEverything(t *testing.T) {
+	const laterFields = `,"novel":[1]}` + "\n" + `{"t_ms":0,"novel":1}` + "\n"
 	clean := encoded(fullTrace())
 	for name, file := range map[string]string{
 		"as written":                 clean,
@@ -77,7 +78,7 @@ func TestARecordingKeepsEverything(t *testing.T) {
 		"pasted":                     "Here it is:\n```json\n" + clean + "```\nThanks\n",
 		"another date format":        strings.Replace(clean, "T03:04:05.000000006Z", " 04:04:05.000000006+0100", 1),
 		"gzipped":                    gzipOf(clean),
-		"later fields and lines":     strings.ReplaceAll(clean, "}\n", `,"novel":[1]}`+"\n"+`{"t_ms":0,"novel":1}`+"\n"),
+		"later fields and lines":     strings.ReplaceAll(clean, "}\n", laterFields),
 	} {
 		if got, err := read(file); err != nil || !reflect.DeepEqual(got, fullTrace()) {
 			t.Errorf("%s: %+v, %v", name, got, err)
