@@ -113,16 +113,18 @@ func TestWhatASourceCannotTell(t *testing.T) {
 {"created_at":"2026-01-05T09:15:02.447113Z","response":"b","done":true}
 `
 	)
+	withCR := strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace
 	asciiTrace, wholeSeconds := curlTrace(asciiRow), dataLines("Jan 05 09:15:02", "Jan 05 09:15:02", "Jan 05 09:15:03")
 	for name, c := range map[string]struct{ content, want, remark string }{
 		"a bare body":          {bareBody, untimed, "no times"},
 		"no blank lines":       {lines("data: <E>", "", "", ""), untimed, "no times"},
 		"several data lines":   {strings.ReplaceAll(bareBody, `"delta"`, "\ndata: \"delta\""), untimed, "no times"},
 		"curl -i":              {heads + bareBody, untimed, "no times"},
+		"curl -i, with CR":     {withCR(heads + bareBody), untimed, "no times"},
 		"line numbers":         {lines("<T>  data: <E>", "1", "2", "3"), untimed, "count up by one"},
 		"whole seconds":        {wholeSeconds, untimed, "whole seconds"},
 		"curl's meter":         {strings.ReplaceAll(bareBody, "data:", meter+"data:"), untimed, "no times"},
-		"its heading, with CR": {strings.ReplaceAll(heading+bareBody, "\n", "\r"), untimed, "no times"},
+		"its heading, with CR": {withCR(heading + bareBody), untimed, "no times"},
 		"an ASCII trace":       {asciiTrace, withDots, "non-ASCII text as dots"},
 		"a trace, trimmed":     {strings.ReplaceAll(asciiTrace, " \n", "\r\n"), withDots, "curl trace"},
 		"a trace, padded":      {strings.ReplaceAll(asciiTrace, "\n", "   \n"), withDots, "curl trace"},

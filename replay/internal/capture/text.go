@@ -24,6 +24,10 @@ func readText(content string, options Options) ([]probe.Trace, error) {
 	if !strings.Contains(content, awsFrameHeader) {
 		content = stripEscapes(content)
 	}
+	// curl.Reader ends a line only at LF, since curl redraws its meter with CR. So a file saved with CR is converted.
+	if !strings.Contains(content, "\n") {
+		content = strings.ReplaceAll(content, "\r", "\n")
+	}
 	found := sections{{}}
 	reader := curl.NewReader(&found)
 	reader.InLog = loggedLine.MatchString(content[:min(len(content), 1<<20)])
