@@ -71,7 +71,7 @@ func streamFailure(r *probe.Report) error {
 	if _, cut := r.Finding("truncated"); cut {
 		line = "the stream was cut short: " + line
 	}
-	if finding, ok := r.Finding("stream-error"); ok && !strings.Contains(line, "; ") {
+	if finding, ok := r.Finding("stream-error"); ok && !r.Ending.HasAdvice() {
 		line = strings.TrimRight(line, ".") + ". " + finding.Advice
 	} else if r.Ending.Kind == probe.TimedOut {
 		line += ". Raise it, or check the server."

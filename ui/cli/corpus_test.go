@@ -64,7 +64,7 @@ func TestCorpus(t *testing.T) {
 				}
 			}
 			if opened.Counts.Events != piped.Counts.Events || opened.Ending.Kind != piped.Ending.Kind {
-				t.Errorf("as a file: %+v %+v; piped: %+v %+v", opened.Counts, opened.Ending, piped.Counts, piped.Ending)
+				t.Errorf("as a file: %+v\npiped: %+v", figuresOf(opened), figuresOf(piped))
 			}
 			for _, finding := range slices.Concat(opened.Findings, piped.Findings) {
 				if finding.Event > 0 && (finding.IsProblem() || !strings.Contains(opened.Answer, "</think>")) {
@@ -79,20 +79,34 @@ func TestCorpus(t *testing.T) {
 	}
 }
 
-// checkRedaction holds a redacted copy to the original's figures, and looks in it for the original's words.
+// figures are the parts of a report that do not depend on its text.
+type figures struct {
+	counts             probe.Counts
+	tokens             probe.Ledger
+	metrics            probe.Metrics
+	server             probe.ServerTimes
+	findings           string
+	ending, finishedBy string
+}
+
+func figuresOf(r *probe.Report) figures {
+	return figures{r.Counts, r.Tokens, r.Metrics, r.Server, findingIDs(r), r.Ending.Kind, r.Ending.Finish}
+}
+
+// checkRedaction checks that a redacted copy has the original's figures, and none of its words.
 func checkRedaction(t *testing.T, path string, original *probe.Report) {
 	t.Helper()
 	recording := tokbeat("export", path, "--format", "recording", "--redact").expect(t, 0).stdout
 	redacted := decode[*probe.Report](t, tokbeatReading(recording, "replay", "-", "--json").expect(t, 0).stdout)
-	if redacted.Counts != original.Counts || redacted.Tokens != original.Tokens || redacted.Metrics != original.Metrics ||
-		redacted.Server != original.Server || findingIDs(redacted) != findingIDs(original) || redacted.Ending.Finish != original.Ending.Finish {
-		t.Errorf("redacted: %+v %+v %s\noriginal: %+v %+v %s", redacted.Counts, redacted.Tokens, findingIDs(redacted), original.Counts, original.Tokens, findingIDs(original))
+	if got, want := figuresOf(redacted), figuresOf(original); got != want {
+		t.Errorf("redacted: %+v\noriginal: %+v", got, want)
 	}
 	if left := strings.Trim(redacted.Answer+redacted.Reasoning, "x"); left != "" {
 		t.Errorf("text is left: %q", left)
 	}
+	withoutRemarks := strings.Replace(recording, strings.Join(original.Remarks, ""), "", 1)
 	for word := range strings.FieldsSeq(original.Answer + " " + original.Reasoning) {
-		if len(word) > 4 && strings.Contains(strings.Replace(recording, strings.Join(original.Remarks, ""), "", 1), " "+word+" ") && original.Clock == probe.ClockNone {
+		if len(word) > 4 && strings.Contains(withoutRemarks, " "+word+" ") && original.Clock == probe.ClockNone {
 			t.Errorf("the word %q is left", word)
 		}
 	}
@@ -130,7 +144,8 @@ func TestCaptures(t *testing.T) {
 			if _, bursty := r.Finding("bursty"); bursty != strings.HasPrefix(name, "buffered") {
 				t.Errorf("findings: %+v", r.Findings)
 			}
-			if recording := tokbeat("export", path, "--format", "recording").expect(t, 0).stdout; strings.Contains(recording, "sk-example") {
+			recording := tokbeat("export", path, "--format", "recording").expect(t, 0).stdout
+			if strings.Contains(recording, "sk-example") {
 				t.Error("the trace's key is in the recording")
 			}
 			checkRedaction(t, path, r)

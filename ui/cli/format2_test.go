@@ -11,7 +11,8 @@ import (
 // The files in testdata/format2 stay as they are for good, like those of format 1. Each has chunks at 800, 820 and
 // 850 ms, so its decode rate is one token fewer than it has, in 50 ms.
 func TestFormat2StillOpens(t *testing.T) {
-	const figures = "[metrics.ttft_ms.value,gaps_ms.max,tokens.output.value,metrics.decode_tps.value,ending.kind,answer]"
+	const figures = "[metrics.ttft_ms.value,gaps_ms.max,tokens.output.value,metrics.decode_tps.value," +
+		"ending.kind,answer]"
 	for name, want := range map[string]string{
 		"messages": `[800,30,3,40,"complete","The tide turns"]`,
 		"events":   `[800,30,4,60,"complete","The tide turns"]`,

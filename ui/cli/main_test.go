@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,19 +16,25 @@ import (
 
 // TestMain also makes the test binary answer to the name tokbeat, for tests that need a process of their own.
 func TestMain(m *testing.M) {
-	if !strings.HasPrefix(strings.TrimSuffix(os.Args[0], ".exe")[strings.LastIndexAny(os.Args[0], `/\`)+1:], "tokbeat") {
-		// No test may meet a key, an endpoint or a proxy of the machine's.
-		for _, entry := range os.Environ() {
-			name, _, _ := strings.Cut(entry, "=")
-			if upper := strings.ToUpper(name); name == "TOKBEAT_URL" || strings.HasSuffix(upper, "_API_KEY") || strings.HasSuffix(upper, "_PROXY") {
-				_ = os.Unsetenv(name)
-			}
-		}
+	if isTestProcess := !strings.HasPrefix(filepath.Base(os.Args[0]), "tokbeat"); isTestProcess {
+		clearEndpointVariables()
 	}
-	testscript.Main(m, map[string]func(){"tokbeat": func() { os.Exit(Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }})
+	run := func() { os.Exit(Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+	testscript.Main(m, map[string]func(){"tokbeat": run})
 }
 
-// An outcome is what one run of the program did.
+// clearEndpointVariables keeps the tests from using a key, an endpoint or a proxy of the machine's.
+func clearEndpointVariables() {
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		upper := strings.ToUpper(name)
+		if name == "TOKBEAT_URL" || strings.HasSuffix(upper, "_API_KEY") || strings.HasSuffix(upper, "_PROXY") {
+			_ = os.Unsetenv(name)
+		}
+	}
+}
+
+// An outcome is what one invocation of the program did.
 type outcome struct {
 	status         int
 	stdout, stderr string
@@ -74,6 +82,10 @@ func findingIDs(r *probe.Report) string {
 		ids = append(ids, finding.ID)
 	}
 	return strings.Join(ids, ",")
+}
+
+func hasAnyFinding(r *probe.Report, ids ...string) bool {
+	return slices.ContainsFunc(r.Findings, func(f probe.Finding) bool { return slices.Contains(ids, f.ID) })
 }
 
 func near(t *testing.T, name string, got probe.Figure, want, within float64) {

@@ -30,7 +30,8 @@ func TestAFormulaGivesTheFigureBesideIt(t *testing.T) {
 func TestNoExportCarriesWhatATerminalActsOn(t *testing.T) {
 	file := recordingOf(`a\u001b]0;title\u0007\u009b2J\u202e\rb`, 10, 20)
 	for _, format := range []string{"html", "csv", "recording"} {
-		out := tokbeatReading(strings.ReplaceAll(file, `\\u009b`, `\u009b`), "export", "-", "--format", format).expect(t, 0).stdout
+		input := strings.ReplaceAll(file, `\\u009b`, `\u009b`)
+		out := tokbeatReading(input, "export", "-", "--format", format).expect(t, 0).stdout
 		if strings.ContainsAny(out, "\x1b\a\r\u009b\u202e") || !strings.Contains(out, "title") {
 			t.Errorf("%s: %q", format, out)
 		}

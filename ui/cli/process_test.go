@@ -105,11 +105,16 @@ func TestSignalsKeepWhatHadArrived(t *testing.T) {
 	for signal, want := range map[syscall.Signal]struct {
 		status int
 		ending string
-	}{syscall.SIGINT: {130, probe.WasCancelled}, syscall.SIGTERM: {130, probe.WasCancelled}, syscall.SIGKILL: {-1, probe.Truncated}} {
+	}{
+		syscall.SIGINT:  {130, probe.WasCancelled},
+		syscall.SIGTERM: {130, probe.WasCancelled},
+		syscall.SIGKILL: {-1, probe.Truncated},
+	} {
 		path := filepath.Join(t.TempDir(), "r.jsonl")
 		p := startProcess(t, "", "tokbeat", "ask", "hang", "--url", fakeServer(t).URL, "--record", path)
 		eventually(t, fileText(path), " word")
-		if printed := p.signal(signal).exits(want.status).printed(); signal != syscall.SIGKILL && !strings.Contains(printed, "cancelled") {
+		printed := p.signal(signal).exits(want.status).printed()
+		if signal != syscall.SIGKILL && !strings.Contains(printed, "cancelled") {
 			t.Errorf("%v: no report in %q", signal, printed)
 		}
 		if r := reportOf(t, "replay", path); r.Answer != " word" || r.Ending.Kind != want.ending {
@@ -136,22 +141,28 @@ func TestAClosedOutputEndsQuietly(t *testing.T) {
 }
 
 func TestRunningOutOfFilesIsNamed(t *testing.T) {
-	line := fmt.Sprintf("ulimit -n 40; exec tokbeat load --url %s --same-prompts --prompt hang --concurrency 80 --timeout 1s", fakeServer(t).URL)
+	const load = "tokbeat load --same-prompts --prompt hang --concurrency 80 --timeout 1s --url "
+	line := "ulimit -n 40; exec " + load + fakeServer(t).URL
 	startProcess(t, "", "sh", "-c", line).exits(exitFailed).awaits("out of file descriptors; raise the limit")
 }
 
 // An app is pointed at tap, which is pointed at serve, which replays a cut stream.
 func TestServeThroughTap(t *testing.T) {
 	folder, served, tapped := t.TempDir(), freeAddress(t), freeAddress(t)
-	recording := `{"tokbeat":1}` + "\n" + fmt.Sprintf(`{"t_ms":5,"data":%q}`, word) + "\n" + `{"t_ms":200,"end":"reset"}`
+	recording := fmt.Sprintf(`{"tokbeat":1}
+{"t_ms":5,"data":%q}
+{"t_ms":200,"end":"reset"}`, word)
 	_ = os.WriteFile(filepath.Join(folder, "cut.jsonl"), []byte(recording), 0o600)
 	server := startProcess(t, folder, "tokbeat", "serve", "cut.jsonl", "--listen", served).awaits("until ctrl+c")
-	tap := startProcess(t, folder, "tokbeat", "tap", "--url", served, "--listen", tapped, "--record", "calls", "--json").awaits("until ctrl+c")
+	tapArgs := []string{"tap", "--url", served, "--listen", tapped, "--record", "calls", "--json"}
+	tap := startProcess(t, folder, "tokbeat", tapArgs...).awaits("until ctrl+c")
 
-	tokbeat("ask", "Hi", "--model", "m", "--url", tapped, "-H", "Authorization: Bearer sk-the-apps-key").expect(t, exitFailed, "cut short")
+	const keyHeader = "Authorization: Bearer sk-the-apps-key"
+	tokbeat("ask", "Hi", "--model", "m", "--url", tapped, "-H", keyHeader).expect(t, exitFailed, "cut short")
 	tap.awaits(`"answer":" word"`).awaits(`"kind":"truncated"`).signal(os.Interrupt).exits(exitInterrupted)
 	server.signal(os.Interrupt).exits(exitInterrupted)
-	if kept := fileText(filepath.Join(folder, "calls", "*.jsonl"))(); !strings.Contains(kept, `"end":"reset"`) || strings.Contains(kept+tap.printed(), "sk-the") {
+	kept := fileText(filepath.Join(folder, "calls", "*.jsonl"))()
+	if !strings.Contains(kept, `"end":"reset"`) || strings.Contains(kept+tap.printed(), "sk-the") {
 		t.Errorf("tap recorded:\n%s", kept)
 	}
 }

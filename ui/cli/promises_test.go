@@ -15,19 +15,28 @@ import (
 
 func TestReportsFollowTheSchema(t *testing.T) {
 	url, compiler := fakeServer(t).URL, jsonschema.NewCompiler()
-	runs := map[string][][]string{
-		"report":      {{"ask", "Hi", "--url", url}, {"ask", "401", "--url", url}, {"ask", "whole", "--url", url}, {"replay", "testdata/format1/untimed.jsonl"}},
-		"comparison":  {{"compare", "two-rates", "cut"}, {"compare", url, url, "--prompt", "Hi", "--repeat", "3"}},
-		"load":        {{"demo", "load"}, {"load", "--url", url, "--sweep-rate", "50,100", "--requests", "2"}, {"load", "--url", url, "--prompt", "401", "--same-prompts"}},
+	commandsBySchema := map[string][][]string{
+		"report": {
+			{"ask", "Hi", "--url", url},
+			{"ask", "401", "--url", url},
+			{"ask", "whole", "--url", url},
+			{"replay", "testdata/format1/untimed.jsonl"},
+		},
+		"comparison": {{"compare", "two-rates", "cut"}, {"compare", url, url, "--prompt", "Hi", "--repeat", "3"}},
+		"load": {
+			{"demo", "load"},
+			{"load", "--url", url, "--sweep-rate", "50,100", "--requests", "2"},
+			{"load", "--url", url, "--prompt", "401", "--same-prompts"},
+		},
 		"waits":       {{"ttft", "--url", url, "--rounds", "1"}},
 		"calibration": {{"calibrate"}},
 	}
 	for _, demo := range fixtures.Demos() {
 		if !demo.IsLoad {
-			runs["report"] = append(runs["report"], []string{"demo", demo.Name})
+			commandsBySchema["report"] = append(commandsBySchema["report"], []string{"demo", demo.Name})
 		}
 	}
-	for name, commands := range runs {
+	for name, commands := range commandsBySchema {
 		schema, err := compiler.Compile("../../docs/report.schema.json#/$defs/" + name)
 		if err != nil {
 			t.Fatal(err)
@@ -48,7 +57,8 @@ func TestReportsFollowTheSchema(t *testing.T) {
 }
 
 func TestTheSchemaAndTheManualHaveEveryFinding(t *testing.T) {
-	listed, manual := gjson.Get(readFile(t, "../../docs/report.schema.json"), `$defs.finding.properties.id.enum`).Raw, readFile(t, "../../docs/diagnosing.md")
+	listed := gjson.Get(readFile(t, "../../docs/report.schema.json"), `$defs.finding.properties.id.enum`).Raw
+	manual := readFile(t, "../../docs/diagnosing.md")
 	for _, id := range probe.FindingIDs() {
 		if !strings.Contains(listed, `"`+id+`"`) || !strings.Contains(manual, "`"+id+"`") {
 			t.Errorf("%s is missing from one of them", id)
@@ -76,7 +86,8 @@ const wording = " reason caveat detail evidence advice summary explanation why_r
 func checkKept(t *testing.T, where string, then, now gjson.Result) {
 	t.Helper()
 	if then.Type != gjson.JSON {
-		if then.Raw != now.Raw && (then.Type != gjson.Number || math.Abs(then.Num-now.Num) > 1e-6 || now.Type != gjson.Number) {
+		isSameNumber := then.Type == gjson.Number && now.Type == gjson.Number && math.Abs(then.Num-now.Num) <= 1e-6
+		if then.Raw != now.Raw && !isSameNumber {
 			t.Errorf("%s was %s and is %s", where, then.Raw, now.Raw)
 		}
 		return

@@ -43,29 +43,49 @@ func askThrough(t *testing.T, program, config string, args ...string) *probe.Rep
 	return reportOf(t, "ask", "Hi", "--url", address, "--max-tokens", "400")
 }
 
-// checkCure wants a cure named before it is applied, and nothing held after.
+// checkCure checks that the report from before names the cure, and that the one from after shows no buffering.
 func checkCure(t *testing.T, before, after *probe.Report, id, cure string) {
 	t.Helper()
 	t.Logf("before: %s\nafter: %s", before.Verdict().Text, after.Verdict().Text)
 	if finding, _ := before.Finding(id); !strings.Contains(finding.Advice, cure) {
 		t.Errorf("want %s with %q: %+v", id, cure, before.Findings)
 	}
-	if ids := findingIDs(after); strings.Contains(ids, "bursty") || strings.Contains(ids, "buffered") {
+	if hasAnyFinding(after, "bursty", "buffered") {
 		t.Errorf("with the cure: %+v", after.Findings)
 	}
 }
 
 func TestRealHAProxy(t *testing.T) {
-	const config = "defaults\n mode http\n timeout connect 2s\n timeout client 1m\n timeout server 1m\nlisten front\n bind %s\n server llama %s\n"
+	const config = `defaults
+ mode http
+ timeout connect 2s
+ timeout client 1m
+ timeout server 1m
+listen front
+ bind %s
+ server llama %s
+`
 	program := needs(t, "REAL_HAPROXY")
 	// Without maxconn it would ask for more open files than a container may have.
 	args := []string{"-db", "-n", "20", "-f"}
-	checkCure(t, askThrough(t, program, config, args...), askThrough(t, program, config+" option http-no-delay\n", args...), "bursty", "option http-no-delay")
+	cured := config + " option http-no-delay\n"
+	before, after := askThrough(t, program, config, args...), askThrough(t, program, cured, args...)
+	checkCure(t, before, after, "bursty", "option http-no-delay")
 }
 
 func TestRealCaddy(t *testing.T) {
-	const config = "{\nadmin off\ndefault_bind 127.0.0.1\n}\nhttp://%s {\nreverse_proxy %s {\nresponse_buffers 1MiB\n}\n}\n"
+	const config = `{
+	admin off
+	default_bind 127.0.0.1
+}
+http://%s {
+	reverse_proxy %s {
+		response_buffers 1MiB
+	}
+}
+`
 	program, args := needs(t, "REAL_CADDY"), []string{"run", "--adapter", "caddyfile", "--config"}
-	cured := strings.Replace(config, "response_buffers 1MiB\n", "", 1)
-	checkCure(t, askThrough(t, program, config, args...), askThrough(t, program, cured, args...), "buffered", "In Caddy, remove response_buffers")
+	cured := strings.Replace(config, "response_buffers 1MiB", "", 1)
+	before, after := askThrough(t, program, config, args...), askThrough(t, program, cured, args...)
+	checkCure(t, before, after, "buffered", "In Caddy, remove response_buffers")
 }

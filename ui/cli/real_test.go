@@ -25,10 +25,12 @@ func TestRealAskAndReplay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "run.jsonl")
-			live := tokbeat(append([]string{"ask", "Hi", "--max-tokens", "60", "--reasoning", "--record", path, "--json"}, c.flags...)...).expect(t, 0).stdout
+			ask := []string{"ask", "Hi", "--max-tokens", "60", "--reasoning", "--record", path, "--json"}
+			live := tokbeat(append(ask, c.flags...)...).expect(t, 0).stdout
 			r := decode[*probe.Report](t, live)
 			near(t, "N", r.Tokens.Output, 60, 0)
-			if r.Tokens.Output.Source != probe.SourceServer || r.Reasoning == "" || r.Metrics.FirstAnswer.Value <= r.Metrics.TTFT.Value {
+			reasonedFirst := r.Reasoning != "" && r.Metrics.FirstAnswer.Value > r.Metrics.TTFT.Value
+			if r.Tokens.Output.Source != probe.SourceServer || !reasonedFirst {
 				t.Errorf("N %+v, reasoning %q, metrics %+v", r.Tokens.Output, r.Reasoning, r.Metrics)
 			}
 			if !strings.Contains(readFile(t, path), `"proto":"`+c.proto+`"`) {
@@ -47,15 +49,21 @@ func TestRealDialects(t *testing.T) {
 		url, dialect  string
 		hasServerTPOT bool
 	}{
-		{llama + "/v1/chat/completions", "openai-chat", true}, {llama + "/v1/completions", "openai-completions", true},
-		{llama + "/v1/responses", "openai-responses", false}, {llama + "/v1/messages", "anthropic", false},
-		{ollama + "/api/chat", "ollama", true}, {ollama + "/api/generate", "ollama", true}, {ollama + "/v1", "openai-chat", false},
+		{llama + "/v1/chat/completions", "openai-chat", true},
+		{llama + "/v1/completions", "openai-completions", true},
+		{llama + "/v1/responses", "openai-responses", false},
+		{llama + "/v1/messages", "anthropic", false},
+		{ollama + "/api/chat", "ollama", true},
+		{ollama + "/api/generate", "ollama", true},
+		{ollama + "/v1", "openai-chat", false},
 	} {
 		t.Run(c.dialect+filepath.Base(c.url), func(t *testing.T) {
 			r := reportOf(t, "ask", "Tell me a story", "--url", c.url, "--max-tokens", "80")
 			near(t, "N", r.Tokens.Output, 80, 0)
-			t.Logf("client's TPOT %s, server's %s", format.Time(r.Metrics.TPOT), format.OrReason(r.Server.TPOT, format.Time))
-			if r.Dialect != c.dialect || r.Tokens.Output.Source != probe.SourceServer || !r.Tokens.Input.Known || !strings.Contains(r.Answer, "quick brown fox") {
+			serverTPOT := format.OrReason(r.Server.TPOT, format.Time)
+			t.Logf("client's TPOT %s, server's %s", format.Time(r.Metrics.TPOT), serverTPOT)
+			hasServerCounts := r.Tokens.Output.Source == probe.SourceServer && r.Tokens.Input.Known
+			if r.Dialect != c.dialect || !hasServerCounts || !strings.Contains(r.Answer, "quick brown fox") {
 				t.Errorf("%s, %+v, %q", r.Dialect, r.Tokens, r.Answer)
 			}
 			if c.hasServerTPOT {
@@ -67,24 +75,28 @@ func TestRealDialects(t *testing.T) {
 
 func TestRealProxies(t *testing.T) {
 	ask := func(variable string, more ...string) *probe.Report {
-		return reportOf(t, append([]string{"ask", "Hi", "--url", needs(t, variable), "--max-tokens", "150"}, more...)...)
+		args := []string{"ask", "Hi", "--url", needs(t, variable), "--max-tokens", "150"}
+		return reportOf(t, append(args, more...)...)
 	}
-	if bursty, _ := ask("REAL_BUFFERED_URL").Finding("bursty"); !strings.Contains(bursty.Evidence, "about 4 KB each time") {
-		t.Errorf("the 4 KB front: %+v", bursty)
+	bursty, _ := ask("REAL_BUFFERED_URL").Finding("bursty")
+	if !strings.Contains(bursty.Evidence, "about 4 KB each time") {
+		t.Errorf("the 4 KB proxy: %+v", bursty)
 	}
 	if ids := findingIDs(ask("REAL_GZIP_URL", "-H", "Accept-Encoding: gzip")); ids != "buffered,compressed" {
-		t.Errorf("the gzip front: %s", ids)
+		t.Errorf("the gzip proxy: %s", ids)
 	}
-	if ids := findingIDs(ask("REAL_PASS_URL")); strings.Contains(ids, "bursty") || strings.Contains(ids, "buffered") || strings.Contains(ids, "compressed") {
-		t.Errorf("the pass-through front: %s", ids)
+	if r := ask("REAL_PASS_URL"); hasAnyFinding(r, "bursty", "buffered", "compressed") {
+		t.Errorf("the pass-through proxy: %s", findingIDs(r))
 	}
 }
 
 func TestRealTTFT(t *testing.T) {
-	out := tokbeat("ttft", "--url", needs(t, "REAL_DIRECT_URL"), "--lengths", "20,50,100", "--json").expect(t, 0, "prompt tokens in all")
+	direct := needs(t, "REAL_DIRECT_URL")
+	out := tokbeat("ttft", "--url", direct, "--lengths", "20,50,100", "--json").expect(t, 0, "prompt tokens in all")
 	result := decode[study.WaitStudy](t, out.stdout)
-	// The server's own account of a long prompt is the yardstick, whatever the machine's speed.
-	long := reportOf(t, "ask", strings.Repeat("time year people ", 110), "--url", needs(t, "REAL_DIRECT_URL"), "--max-tokens", "2", "--body", `{"cache_prompt":false}`)
+	// The result is compared with the server's own timing of a long prompt, so the machine's speed does not matter.
+	prompt := strings.Repeat("time year people ", 110)
+	long := reportOf(t, "ask", prompt, "--url", direct, "--max-tokens", "2", "--body", `{"cache_prompt":false}`)
 	want := 1000 * long.Server.Prefill.Value / long.Tokens.Input.Value
 	t.Logf("%.0f ms for 1,000 prompt tokens; the server says %.0f", result.PerThousand.P50, want)
 	if got := result.PerThousand.P50; !result.CacheFound || got < want/4 || got > want*4 {
@@ -94,17 +106,18 @@ func TestRealTTFT(t *testing.T) {
 
 func TestRealSweep(t *testing.T) {
 	direct := needs(t, "REAL_DIRECT_URL")
-	out := tokbeat("load", "--url", direct, "--metrics-url", direct, "--sweep", "1,2,4,8", "--requests", "8", "--max-tokens", "60", "--prompt", "Hi", "--json")
-	runs := decode[load.Result](t, out.expect(t, 0).stdout).Runs
-	if len(runs) != 4 {
-		t.Fatalf("%d steps", len(runs))
+	plan := strings.Fields("load --sweep 1,2,4,8 --requests 8 --max-tokens 60 --prompt Hi --json")
+	out := tokbeat(append(plan, "--url", direct, "--metrics-url", direct)...)
+	steps := decode[load.Result](t, out.expect(t, 0).stdout).Runs
+	if len(steps) != 4 {
+		t.Fatalf("%d steps", len(steps))
 	}
-	for _, run := range runs {
-		t.Logf("%v: %.0f tok/s in all, %.0f for each user", run.Step, run.OutputRate.Value, run.DecodeRate.P50)
-		near(t, "our total", run.OutputTotal, 8*60, 0)
-		near(t, "the server's counter", run.Server.OutputTokens, 8*60, 0)
+	for _, step := range steps {
+		t.Logf("%v: %.0f tok/s in all, %.0f for each user", step.Step, step.OutputRate.Value, step.DecodeRate.P50)
+		near(t, "our total", step.OutputTotal, 8*60, 0)
+		near(t, "the server's counter", step.Server.OutputTokens, 8*60, 0)
 	}
-	if alone, crowded := runs[0].DecodeRate.P50, runs[3].DecodeRate.P50; crowded >= alone {
+	if alone, crowded := steps[0].DecodeRate.P50, steps[3].DecodeRate.P50; crowded >= alone {
 		t.Errorf("each user gets %v tok/s alone and %v among eight", alone, crowded)
 	}
 }

@@ -22,35 +22,44 @@ import (
 
 const word = `data: {"choices":[{"delta":{"content":" word"}}]}` + "\n\n"
 
+// chatEvent is an event that carries some text, which must be escaped for JSON already.
+func chatEvent(text string) string { return strings.Replace(word, " word", text, 1) }
+
 // fakeServer streams three words, unless the prompt asks it to go wrong.
 func fakeServer(t *testing.T) *httptest.Server {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		sent, _ := io.ReadAll(r.Body)
-		say := func(text string) {
+		send := func(text string) {
 			_, _ = io.WriteString(w, text)
 			_ = http.NewResponseController(w).Flush()
 			time.Sleep(2 * time.Millisecond)
 		}
 		switch prompt := gjson.GetBytes(sent, "messages.0.content").Str; {
 		case r.Method == http.MethodGet:
-			say(`{"data":[{"id":"fake"}]}`)
+			send(`{"data":[{"id":"fake"}]}`)
 		case prompt == "401":
-			http.Error(w, `{"error":{"message":"bad key \u001b[2J`+r.Header.Get("Authorization")+`"}}`, http.StatusUnauthorized)
+			echoesKey := `{"error":{"message":"bad key \u001b[2J` + r.Header.Get("Authorization") + `"}}`
+			http.Error(w, echoesKey, http.StatusUnauthorized)
 		case prompt == "html":
-			say("<html><body>Sign in</body></html>")
+			send("<html><body>Sign in</body></html>")
 		case prompt == "whole":
-			say(`{"choices":[{"message":{"content":"All at once."},"finish_reason":"stop"}]}`)
+			send(`{"choices":[{"message":{"content":"All at once."},"finish_reason":"stop"}]}`)
 		case prompt == "cut":
-			say(word)
+			send(word)
 		case prompt == "hang":
-			say(word)
+			send(word)
 			<-r.Context().Done()
 		default:
-			for _, text := range []string{" one", " two", " " + r.Header.Get("X-Side") + strings.Repeat("keyed", min(1, len(r.Header.Get("Authorization"))))} {
-				say(strings.Replace(word, " word", text, 1))
+			lastWord := " " + r.Header.Get("X-Side") // so that a test can see which headers arrived
+			if r.Header.Get("Authorization") != "" {
+				lastWord += "keyed"
 			}
-			say(`data: {"choices":[],"usage":{"prompt_tokens":` + strconv.Itoa(len(sent)/4) + `,"completion_tokens":3}}` + "\n\ndata: [DONE]\n\n")
+			for _, text := range []string{" one", " two", lastWord} {
+				send(chatEvent(text))
+			}
+			usage := fmt.Sprintf(`{"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":3}}`, len(sent)/4)
+			send("data: " + usage + "\n\ndata: [DONE]\n\n")
 		}
 	}))
 	t.Cleanup(server.Close)
@@ -86,14 +95,16 @@ var (
 	shellBlock  = regexp.MustCompile("(?s)```sh\n(.*?)```")
 )
 
-// TestExamples runs each example of the help, the README and the manual in a shell, with a fake server for localhost:8080.
+// TestExamples runs each example of the help, the README and the manual in a shell.
+// A fake server takes the place of localhost:8080.
 func TestExamples(t *testing.T) {
 	texts := map[string]string{"tokbeat": ""}
 	for _, command := range (&session{}).rootCommand().Commands() {
 		texts[command.Name()] = ""
 	}
 	for name := range texts {
-		help := tokbeat(slices.DeleteFunc([]string{name, "--help"}, func(arg string) bool { return arg == "tokbeat" })...).expect(t, 0).stdout
+		args := slices.DeleteFunc([]string{name, "--help"}, func(arg string) bool { return arg == "tokbeat" })
+		help := tokbeat(args...).expect(t, 0).stdout
 		if _, texts[name], _ = strings.Cut(help, "\nExamples:\n"); texts[name] == "" {
 			t.Errorf("the help of %s does not end in examples", name)
 		}
@@ -110,8 +121,8 @@ func TestExamples(t *testing.T) {
 			t.Parallel()
 			folder := t.TempDir()
 			for _, match := range exampleLine.FindAllStringSubmatch(text, -1) {
-				line := strings.NewReplacer("localhost:8080", server.Listener.Addr().String(), "127.0.0.1:8787", freeAddress(t)).Replace(match[1])
-				runExample(t, folder, line)
+				line := strings.ReplaceAll(match[1], "localhost:8080", server.Listener.Addr().String())
+				runExample(t, folder, strings.ReplaceAll(line, "127.0.0.1:8787", freeAddress(t)))
 			}
 		})
 	}
@@ -123,7 +134,8 @@ func runExample(t *testing.T, folder, line string) {
 		t.Skip("this example needs curl")
 	}
 	if strings.HasPrefix(line, "tokbeat serve") || strings.HasPrefix(line, "tokbeat tap") {
-		startProcess(t, folder, "sh", "-c", "exec "+line).awaits("until ctrl+c").signal(os.Interrupt).exits(exitInterrupted)
+		server := startProcess(t, folder, "sh", "-c", "exec "+line).awaits("until ctrl+c")
+		server.signal(os.Interrupt).exits(exitInterrupted)
 		return
 	}
 	command := exec.CommandContext(t.Context(), "sh", "-c", line)
@@ -137,7 +149,8 @@ func TestAFullDiskDoesNotStopTheMeasurement(t *testing.T) {
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip("this system has no /dev/full")
 	}
-	out := tokbeat("ask", "Hi", "--url", fakeServer(t).URL, "--record", "/dev/full").expect(t, 0, "the recording is incomplete", "no space left")
+	out := tokbeat("ask", "Hi", "--url", fakeServer(t).URL, "--record", "/dev/full")
+	out.expect(t, 0, "the recording is incomplete", "no space left")
 	if !strings.Contains(out.stdout, "3 server") {
 		t.Errorf("the report:\n%s", out.stdout)
 	}
@@ -145,7 +158,8 @@ func TestAFullDiskDoesNotStopTheMeasurement(t *testing.T) {
 
 func TestAFilePastALimitIsUnreadableInput(t *testing.T) {
 	file := word + fmt.Sprintf("data: %s\n\n", strings.Repeat("[", 300)+strings.Repeat("]", 300))
-	if out := tokbeatReading(file, "replay", "-").expect(t, exitUsage, "limit of 200 levels"); !strings.Contains(out.stdout, "word") {
+	out := tokbeatReading(file, "replay", "-").expect(t, exitUsage, "limit of 200 levels")
+	if !strings.Contains(out.stdout, "word") {
 		t.Errorf("what was measured is lost:\n%s", out.stdout)
 	}
 	tokbeatReading(file, "pipe").expect(t, exitFailed, "limit of 200 levels")

@@ -58,7 +58,8 @@ func TestKeysWorkWhileStdinIsAPipe(t *testing.T) {
 }
 
 func TestAFilePastALimitGivesItsStatusOnTheScreenToo(t *testing.T) {
-	p, keyboard := onTerminal(t, `printf '`+word+`data: {"a":`+strings.Repeat("[", 300)+strings.Repeat("]", 300)+`}\n\n' >deep; tokbeat replay deep`)
+	nested := strings.Repeat("[", 300) + strings.Repeat("]", 300)
+	p, keyboard := onTerminal(t, `printf '`+word+`data: {"a":`+nested+`}\n\n' >deep; tokbeat replay deep`)
 	p.awaits(`" word"`)
 	_, _ = keyboard.WriteString("q")
 	p.exits(exitUsage).awaits("tokbeat: deep: ")
