@@ -1,4 +1,4 @@
-// Package prompt makes the text of experiments.
+// Package prompt makes the prompts that experiments and load runs send.
 package prompt
 
 import (
@@ -8,14 +8,17 @@ import (
 )
 
 // Fresh puts a prefix that no server has seen before text, so that no prefix cache can help it.
-// It is random even in a seeded run, since a cache outlives the run.
+// It is random even in a seeded run, since a server's cache may still hold the prompts of an earlier run.
 func Fresh(text string) string { return fmt.Sprintf("[%09d] %s", rand.IntN(1e9), text) }
 
 // words are one token each in all common vocabularies.
-var words = strings.Fields(`time year people way day man thing world life hand part child eye place work week case point
-	number group problem fact water room mother area money story month book job word business side kind head house service
-	friend father power hour game line end member law car city name team minute idea body back face level office door health
-	person art war history party result change morning reason girl moment air teacher force music market sense light river`)
+var words = strings.Fields(`
+	time year people way day man thing world life hand part child eye place work week case point number group
+	problem fact water room mother area money story month book job word business side kind head house service
+	friend father power hour game line end member law car city name team minute idea body back face level office
+	door health person art war history party result change morning reason girl moment air teacher force music
+	market sense light river
+`)
 
 const (
 	instruction       = "Write a long story that uses these words:"

@@ -16,6 +16,7 @@ type Finder struct {
 	starts  [256]bool // the bytes that an occurrence can begin with
 }
 
+// finder returns a Finder for the secrets that wanted accepts.
 func (s *Set) finder(wanted func(secret) bool) *Finder {
 	f := &Finder{}
 	for _, c := range s.secrets {
@@ -80,7 +81,8 @@ func overwrite(text []byte) {
 	}
 }
 
-// match returns the length of the secret's form that text starts with, or 0. isCut says that text ends too soon to tell.
+// match returns the length of the secret, escaped or not, that text starts with, or 0.
+// isCut says that text ends too soon to tell.
 func match(text, secret string) (size int, isCut bool) {
 	for secret != "" {
 		rest := text[size:]
@@ -157,12 +159,14 @@ func fromHex(text string, from, digits int) (character string, end int) {
 }
 
 var (
-	// protocolPlace ends where a word of the protocol, the model's name or a JSON number begins.
-	protocolPlace = regexp.MustCompile(`(?:"(?:` + strings.Join(wire.WordFields(), "|") + `|\w+(?:_r|R)eason)"\s*:\s*"|` +
-		`(?:^|[\r\n])event: ?)[\w.:/-]*$`)
+	wordFieldNames = strings.Join(wire.WordFields(), "|") + `|\w+(?:_r|R)eason`
+	// protocolPlace matches text that ends inside a word of the protocol, a model's name or an SSE event's name.
+	protocolPlace = regexp.MustCompile(`(?:"(?:` + wordFieldNames + `)"\s*:\s*"|(?:^|[\r\n])event: ?)[\w.:/-]*$`)
+	// numberPlace matches text that ends where a JSON number or a list of them may stand.
 	numberPlace = regexp.MustCompile(`"\s*:[\s\[]*[\d.,\s-]*$`)
-	nameEnd     = regexp.MustCompile(`^[\w.-]*"\s*:`)
-	digitsOnly  = regexp.MustCompile(`^[\d.-]+$`)
+	// nameEnd matches text that starts with the rest of a field's name.
+	nameEnd    = regexp.MustCompile(`^[\w.-]*"\s*:`)
+	digitsOnly = regexp.MustCompile(`^[\d.-]+$`)
 )
 
 // isStructure reports whether some bytes of a body are part of a field's name, a number or a word of the protocol.
@@ -170,5 +174,6 @@ var (
 func isStructure(body []byte, start, end int) bool {
 	const context = 80
 	before, after := body[max(0, start-context):start], body[end:min(len(body), end+context)]
-	return nameEnd.Match(after) || protocolPlace.Match(before) || digitsOnly.Match(body[start:end]) && numberPlace.Match(before)
+	isInNumber := digitsOnly.Match(body[start:end]) && numberPlace.Match(before)
+	return isInNumber || nameEnd.Match(after) || protocolPlace.Match(before)
 }

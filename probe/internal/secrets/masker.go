@@ -14,10 +14,13 @@ import (
 )
 
 const (
-	// Text that ends in fewer of a secret's first bytes is not held back: an "s" would delay one event in ten.
+	// Text is held back only if it ends in at least this many of a secret's first bytes. Holding back every text that
+	// ends in the "s" of "sk-" would delay one event in ten.
 	shortestHeldStart = shortestInError
 	// A secret's start is forgotten when this many events have come without any more of it.
 	mostEventsBetween = 64
+	// A reply's text comes in three channels, numbered in this order: reasoning, the answer and tool calls.
+	channels = 3
 )
 
 // A Masker overwrites the secrets in a body as it streams. The body keeps its length and its events their meaning.
@@ -35,13 +38,13 @@ type Masker struct {
 	decoder  *wire.Decoder
 	framed   int  // the end of the last whole event
 	unframed bool // the body has passed a limit, so no more events will be seen
-	recitals [3]recital
+	tails    [channels]textTail
 }
 
-// A recital is the end of one channel's text, as far as that may be a secret which the model spells out in pieces.
-type recital struct {
-	pieces []piece
-	idle   int // events since the last piece
+// A textTail is the end of one channel's text, kept while it may be the start of a secret that is split over events.
+type textTail struct {
+	pieces      []piece
+	emptyEvents int // events since the last piece
 }
 
 // A piece is some of one event's text, from an offset in that text to its end.
@@ -52,9 +55,9 @@ type piece struct {
 	plain bool // the frame's bytes are the text itself, and not JSON
 }
 
-func (r recital) text() string {
+func (tail textTail) text() string {
 	var joined strings.Builder
-	for _, p := range r.pieces {
+	for _, p := range tail.pieces {
 		joined.WriteString(p.text[p.from:])
 	}
 	return joined.String()
@@ -67,7 +70,7 @@ func NewMasker(finder *Finder) *Masker { return &Masker{finder: finder, decoder:
 func (m *Masker) Feed(data string) {
 	m.search(data)
 	if m.unframed = m.unframed || m.framer.Feed(data, m.takeFrame) != nil; m.unframed {
-		m.giveUpOnFrames()
+		m.stopFraming()
 	}
 }
 
@@ -85,13 +88,13 @@ func (m *Masker) FeedText(channel int, text string) {
 	m.maskFound(frame)
 	m.framed = frame.End
 	if channel >= 0 {
-		m.follow(&m.recitals[channel], piece{frame: frame, text: text, plain: true})
+		m.extendTail(&m.tails[channel], piece{frame: frame, text: text, plain: true})
 	}
 }
 
 // search appends data to the window, and notes the secrets that it completes.
 func (m *Masker) search(data string) {
-	m.forgetSettled()
+	m.trimWindow()
 	text := string(m.window[m.searched-m.base:]) + data
 	m.window = append(m.window, data...)
 	found, open := m.finder.find(text)
@@ -101,36 +104,36 @@ func (m *Masker) search(data string) {
 	m.searched += open
 }
 
-// Close settles all that is left.
+// Close masks what is left, after which Take holds nothing back.
 func (m *Masker) Close() {
 	if !m.unframed {
 		m.framer.Close(m.takeFrame)
 	}
-	m.giveUpOnFrames()
+	m.stopFraming()
 	m.searched = m.end()
 }
 
 // Take returns the body's next size bytes, masked, unless they may yet turn out to hold a secret.
 // The result is valid until the next Feed.
-func (m *Masker) Take(size int) (masked []byte, isSettled bool) {
-	settled := m.searched
+func (m *Masker) Take(size int) (masked []byte, isFinal bool) {
+	finalBefore := m.searched
 	if len(m.found) > 0 {
-		settled = min(settled, m.found[0].start)
+		finalBefore = min(finalBefore, m.found[0].start)
 	}
-	for _, r := range m.recitals {
-		if len(r.text()) >= shortestHeldStart {
-			settled = min(settled, r.pieces[0].frame.Start)
+	for _, tail := range m.tails {
+		if len(tail.text()) >= shortestHeldStart {
+			finalBefore = min(finalBefore, tail.pieces[0].frame.Start)
 		}
 	}
-	if size > 0 && (m.taken+size > settled || m.mayStartRecital(m.taken+size)) {
+	if size > 0 && (m.taken+size > finalBefore || m.mayStartSplitSecret(m.taken+size)) {
 		return nil, false
 	}
 	m.taken += size
 	return m.bytes(m.taken-size, m.taken), true
 }
 
-// mayStartRecital reports whether a secret's first bytes are in an event that is not yet whole, and so not yet read.
-func (m *Masker) mayStartRecital(before int) bool {
+// mayStartSplitSecret reports whether a secret's first bytes are in an event that is not yet whole and decoded.
+func (m *Masker) mayStartSplitSecret(before int) bool {
 	from, to := max(m.taken, m.framed), min(before+shortestHeldStart-1, m.end())
 	return from < before && slices.ContainsFunc(m.finder.secrets, func(c secret) bool {
 		return bytes.Contains(m.bytes(from, to), []byte(c.value[:shortestHeldStart]))
@@ -141,11 +144,12 @@ func (m *Masker) end() int { return m.base + len(m.window) }
 
 func (m *Masker) bytes(start, end int) []byte { return m.window[start-m.base : end-m.base] }
 
-func (m *Masker) forgetSettled() {
+// trimWindow drops the bytes that have been handed on and are no longer needed to judge later ones.
+func (m *Masker) trimWindow() {
 	keep := min(m.taken, m.framed, m.searched)
-	for _, r := range m.recitals {
-		if len(r.pieces) > 0 {
-			keep = min(keep, r.pieces[0].frame.Start)
+	for _, tail := range m.tails {
+		if len(tail.pieces) > 0 {
+			keep = min(keep, tail.pieces[0].frame.Start)
 		}
 	}
 	if keep > m.base {
@@ -153,8 +157,9 @@ func (m *Masker) forgetSettled() {
 	}
 }
 
-func (m *Masker) giveUpOnFrames() {
-	m.framed, m.recitals = m.end(), [3]recital{}
+// stopFraming masks all that has been found, without waiting for the event around it to end.
+func (m *Masker) stopFraming() {
+	m.framed, m.tails = m.end(), [channels]textTail{}
 	m.maskFound(wire.Frame{Shape: wire.Corrupt, End: m.end()})
 }
 
@@ -166,10 +171,10 @@ func (m *Masker) takeFrame(frame wire.Frame) {
 		return
 	}
 	for channel, text := range [...]string{message.Reasoning, message.Answer, message.Tool} {
-		m.follow(&m.recitals[channel], piece{frame: frame, text: text})
+		m.extendTail(&m.tails[channel], piece{frame: frame, text: text})
 	}
 	if facts := m.decoder.Facts; facts.Terminated || facts.Error != "" {
-		m.recitals = [3]recital{}
+		m.tails = [channels]textTail{}
 	}
 }
 
@@ -180,7 +185,7 @@ func (m *Masker) maskFound(frame wire.Frame) {
 		changed = m.mask(m.found[0]) || changed
 	}
 	if changed {
-		m.renewChecksum(frame)
+		m.updateChecksum(frame)
 	}
 }
 
@@ -192,27 +197,27 @@ func (m *Masker) mask(o occurrence) (changed bool) {
 	return true
 }
 
-// renewChecksum keeps a binary frame valid.
-func (m *Masker) renewChecksum(frame wire.Frame) {
+// updateChecksum keeps a binary frame valid.
+func (m *Masker) updateChecksum(frame wire.Frame) {
 	if m.framer.Framing() == wire.EventStream && frame.Shape != wire.Corrupt {
 		content := frame.End - crc32.Size
 		binary.BigEndian.PutUint32(m.bytes(content, frame.End), crc32.ChecksumIEEE(m.bytes(frame.Start, content)))
 	}
 }
 
-// follow adds an event's text to a recital, and masks each piece of a secret that it completes.
-func (m *Masker) follow(r *recital, next piece) {
+// extendTail adds an event's text to a textTail, and masks each piece of a secret that it completes.
+func (m *Masker) extendTail(tail *textTail, next piece) {
 	if next.text == "" {
-		if r.idle++; r.idle > mostEventsBetween {
-			*r = recital{}
+		if tail.emptyEvents++; tail.emptyEvents > mostEventsBetween {
+			*tail = textTail{}
 		}
 		return
 	}
-	earlier := r.text()
+	earlier := tail.text()
 	found, open := m.finder.find(earlier + next.text)
-	r.pieces = append(r.pieces, next)
-	pieces, start := r.pieces, 0
-	r.pieces, r.idle = pieces[:0], 0
+	tail.pieces = append(tail.pieces, next)
+	pieces, start := tail.pieces, 0
+	tail.pieces, tail.emptyEvents = pieces[:0], 0
 	for _, p := range pieces {
 		end := start + len(p.text) - p.from
 		if len(found) > 0 && found[0].start < min(end, len(earlier)) && found[0].end > len(earlier) {
@@ -220,7 +225,7 @@ func (m *Masker) follow(r *recital, next piece) {
 		}
 		if open < end {
 			p.from += max(open-start, 0)
-			r.pieces = append(r.pieces, p)
+			tail.pieces = append(tail.pieces, p)
 		}
 		start = end
 	}
@@ -243,7 +248,7 @@ func (m *Masker) maskPiece(p piece, from, to int) {
 			continue
 		}
 		if m.mask(occurrence{start: start + rawLength(raw, from), end: start + rawLength(raw, to)}) {
-			m.renewChecksum(p.frame)
+			m.updateChecksum(p.frame)
 		}
 	}
 }

@@ -15,19 +15,30 @@ import (
 // Removed stands where a value was taken out of a request.
 const Removed = "REMOVED"
 
+// These patterns are the last words of the names of credentials.
+const (
+	keyKinds   = `api|access|account|admin|app|auth|client|license|master|private|secret|service|subscription|virtual`
+	tokenKinds = `access|ad|api|auth|authorization|bearer|hf|id|oauth|private|refresh|security|session`
+
+	keyWords    = `(` + keyKinds + `)_?keys?`
+	tokenWords  = `(` + tokenKinds + `)_?tokens?`
+	secretWords = `secrets?|passwords?|passwd|passphrase|credentials?|connection_?string`
+	authWords   = `auth|authentication|authorization|bearer|jwt`
+)
+
+// credentialHints may stand anywhere in a name. "tokens" is left out, since it usually names a count.
+const credentialHints = `auth|key|secret|cookie|passw|credential|signature|jwt|token($|[^s])|^sig$|^code$`
+
 var (
 	// keyName matches, in snake case, the names of fields and headers that hold a credential for certain.
-	keyName = regexp.MustCompile(`(^|_)(` +
-		`(api|access|account|admin|app|auth|client|license|master|private|secret|service|subscription|virtual)_?keys?|` +
-		`(access|ad|api|auth|authorization|bearer|hf|id|oauth|private|refresh|security|session)_?tokens?|` +
-		`secrets?|passwords?|passwd|passphrase|credentials?|auth|authentication|authorization|bearer|jwt|connection_?string)$`)
-	// doubtfulName matches those that may hold one, and harmlessName those of them that do not.
-	doubtfulName = regexp.MustCompile(`(key|token)s?$`)
-	harmlessName = regexp.MustCompile(`(cache|idempotency|public)_?key$`)
-	// hintingName matches any header or parameter whose name hints at a credential.
-	hintingName = regexp.MustCompile(`(?i)auth|key|secret|cookie|passw|credential|signature|jwt|token($|[^s])|^sig$|^code$`)
-	linkName    = regexp.MustCompile(`(url|uri|endpoint|base)$`)
-	wordStart   = regexp.MustCompile(`([a-z\d])([A-Z])|[-. ]`)
+	keyName = regexp.MustCompile(`(^|_)(` + keyWords + `|` + tokenWords + `|` + secretWords + `|` + authWords + `)$`)
+	// ambiguousName matches the names that may hold a credential, and harmlessName the exceptions among them.
+	ambiguousName = regexp.MustCompile(`(key|token)s?$`)
+	harmlessName  = regexp.MustCompile(`(cache|idempotency|public)_?key$`)
+	// credentialLikeName matches any header or parameter whose name hints at a credential.
+	credentialLikeName = regexp.MustCompile(`(?i)` + credentialHints)
+	linkName           = regexp.MustCompile(`(url|uri|endpoint|base)$`)
+	wordStart          = regexp.MustCompile(`([a-z\d])([A-Z])|[-. ]`)
 
 	// Only these parameters of a URL keep their values: any other could be a key.
 	plainParams = []string{"alt", "api-version"}
@@ -37,12 +48,12 @@ func snakeCase(name string) string {
 	return strings.ToLower(wordStart.ReplaceAllString(name, "${1}_$2"))
 }
 
-// certaintyOf goes by the name of a header, a cookie or a parameter.
+// certaintyOf judges from its name whether a header, a cookie or a parameter holds a credential.
 func certaintyOf(name string, otherwise certainty) certainty {
 	switch snake := snakeCase(name); {
 	case keyName.MatchString(snake), snake == "key", snake == "token":
 		return sure
-	case hintingName.MatchString(name) && !harmlessName.MatchString(snake):
+	case credentialLikeName.MatchString(name) && !harmlessName.MatchString(snake):
 		return likely
 	}
 	return otherwise
@@ -50,7 +61,7 @@ func certaintyOf(name string, otherwise certainty) certainty {
 
 // NamesCredential reports whether a response header's value is to be removed.
 func NamesCredential(name string) bool {
-	return (hintingName.MatchString(name) || strings.Contains(name, "session")) &&
+	return (credentialLikeName.MatchString(name) || strings.Contains(name, "session")) &&
 		!strings.Contains(name, "ratelimit") && name != "www-authenticate"
 }
 
@@ -110,10 +121,11 @@ func (s *Set) URL(raw string) string {
 }
 
 func isLink(value string) bool {
-	return (strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://")) && !strings.ContainsAny(value, " \n")
+	hasScheme := strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://")
+	return hasScheme && !strings.ContainsAny(value, " \n")
 }
 
-// Link is URL for a value that is an address with a credential in it. Any other stays as it is.
+// Link cleans a value as URL does if it is an address with a credential in it, and returns any other unchanged.
 func (s *Set) Link(value string) string {
 	if !isLink(value) {
 		return value
@@ -186,17 +198,20 @@ func (c bodyCleaner) clean(value gjson.Result, at place) string {
 }
 
 func (c bodyCleaner) cleanString(value string, at place) string {
-	isBareToken, isDoubtful := at.name == "token", doubtfulName.MatchString(at.name) && !harmlessName.MatchString(at.name)
+	isBareToken := at.name == "token"
+	isAmbiguous := ambiguousName.MatchString(at.name) && !harmlessName.MatchString(at.name)
+	isValueOfCredential := at.inCredential && (isAmbiguous || at.name == "value")
+	isDetailOfCredential := at.inCredential && at.name != "type"
 	switch header := strings.ReplaceAll(at.name, "_", "-"); {
 	case value == "", at.isHeader && c.isPlainHeader(header):
 		return value
 	case at.isHeader:
 		c.Header(header, value)
-	case keyName.MatchString(at.name), isBareToken && !at.inConversation, at.inCredential && (isDoubtful || at.name == "value"):
+	case keyName.MatchString(at.name), isBareToken && !at.inConversation, isValueOfCredential:
 		c.remember(value, sure)
-	case at.inCredential && at.name != "type", isBareToken && !isPlainWord(value), isDoubtful && looksRandom(value):
+	case isDetailOfCredential, isBareToken && !isPlainWord(value), isAmbiguous && looksRandom(value):
 		c.remember(value, possible)
-	case linkName.MatchString(at.name): // and not a prompt that happens to be a URL
+	case linkName.MatchString(at.name): // the name is checked so that a prompt which is a URL stays
 		return c.Link(value)
 	case at.name == "arguments":
 		return c.cleanArguments(value, at)
@@ -206,7 +221,8 @@ func (c bodyCleaner) cleanString(value string, at place) string {
 	return Removed
 }
 
-// cleanArguments cleans a tool call's arguments that are JSON inside a string. Without a credential they stay as they are.
+// cleanArguments cleans a tool call's arguments that are JSON inside a string.
+// Arguments without a credential stay exactly as they are.
 func (c bodyCleaner) cleanArguments(text string, at place) string {
 	if wire.TooDeep(text) || !gjson.Valid(text) {
 		return text

@@ -16,7 +16,7 @@ import (
 const (
 	// A key shorter than this is a placeholder such as "EMPTY", and may well be a word of the reply.
 	shortestInReply = 8
-	// An error body has no reply to spoil.
+	// In an error's body shorter keys are masked too, since there is no model's text that a chance match could damage.
 	shortestInError = 4
 	// mostSecrets bounds the work for each byte of a reply. Any further ones are still removed from the request.
 	mostSecrets = 256
@@ -49,7 +49,8 @@ type secret struct {
 	shape     shape
 }
 
-// isMasked decides between leaking a key and spoiling ordinary text.
+// isMasked reports whether to overwrite the secret where a reply, or an error's body, repeats it.
+// The less certain a secret is and the more it looks like a word, the likelier a match is to be ordinary text.
 func (s secret) isMasked(inError bool) bool {
 	switch {
 	case inError && s.certainty == sure:
@@ -68,18 +69,18 @@ type Set struct {
 	removed int // how many values have been taken out of the body
 }
 
-// InRequest finds those that are worth a change to the prompt or the URL.
+// InRequest finds the secrets that are certain enough to be masked in the request's own prompt and URL.
 func (s *Set) InRequest() *Finder {
 	return s.finder(func(c secret) bool { return c.certainty >= likely && c.isMasked(false) })
 }
 
-// InReply finds those that are masked in a reply, or in an error's body.
+// InReply finds the secrets that are masked in a reply, or in an error's body.
 func (s *Set) InReply(isError bool) *Finder {
 	return s.finder(func(c secret) bool { return c.isMasked(isError) })
 }
 
 var (
-	schemed = regexp.MustCompile(`(?i)^(bearer|basic|token|key|api-?key)\s+(\S+)$`)
+	schemeAndKey = regexp.MustCompile(`(?i)^(bearer|basic|token|key|api-?key)\s+(\S+)$`)
 	// A value such as `Signature=abc, Id="def"` or a JSON object holds several.
 	fieldSeparators = regexp.MustCompile(`[\s,;"]+`)
 	fieldName       = regexp.MustCompile(`^[A-Za-z_-]+=([^=])`)
@@ -87,7 +88,7 @@ var (
 
 // remember notes a value, and those of its parts that a server may repeat alone.
 func (s *Set) remember(value string, c certainty) {
-	if match := schemed.FindStringSubmatch(value); match != nil {
+	if match := schemeAndKey.FindStringSubmatch(value); match != nil {
 		value, c = match[2], sure
 		if pair, err := base64.StdEncoding.DecodeString(value); err == nil && strings.EqualFold(match[1], "basic") {
 			user, password, _ := strings.Cut(string(pair), ":")
@@ -135,7 +136,7 @@ func isPlainWord(value string) bool {
 func isNotLetter(r rune) bool { return !unicode.IsLetter(r) }
 
 // looksRandom reports whether a value has a stretch that no language would give: letters among digits, a long number
-// beside other text, or letters that a tokenizer can only spell out.
+// beside other text, or letters that a tokenizer splits into many short tokens.
 func looksRandom(value string) bool {
 	const shortest, shortestStretch, shortestLetters, sampled, lettersPerToken = 10, 6, 10, 64, 3
 	if len(value) < shortest || !strings.ContainsFunc(value, unicode.IsLetter) {
@@ -152,7 +153,7 @@ func looksRandom(value string) bool {
 	return false
 }
 
-// tokensIn uses a tokenizer's vocabulary as a dictionary.
+// tokensIn counts a text's tokens. A common word is one token and random letters are many, so this tells them apart.
 func tokensIn(text string) int {
 	tokenizer, _ := tokens.Named(tokens.Default)
 	return tokenizer.Count(text)

@@ -12,7 +12,7 @@ import (
 func Check(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1") // it is a number
+		_ = seed.Value.Set("1") // Set fails only for text that is not a number
 	}
 	rapid.Check(t, property)
 }

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// markSpacing is the most text that is counted again for any one prefix, give or take a piece.
+// markSpacing is the number of bytes between marks, and so about the most that is counted again for one prefix.
 const markSpacing = 256
 
 // Prefixes counts the prefixes of one growing text, without starting over for each.

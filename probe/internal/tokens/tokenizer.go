@@ -21,7 +21,9 @@ const (
 	// The count can shift by one at each forced cut.
 	longestPiece = 1000
 	// cacheBytes bounds the cache of a process that runs for days.
-	cacheBytes, cacheEntryBytes = 8 << 20, 48
+	cacheBytes = 8 << 20
+	// cacheEntryBytes is roughly what the map spends on an entry beside its text.
+	cacheEntryBytes = 48
 )
 
 var tokenizers = map[string]*Tokenizer{
@@ -103,7 +105,7 @@ func (t *Tokenizer) countPiece(piece string) int {
 		clear(t.cache)
 		t.cached = 0
 	}
-	t.cache[strings.Clone(piece)] = count // a piece would keep its whole read alive
+	t.cache[strings.Clone(piece)] = count // without the copy, the key would keep its whole read in memory
 	return count
 }
 
@@ -122,14 +124,14 @@ func isPlainWord(piece string) bool {
 // where letters end, or before a space that follows something else.
 // Counting pieces apart therefore gives the count of the whole, and lets them be cached.
 func pieceLength(text string) int {
-	var afterLetter, afterInk bool
+	var afterLetter, afterNonSpace bool
 	for i, r := range text {
 		letter := unicode.IsLetter(r)
 		lettersEnd := afterLetter && !letter && r != '\'' && (r < utf8.RuneSelf || !unicode.IsMark(r))
-		if lettersEnd || afterInk && r == ' ' || i >= longestPiece {
+		if lettersEnd || afterNonSpace && r == ' ' || i >= longestPiece {
 			return i
 		}
-		afterLetter, afterInk = letter, !unicode.IsSpace(r)
+		afterLetter, afterNonSpace = letter, !unicode.IsSpace(r)
 	}
 	return len(text)
 }

@@ -20,10 +20,10 @@ func TestKnownCounts(t *testing.T) {
 	}
 }
 
-// tricky are the pieces at whose edges the encodings' patterns have special cases.
-var tricky = []string{
-	" ", "  ", "\n", "\n\n", "\r\n", "\t", "\u00a0", "the", " The", "HTTP", "camelCase", "'s", "'LL", "’s", "1", "2345", ".", "...", "/", "_", "(x)",
-	"é", "e\u0301", "漢字", "。", "🙂", "हिन्दी", " <|endoftext|>",
+// edgePieces are the pieces at whose edges the encodings' patterns have special cases.
+var edgePieces = []string{
+	" ", "  ", "\n", "\n\n", "\r\n", "\t", "\u00a0", "the", " The", "HTTP", "camelCase", "'s", "'LL", "’s",
+	"1", "2345", ".", "...", "/", "_", "(x)", "é", "e\u0301", "漢字", "。", "🙂", "हिन्दी", " <|endoftext|>",
 }
 
 func TestCountingInPiecesEqualsTiktoken(t *testing.T) {
@@ -34,7 +34,7 @@ func TestCountingInPiecesEqualsTiktoken(t *testing.T) {
 			t.Fatal(err)
 		}
 		seeded.Check(t, func(t *rapid.T) {
-			text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(tricky), 0, 60).Draw(t, "pieces"), "")
+			text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(edgePieces), 0, 60).Draw(t, "pieces"), "")
 			if got, want := tokenizer.Count(text), len(reference.EncodeOrdinary(text)); got != want {
 				t.Fatalf("%s counts %d in %q, and tiktoken %d", tokenizer.name, got, text, want)
 			}
@@ -44,7 +44,7 @@ func TestCountingInPiecesEqualsTiktoken(t *testing.T) {
 
 func TestPrefixesInAnyOrder(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		pieces := rapid.SliceOfN(rapid.SampledFrom(tricky), 200, 600).Draw(t, "pieces")
+		pieces := rapid.SliceOfN(rapid.SampledFrom(edgePieces), 200, 600).Draw(t, "pieces")
 		var prefixes Prefixes
 		for range 5 {
 			text := strings.Join(pieces[:rapid.IntRange(0, len(pieces)).Draw(t, "length")], "")

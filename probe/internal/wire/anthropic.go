@@ -19,7 +19,7 @@ var anthropic = Dialect{
 	Body: func(p Prompt) string {
 		body := requestBody(`{"stream":true,"messages":[]}`).text("model", p.Model)
 		body = body.text("system", p.System).messages("", p.Text)
-		// The API requires a limit, and one above the thinking budget.
+		// The API requires a limit, and that limit must exceed the thinking budget.
 		body = body.raw("max_tokens", fmt.Sprint(4*thinkingBudget))
 		return string(body.rawIf(p.Reasoning, "thinking", claudeThinking(p.Model)))
 	},
@@ -45,9 +45,9 @@ var anthropic = Dialect{
 		kind := event.Get("type").Str
 		return anthropicTypes[kind] || kind == "message" && event.Get("content").IsArray()
 	},
-	decode:        decodeAnthropic,
-	firstMessages: ofType("message_start"),
-	lastMessages:  ofType("message_stop"),
+	decode:      decodeAnthropic,
+	firstEvents: ofType("message_start"),
+	lastEvents:  ofType("message_stop"),
 	redaction: redactionRules{
 		words:      `stop_reason`,
 		labels:     `tool_use_id`,
@@ -58,7 +58,8 @@ var anthropic = Dialect{
 	},
 }
 
-// keepServerToolName keeps the name of a tool that the vendor runs, such as web_search. Other tools' are the user's text.
+// keepServerToolName keeps the name of a tool that the vendor runs, such as web_search.
+// The name of any other tool is the user's text.
 func keepServerToolName(f field) (kept string, handled bool) {
 	if f.name == "name" && f.object.Get("type").Str == "server_tool_use" {
 		return keepWord(f.value), true

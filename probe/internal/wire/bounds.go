@@ -42,8 +42,8 @@ func Bounds(payload string) (first, last bool) {
 		return false
 	}
 	for _, dialect := range dialects {
-		first = first || matchesAny(dialect.firstMessages)
-		last = last || matchesAny(dialect.lastMessages)
+		first = first || matchesAny(dialect.firstEvents)
+		last = last || matchesAny(dialect.lastEvents)
 	}
 	return first, last || payload == DoneSentinel
 }

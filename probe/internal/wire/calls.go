@@ -11,7 +11,7 @@ type Call struct {
 
 // A CallPart is what one event says of one tool call.
 type CallPart struct {
-	Number    int   // of the call, from 0 in the order of their starts
+	Number    int   // counts the calls from 0, in the order of their starts
 	Start     *Call // nil unless the call starts here
 	Arguments string
 	Ends      bool // no more arguments will come
@@ -34,7 +34,7 @@ func keyOf(index gjson.Result, id string) callKey {
 	return callKey{index.Raw, id}
 }
 
-// callNumber trusts the index over the id, because clients do.
+// callNumber finds the call that key names. It goes by the index if there is one, and not the id, as clients do.
 func (d *Decoder) callNumber(key callKey) (number int, known bool) {
 	if key.index != "" {
 		key.id = ""
@@ -76,7 +76,7 @@ func (d *Decoder) awaitsArguments(key callKey) bool {
 	return known && !d.hasArguments[number]
 }
 
-// endCall does nothing if key names a block that is no call.
+// endCall notes that a call's arguments are complete. It does nothing if key names a block that is not a call.
 func (d *Decoder) endCall(m *Message, key callKey) {
 	if number, known := d.callNumber(key); known {
 		m.CallParts = append(m.CallParts, CallPart{Number: number, Ends: true})

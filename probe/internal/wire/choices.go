@@ -1,21 +1,21 @@
 package wire
 
-// choices tells the numbering of one reply's chunks from that of several choices. A reply's only choice may have any
-// index, a new one in each chunk, or one for each block of content. So every index is read as the same choice until the
-// stream shows that it has several.
+// choices works out whether a stream has several choices, and which one to read. The index alone does not say: some
+// servers give a reply's only choice a new index in each event, or one for each block of content. So every index is
+// read as the same choice until the stream shows that it has several.
 type choices struct {
 	several bool
 	read    int // the index that is read once there are several
 
 	inEvent, finished Reported[int] // the index of this event's first choice, and of the first to finish
-	first, latest     Reported[int] // those of the first and the latest text
-	lowest            Reported[int]
-	mustReread        bool // text or a finish was taken from another choice than the one that is read
+	first, latest     Reported[int] // the indexes of the first and the latest choice that had text
+	lowest            Reported[int] // the lowest index so far
+	mustReread        bool          // text or a finish was taken from another choice than the one that is read
 }
 
-// admit reports whether the choice with an index belongs to the reply that is inspected.
+// readsChoice reports whether the choice with an index belongs to the reply that is inspected.
 // hasText says whether it carries output, and is asked only when the answer matters.
-func (d *Decoder) admit(index int, finishes bool, hasText func() bool) bool {
+func (d *Decoder) readsChoice(index int, finishes bool, hasText func() bool) bool {
 	c := &d.choices
 	if !c.lowest.Known || index < c.lowest.Value {
 		c.lowest = Reported[int]{index, true}
@@ -37,6 +37,8 @@ func (d *Decoder) admit(index int, finishes bool, hasText func() bool) bool {
 	return true
 }
 
+// showsSeveral reports whether this choice cannot be part of the same one as those before it: it shares an event with
+// another index, it finishes or has text after another has finished, or it has text under an index that went down.
 func (c *choices) showsSeveral(index int, finishes bool, hasText func() bool) bool {
 	afterFinishOfAnother := c.finished.Known && index != c.finished.Value
 	switch {

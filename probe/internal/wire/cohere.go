@@ -28,9 +28,9 @@ var cohere = Dialect{
 		isWholeReply := event.Get("finish_reason").Exists() && event.Get("message.content").IsArray()
 		return isWholeReply || cohereTypes[event.Get("type").Str]
 	},
-	decode:        decodeCohere,
-	firstMessages: ofType("message-start"),
-	lastMessages:  ofType("message-end"),
+	decode:      decodeCohere,
+	firstEvents: ofType("message-start"),
+	lastEvents:  ofType("message-end"),
 	redaction: redactionRules{
 		words:      `finish_reason`,
 		text:       `text thinking tool_plan name arguments`,

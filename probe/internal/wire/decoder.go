@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// maxJSONDepth is far above any tool call's nesting, and far below a stack's.
+// maxJSONDepth is far deeper than any tool call nests, and far too shallow to overflow a recursive parser's stack.
 const maxJSONDepth = 200
 
 var errDepth = fmt.Errorf("an event's JSON is nested deeper than the limit of %d levels", maxJSONDepth)
@@ -19,7 +19,7 @@ var pingTypes = set(`ping keepalive keep-alive keep_alive heartbeat`)
 type Decoder struct {
 	Facts Facts
 
-	named          *Dialect // nil if it is to be detected
+	named          *Dialect // the dialect that the caller named; nil if it is to be detected
 	dialect        *Dialect
 	choices        choices
 	template       eventTemplate
@@ -29,7 +29,7 @@ type Decoder struct {
 	running      Reported[int]   // visible tokens up to the last output event, if the stream counts as it goes
 	namedCalls   map[string]bool // by index, id and name, since some servers repeat the name in every event
 	callNumbers  map[callKey]int
-	hasArguments []bool        // by the call's number
+	hasArguments []bool        // for each call by its number, whether any arguments have come
 	freshInput   Reported[int] // Anthropic's three input counts arrive apart
 	cacheWrite   Reported[int]
 }
@@ -43,7 +43,7 @@ func NewDecoder(dialect *Dialect) *Decoder {
 	return d
 }
 
-// Decode overwrites m with what the frame says. Only a limit makes it fail.
+// Decode overwrites m with what the frame says. It fails only for JSON that is nested too deeply.
 func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
 	isUnnamedData := frame.Shape == Data && frame.Name == ""
 	if isUnnamedData && d.template.match(frame.Data, m) {
@@ -112,6 +112,7 @@ func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m
 	}
 }
 
+// noteOutput sets the kind and the token count of a message that has text, and notes that the stream has had some.
 func (d *Decoder) noteOutput(m *Message, framing Framing) {
 	switch {
 	case m.Answer != "":
@@ -121,7 +122,7 @@ func (d *Decoder) noteOutput(m *Message, framing Framing) {
 	default:
 		m.Kind = Reasoning
 	}
-	// A step in running usage is this event's count only if the last one had usage too.
+	// The rise in running usage is this event's count only if the previous output event had usage too.
 	if m.Tokens == 0 && m.running.Known && d.running.Known {
 		m.Tokens = m.running.Value - d.running.Value
 	}
@@ -156,7 +157,8 @@ func (d *Decoder) takeUnstreamed(m *Message, details gjson.Result) {
 	d.setUnstreamed(m, unstreamed)
 }
 
-// setUnstreamed also keeps those tokens out of the running count, from which an event's own is worked out.
+// setUnstreamed notes the output tokens that come as no text, such as an image's. It takes them out of the running
+// count, from which each event's own count is worked out.
 func (d *Decoder) setUnstreamed(m *Message, unstreamed Reported[int]) {
 	if unstreamed.Known {
 		d.Facts.Unstreamed = unstreamed

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// dialects is in the order of detection, so a dialect comes before any other that would also accept its messages.
+// dialects is in the order of detection, so a dialect comes before any other that would also accept its events.
 var dialects = []*Dialect{
 	&openAICompletions,
 	&openAIChat,
@@ -71,14 +71,15 @@ type Dialect struct {
 
 	// How replies are read. In both functions, name is the SSE event name or the binary frame's event type, if any.
 
-	// recognises reports whether a message is in this dialect. It is asked of each message until one has had text.
-	recognises func(name string, message gjson.Result) bool
-	// decode fills in an Event from a message that is a JSON object, and notes in d.Facts what it says of the reply.
+	// recognises reports whether an event is in this dialect. It is asked of each event until one has had text.
+	recognises func(name string, event gjson.Result) bool
+	// decode fills in m from an event that is a JSON object, and notes in d.Facts what it says of the whole reply.
 	// The Decoder sets the Kind of an event with text, and finds errors and pings among those that are left Unknown.
-	decode func(d *Decoder, name string, message gjson.Result, event *Message)
+	decode func(d *Decoder, name string, event gjson.Result, m *Message)
 
-	firstMessages, lastMessages []marker // where a log of several streams is split
-	redaction                   redactionRules
+	// firstEvents and lastEvents pick out the events that open and close a stream, where a log of several is split.
+	firstEvents, lastEvents []marker
+	redaction               redactionRules
 }
 
 // A Platform is a cloud that serves a dialect under a path of its own, and wants the requests changed.
@@ -89,11 +90,14 @@ type Platform struct {
 }
 
 // Names lists the dialects.
-func Names() []string {
-	return gather(func(dialect *Dialect) []string { return []string{dialect.Name} })
+func Names() (names []string) {
+	for _, dialect := range dialects {
+		names = append(names, dialect.Name)
+	}
+	return names
 }
 
-// Named finds a dialect.
+// Named returns the dialect of that name, or an error that lists the choices.
 func Named(name string) (*Dialect, error) {
 	for _, dialect := range dialects {
 		if dialect.Name == name {
@@ -117,20 +121,12 @@ func IsHistoryField(name string) bool {
 	})
 }
 
-// detect returns the first dialect that recognises a message, or nil.
-func detect(name string, message gjson.Result) *Dialect {
+// detect returns the first dialect that recognises an event, or nil.
+func detect(name string, event gjson.Result) *Dialect {
 	for _, dialect := range dialects {
-		if dialect.recognises(name, message) {
+		if dialect.recognises(name, event) {
 			return dialect
 		}
 	}
 	return nil
-}
-
-// gather joins one list from every dialect.
-func gather(listOf func(*Dialect) []string) (all []string) {
-	for _, dialect := range dialects {
-		all = append(all, listOf(dialect)...)
-	}
-	return all
 }

@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// failureWords are those by which a finish reason says that the server gave up. Each vendor has its own reasons and
-// adds to them, but builds them from these: abort, insufficient_system_resource, MALFORMED_FUNCTION_CALL and so on.
+// failureWords are the words by which a finish reason says that the reply failed. Each vendor keeps adding reasons
+// of its own, but builds them from these: abort, insufficient_system_resource, MALFORMED_FUNCTION_CALL and so on.
 var failureWords = set(`abort aborted canceled cancelled err error exception failed failure insufficient interrupted
 	malformed missing overloaded timed timeout unexpected`)
 

@@ -43,7 +43,7 @@ type Frame struct {
 	Data       string
 	Start, End int // its bytes in the body
 
-	// Unframed says that the next SSE event began with no blank line after this one, or that this has happened before.
+	// Unframed says that this SSE event, or an earlier one, was not followed by the blank line that should end it.
 	Unframed bool
 }
 
@@ -67,10 +67,10 @@ const byteOrderMark = "\xef\xbb\xbf"
 // Framing returns "" until the first significant byte has been fed.
 func (f *Framer) Framing() Framing { return f.framing }
 
-// Feed emits each frame that data completes. After an error the Framer is spent.
+// Feed emits each frame that data completes. After an error the Framer must not be used again.
 func (f *Framer) Feed(data string, emit func(Frame)) error {
 	if f.splitter == nil {
-		if data = f.sniff(data); data == "" {
+		if data = f.detectFraming(data); data == "" {
 			return nil
 		}
 	}
@@ -95,8 +95,8 @@ func (f *Framer) Close(emit func(Frame)) {
 	}
 }
 
-// sniff skips what may come before the first event and picks the framing.
-func (f *Framer) sniff(data string) string {
+// detectFraming skips what may come before the first event and picks the framing.
+func (f *Framer) detectFraming(data string) string {
 	data = f.head + data
 	f.head = ""
 	size := len(data)
@@ -125,11 +125,11 @@ func (f *Framer) sniff(data string) string {
 	return data
 }
 
-// carry holds the start of something that one read began and a later one ends.
-type carry struct{ strings.Builder }
+// partial holds the start of something that one read began and a later one ends.
+type partial struct{ strings.Builder }
 
 // finish returns what is held plus tail, without a copy when nothing is held.
-func (c *carry) finish(tail string) string {
+func (c *partial) finish(tail string) string {
 	if c.Len() == 0 {
 		return tail
 	}

@@ -15,13 +15,13 @@ const (
 
 // binarySplitter reads AWS's event stream encoding, which Bedrock uses.
 type binarySplitter struct {
-	open carry
-	size int  // of the open frame, once its prelude is in
-	lost bool // a prelude was damaged, so no later frame can be found
+	open      partial
+	size      int  // the open frame's length, once its prelude has come
+	outOfSync bool // a prelude was damaged, so no later frame can be found
 }
 
 func (s *binarySplitter) feed(data string, offset int, emit func(Frame)) int {
-	for data != "" && !s.lost {
+	for data != "" && !s.outOfSync {
 		want := max(s.size, preludeBytes)
 		n := min(want-s.open.Len(), len(data))
 		s.open.WriteString(data[:n])
@@ -32,7 +32,7 @@ func (s *binarySplitter) feed(data string, offset int, emit func(Frame)) int {
 			s.close(offset, emit)
 		default:
 			if s.size = frameSize([]byte(s.open.String())); s.size == 0 {
-				s.lost = true
+				s.outOfSync = true
 				s.close(offset, emit)
 			}
 		}

@@ -6,7 +6,7 @@ import "strings"
 // body that is one array. Objects may be one a line or indented.
 type jsonSplitter struct {
 	array bool
-	open  carry
+	open  partial
 
 	depth             int
 	stray             bool // inside a line that is no object
@@ -18,7 +18,7 @@ func (s *jsonSplitter) feed(data string, offset int, emit func(Frame)) int {
 	from := 0 // where the open frame's bytes begin in data
 	for i := range len(data) {
 		c := data[i]
-		if s.clippedAt(c) {
+		if s.isCutShortAt(c) {
 			s.deliver(data[from:i], offset+i, emit)
 		}
 		s.previous = c
@@ -41,9 +41,9 @@ func (s *jsonSplitter) feed(data string, offset int, emit func(Frame)) int {
 	return s.open.Len()
 }
 
-// clippedAt reports whether c shows that the open frame will never close,
+// isCutShortAt reports whether c shows that the open frame will never close,
 // so that one bad line does not swallow the rest of the stream.
-func (s *jsonSplitter) clippedAt(c byte) bool {
+func (s *jsonSplitter) isCutShortAt(c byte) bool {
 	if c == '\n' {
 		return s.stray || s.inString
 	}

@@ -9,16 +9,16 @@ import (
 // sseSplitter follows WHATWG HTML 9.2, but also emits what a browser drops:
 // comments, stray lines, an unclosed last event, and events with no blank line between them.
 type sseSplitter struct {
-	line    carry
+	line    partial
 	afterCR bool // the last line ended in CR, so one LF is still to be skipped
 
-	start   int // of the open event, or -1
+	start   int // the offset of the open event, or -1 if none is open
 	name    string
-	earlier carry // the open event's data lines before the last
+	earlier partial // the open event's data lines before the last
 	data    string
 	hasData bool
 
-	dataEnd  int  // of the open event's last data line
+	dataEnd  int  // the offset at which the open event's last data line ends
 	unframed bool // a blank line has been missing, so no event waits for one any more
 }
 
@@ -76,9 +76,10 @@ func (s *sseSplitter) takeLine(line string, start, end int, emit func(Frame)) {
 	case "id", "retry":
 	default:
 		frame := Frame{Shape: Stray, Data: line, Start: start, End: end}
-		if line[0] == '{' { // some relays send an error as bare JSON
+		switch {
+		case line[0] == '{': // some relays send an error as bare JSON
 			frame.Shape = Data
-		} else if field == "error" && strings.HasPrefix(value, "{") { // and some llama.cpp builds in a field of their own
+		case field == "error" && strings.HasPrefix(value, "{"): // some llama.cpp builds give an error its own field
 			frame.Shape, frame.Name, frame.Data = Data, field, value
 		}
 		emit(frame)

@@ -20,14 +20,24 @@ func frames(pieces ...string) (found []Frame, err error) {
 	return found, nil
 }
 
-func brief(found []Frame) (lines []string) {
+func describe(found []Frame) (lines []string) {
 	for _, frame := range found {
 		lines = append(lines, fmt.Sprintf("%c %s|%s", "dcsxe"[frame.Shape], frame.Name, frame.Data))
 	}
 	return lines
 }
 
-var binaryFrame = encodeBinary(Frame{Name: "messageStop", Data: `{"a":1}`})
+const cutJSONLines = `{"a":"x
+{"b":{
+{"c":1}
+oops
+`
+
+var (
+	binaryFrame    = encodeBinary(Frame{Name: "messageStop", Data: `{"a":1}`})
+	damagedFrame   = strings.Replace(binaryFrame, `"a"`, `"b"`, 1)
+	exceptionFrame = encodeBinary(Frame{Shape: Exception, Name: "throttled", Data: "{}"})
+)
 
 // In want, d is data, c a comment, s stray text, x a corrupt frame and e an exception.
 var framingCases = map[string]struct {
@@ -45,21 +55,22 @@ var framingCases = map[string]struct {
 	"names have a case":    {"Data: a\n\n", []string{"s |Data: a"}},
 	"unclosed last event":  {"data: a\n\ndata: b", []string{"d |a", "d |b"}},
 	"bare JSON among SSE":  {"data: a\n\n{\"error\":1}\n", []string{"d |a", `d |{"error":1}`}},
-	"an error field":       {"data: a\n\nerror: {\"code\":500}\n\nerror: no\n", []string{"d |a", `d error|{"code":500}`, "s |error: no"}},
+	"error field, JSON":    {"error: {\"code\":500}\n\n", []string{`d error|{"code":500}`}},
+	"error field, text":    {"data: a\n\nerror: no\n", []string{"d |a", "s |error: no"}},
 	"JSON lines":           {"{\"a\":\"}\\\"\"}\r\n{\"b\":{}}", []string{`d |{"a":"}\""}`, `d |{"b":{}}`}},
-	"clipped JSON lines":   {"{\"a\":\"x\n{\"b\":{\n{\"c\":1}\noops\n", []string{`d |{"a":"x`, `d |{"b":{`, `d |{"c":1}`, "s |oops"}},
+	"cut JSON lines":       {cutJSONLines, []string{`d |{"a":"x`, `d |{"b":{`, `d |{"c":1}`, "s |oops"}},
 	"JSON array":           {"[{\n \"a\": [1]\n}\n,\r\n{}]", []string{"d |{\n \"a\": [1]\n}", "d |{}"}},
 	"binary":               {binaryFrame + binaryFrame, []string{`d messageStop|{"a":1}`, `d messageStop|{"a":1}`}},
-	"binary, bad checksum": {strings.Replace(binaryFrame, `"a"`, `"b"`, 1) + binaryFrame, []string{"x |", `d messageStop|{"a":1}`}},
+	"binary, bad checksum": {damagedFrame + binaryFrame, []string{"x |", `d messageStop|{"a":1}`}},
 	"binary, cut":          {binaryFrame + binaryFrame[:20], []string{`d messageStop|{"a":1}`, "x |"}},
-	"binary exception":     {encodeBinary(Frame{Shape: Exception, Name: "throttled", Data: "{}"}), []string{"e throttled|{}"}},
+	"binary exception":     {exceptionFrame, []string{"e throttled|{}"}},
 }
 
 func TestFramingWhereverTheReadsAreCut(t *testing.T) {
 	for name, c := range framingCases {
 		t.Run(name, func(t *testing.T) {
 			whole, err := frames(c.body)
-			if got := brief(whole); err != nil || !reflect.DeepEqual(got, c.want) {
+			if got := describe(whole); err != nil || !reflect.DeepEqual(got, c.want) {
 				t.Fatalf("got %q, %v; want %q", got, err, c.want)
 			}
 			var bytes []string

@@ -61,8 +61,8 @@ func overwritePartialArgs(f field) (kept string, handled bool) {
 	if f.name != "partialArgs" {
 		return "", false
 	}
-	return rebuildEach(f.value, func(partial gjson.Result) string {
-		return `{"stringValue":` + overwrittenString(len(partialValue(partial))) + `}`
+	return rebuildEach(f.value, func(piece gjson.Result) string {
+		return `{"stringValue":` + overwrittenString(len(partialValue(piece))) + `}`
 	}), true
 }
 
@@ -98,7 +98,8 @@ func decodeGemini(d *Decoder, _ string, event gjson.Result, m *Message) {
 		decodeParts := func(d *Decoder, m *Message) {
 			each(candidate.Get("content.parts"), func(part gjson.Result) { d.decodeGeminiPart(part, m) })
 		}
-		if d.admit(int(candidate.Get("index").Int()), finish != "", func() bool { return carriesText(decodeParts) }) {
+		hasText := func() bool { return carriesText(decodeParts) }
+		if d.readsChoice(int(candidate.Get("index").Int()), finish != "", hasText) {
 			decodeParts(d, m)
 			d.finish(m, finish)
 			if finish != "" && finish != "STOP" {
@@ -123,7 +124,7 @@ func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Message) {
 		if args := arguments(call.Get("args")); args != "{}" || !call.Get("willContinue").Bool() {
 			d.addArguments(m, callKey{}, args)
 		}
-		each(call.Get("partialArgs"), func(partial gjson.Result) { d.addArguments(m, callKey{}, partialValue(partial)) })
+		each(call.Get("partialArgs"), func(piece gjson.Result) { d.addArguments(m, callKey{}, partialValue(piece)) })
 	case part.Get("executableCode").Exists():
 		d.startGeminiTool(m, "code_execution", part.Get("executableCode.code").Str)
 	case part.Get("toolCall").Exists():
@@ -152,11 +153,11 @@ func (d *Decoder) startGeminiTool(m *Message, name, input string) {
 }
 
 // partialValue is the text of one piece of a call's arguments, as Vertex streams them.
-func partialValue(partial gjson.Result) string {
-	if partial.Get("nullValue").Exists() {
+func partialValue(piece gjson.Result) string {
+	if piece.Get("nullValue").Exists() {
 		return "null"
 	}
-	return partial.Get("stringValue").Str + partial.Get("numberValue").Raw + partial.Get("boolValue").Raw
+	return piece.Get("stringValue").Str + piece.Get("numberValue").Raw + piece.Get("boolValue").Raw
 }
 
 func (d *Decoder) takeGeminiUsage(usage gjson.Result, m *Message) {
@@ -179,7 +180,8 @@ func (d *Decoder) takeGeminiUsage(usage gjson.Result, m *Message) {
 	case thought && d.takeOutput(m, thoughts):
 		m.running.Value = 0
 	case !d.hadText || d.running == (Reported[int]{0, true}):
-		// A summary may come before any count; the first answer's count then still starts from nothing.
+		// A summary of the reasoning may come before any usage. The running count is then known to be 0, so that
+		// the first event of the answer can get its own count from its usage.
 		m.running.Known = m.Answer == "" && m.Tool == ""
 	}
 }

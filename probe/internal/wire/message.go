@@ -18,7 +18,7 @@ const (
 	Finish    Kind = "finish"
 	Done      Kind = "done"
 	Remark    Kind = "comment"
-	Meta      Kind = "meta" // bookkeeping that the dialect is known to send
+	Meta      Kind = "meta" // metadata that the dialect is known to send
 	Error     Kind = "error"
 	Unknown   Kind = "unknown"
 	Malformed Kind = "malformed"
@@ -33,7 +33,7 @@ type Message struct {
 
 	MarksReasoning bool // it is of a reasoning kind, or has a reasoning field
 	MarksTool      bool // it starts or continues a tool call
-	NoChoices      bool // it speaks of the reply as a whole, like OpenAI's usage event
+	NoChoices      bool // it is about the reply as a whole, like OpenAI's usage event
 
 	// Unread is the field or type of something in the event that may be output and is not read, such as an image.
 	Unread string
@@ -57,7 +57,7 @@ func (m *Message) addReasoning(text string) {
 	m.Reasoning += text
 }
 
-// noteUnread keeps the first name, and only if it is a word of a protocol, because reports repeat it.
+// noteUnread sets Unread, unless it is set. Reports show the name, so one that might be the model's text is replaced.
 func (m *Message) noteUnread(name string) {
 	switch {
 	case m.Unread != "":
@@ -74,12 +74,12 @@ type Reported[T int | float64] struct {
 	Known bool
 }
 
-// largestReport rules out numbers that can only be mistakes, and would overflow sums.
-const largestReport = 1e15
+// maxReported rules out numbers that can only be mistakes, and would overflow sums.
+const maxReported = 1e15
 
 // take keeps field's value times scale if it is a plausible number, and reports whether it was.
 func (r *Reported[T]) take(field gjson.Result, scale float64) bool {
-	if field.Type != gjson.Number || field.Num < 0 || field.Num > largestReport {
+	if field.Type != gjson.Number || field.Num < 0 || field.Num > maxReported {
 		return false
 	}
 	*r = Reported[T]{T(field.Num * scale), true}

@@ -37,8 +37,8 @@ var ollama = Dialect{
 		// Many apps' own formats have a done field too.
 		return event.Get("message").IsObject() || event.Get("response").Exists() || event.Get("created_at").Exists()
 	},
-	decode:       decodeOllama,
-	lastMessages: []marker{{field: "done", json: "true"}},
+	decode:     decodeOllama,
+	lastEvents: []marker{{field: "done", json: "true"}},
 	redaction: redactionRules{
 		words:      `created_at done_reason`,
 		text:       `content response thinking name arguments`,

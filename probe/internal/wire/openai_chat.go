@@ -63,7 +63,7 @@ func dropStopString(f field) (kept string, handled bool) {
 }
 
 // decodeOpenAI reads chat and text completions, which differ only inside a choice.
-// It is the hot path, so it walks each object once instead of looking fields up.
+// It runs for most events of most streams, so it walks each object once instead of looking fields up.
 func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Message) {
 	m.NoChoices = true
 	var usage, timings, failure string
@@ -122,7 +122,7 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 			text = value.Str
 		case "finish_reason":
 			finish = value.Str
-		case "logprobs", "reasoning_logprobs": // Cerebras keeps the reasoning's apart
+		case "logprobs", "reasoning_logprobs": // Cerebras has a separate field for the reasoning's tokens
 			chat := value.Get("content.#").Int() + value.Get("refusal.#").Int()
 			logprobs += int(max(chat, value.Get("tokens.#").Int()))
 		case "token_ids", "tokens":
@@ -132,7 +132,7 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 	hasText := func() bool {
 		return text != "" || carriesText(func(d *Decoder, m *Message) { d.decodeDelta(gjson.Parse(delta), m) })
 	}
-	if !d.admit(index, finish != "", hasText) {
+	if !d.readsChoice(index, finish != "", hasText) {
 		return
 	}
 	switch {
@@ -184,7 +184,7 @@ func (d *Decoder) decodeDelta(delta gjson.Result, m *Message) {
 		case "tokens":
 			m.Tokens += int(value.Get("#").Int())
 		default:
-			if !deltaBookkeeping[name] && !isEmpty(value) {
+			if !deltaMetadata[name] && !isEmpty(value) {
 				m.noteUnread(name)
 			}
 		}
@@ -192,8 +192,8 @@ func (d *Decoder) decodeDelta(delta gjson.Result, m *Message) {
 	m.Reasoning += cmp.Or(reasoning, details)
 }
 
-// deltaBookkeeping lists the fields of a delta that describe or repeat the output, and hold none of their own.
-var deltaBookkeeping = set(`annotations channel citations context extra_content name provider_specific_fields
+// deltaMetadata lists the fields of a delta that describe or repeat the output, and hold none of their own.
+var deltaMetadata = set(`annotations channel citations context extra_content name provider_specific_fields
 	thinking_blocks`)
 
 // decodeExecutedTool reads a tool that Groq runs. It sends each twice, the second time with its output.
@@ -227,7 +227,8 @@ func (d *Decoder) decodeToolCall(call, function gjson.Result, m *Message) {
 	if isCustom {
 		function, input = call.Get("custom"), call.Get("custom.input")
 	}
-	// A call begins with its name. Servers that send calls whole may give each the same index, but not the same id.
+	// A call begins with the event that names it. Servers that send calls whole may give each the same index, but not
+	// the same id. A call is also noted without its id, for servers that repeat the name and leave the id out.
 	if name := function.Get("name").Str; name != "" && !d.namedCalls[key.index+"/"+key.id+"/"+name] {
 		if d.namedCalls == nil {
 			d.namedCalls = map[string]bool{}
@@ -250,7 +251,8 @@ func (d *Decoder) takeOpenAIUsage(usage gjson.Result, m *Message) {
 	f.ReasoningTokens.take(usage.Get("completion_tokens_details.reasoning_tokens"), 1)
 	if d.takeOutput(m, usage.Get("completion_tokens")) {
 		// xAI leaves reasoning out of the completion count, and only the total shows it.
-		if reasoning := f.ReasoningTokens.Value; int(usage.Get("total_tokens").Int()) == f.Input.Value+f.Output.Value+reasoning {
+		total, reasoning := int(usage.Get("total_tokens").Int()), f.ReasoningTokens.Value
+		if total == f.Input.Value+f.Output.Value+reasoning {
 			f.Output.Value += reasoning
 		}
 		d.takeUnstreamed(m, usage.Get("completion_tokens_details"))

@@ -32,9 +32,9 @@ var openAIResponses = Dialect{
 	recognises: func(_ string, event gjson.Result) bool {
 		return strings.HasPrefix(event.Get("type").Str, "response.") || event.Get("object").Str == "response"
 	},
-	decode:        decodeResponses,
-	firstMessages: ofType("response.created"),
-	lastMessages:  ofType("response.completed", "response.incomplete", "response.failed"),
+	decode:      decodeResponses,
+	firstEvents: ofType("response.created"),
+	lastEvents:  ofType("response.completed", "response.incomplete", "response.failed"),
 	redaction: redactionRules{
 		words:      `created_at`,
 		labels:     `item_id reason`,
@@ -124,7 +124,8 @@ func (d *Decoder) startResponseItem(item, index gjson.Result, m *Message) {
 func (d *Decoder) endResponseItem(item, index gjson.Result, m *Message) {
 	kind, id := item.Get("type").Str, item.Get("id").Str
 	m.MarksReasoning, m.Recap = kind == "reasoning", recapOf(item)
-	// These calls may come whole. A function's arguments should not: a client that reads the deltas would lose them.
+	// A built-in tool's input may come whole, in this event. A function's arguments are not taken from here, because
+	// a client that reads only the deltas would never see them.
 	key := keyOf(index, id)
 	if modelItems[kind] && kind != "function_call" && d.awaitsArguments(key) {
 		d.addArguments(m, key, inputOfItem(item))
@@ -188,7 +189,8 @@ func (d *Decoder) decodeWholeResponse(response gjson.Result, m *Message) {
 	each(response.Get("output"), func(item gjson.Result) {
 		switch kind := item.Get("type").Str; {
 		case kind == "reasoning":
-			each(item.Get("[summary,content]|@flatten"), func(part gjson.Result) { m.addReasoning(part.Get("text").Str) })
+			parts := item.Get("[summary,content]|@flatten")
+			each(parts, func(part gjson.Result) { m.addReasoning(part.Get("text").Str) })
 		case strings.HasSuffix(kind, "_call"):
 			d.startCall(m, callKey{}, Call{Name: cmp.Or(item.Get("name").Str, kind), Freeform: !takesJSON(kind)})
 			d.addArguments(m, callKey{}, inputOfItem(item))

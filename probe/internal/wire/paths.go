@@ -7,9 +7,13 @@ import (
 
 // Vertex, SageMaker, Bedrock and some engines have paths that take whichever dialect the model behind them speaks.
 var (
-	anyDialectPath = regexp.MustCompile(
-		`(:(streamR|r)awPredict|/(invocations|invocations-response-stream|invoke-with-response-stream|generate_stream))$`)
-	modelInAnyDialectPath = modelBefore(`:(streamR|r)awPredict|/invoke-with-response-stream`)
+	anyDialectPath        = regexp.MustCompile(`(` + endingsAfterModel + `|` + endingsWithoutModel + `)$`)
+	modelInAnyDialectPath = modelBefore(endingsAfterModel)
+)
+
+const (
+	endingsAfterModel   = `:(streamR|r)awPredict|/invoke-with-response-stream`
+	endingsWithoutModel = `/invocations|/invocations-response-stream|/generate_stream`
 )
 
 // modelBefore matches the paths that have /model/ or /models/, a model's name, and then the given pattern.
@@ -30,8 +34,8 @@ func ForPath(path string) (dialect *Dialect, suffix string) {
 	return dialect, suffix
 }
 
-// ForForeignPath reports whether a URL's path that ForPath does not know is a model's endpoint all the same,
-// and names the dialect of its requests if the path shows it.
+// ForForeignPath is for a URL's path that ForPath does not know. It reports whether the path is still a model's
+// endpoint, such as one that does not stream, and names the dialect of its requests if the path shows it.
 func ForForeignPath(path string) (name string, ok bool) {
 	for _, dialect := range dialects {
 		if dialect.foreignPath != nil && dialect.foreignPath.MatchString(path) {

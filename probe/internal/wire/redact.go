@@ -6,7 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// IsProtocolWord reports whether text could be an id or a word of a protocol, and so may outlive redaction.
+// IsProtocolWord reports whether text could be an id or a word of a protocol, and so may stay when redacting.
 func IsProtocolWord(text string) bool { return protocolWord.MatchString(text) }
 
 // RedactFrame returns a frame with its text overwritten and its unknown fields gone.
@@ -22,13 +22,13 @@ func RedactFrame(frame Frame) Frame {
 func Redact(frame Frame, framing Framing, first bool) string {
 	frame = RedactFrame(frame)
 	if framing == EventStream && frame.Shape == Corrupt {
-		frame.Data = malformedStandIn
+		frame.Data = malformedPlaceholder
 	}
 	return encodeFrame(frame, framing, first)
 }
 
-// malformedStandIn replaces data that could not be read, and cannot be read either.
-const malformedStandIn = "{x}"
+// malformedPlaceholder replaces data that could not be parsed. It is not valid JSON, so the event stays malformed.
+const malformedPlaceholder = "{x}"
 
 // redactData returns data that decodes to the same kind of event as the frame's own.
 func redactData(frame Frame) string {
@@ -42,7 +42,7 @@ func redactData(frame Frame) string {
 	case !TooDeep(data) && gjson.Valid(data):
 		return allDialects.redactObject("", gjson.Parse(data))
 	}
-	return malformedStandIn
+	return malformedPlaceholder
 }
 
 // encodeFrame writes a frame in a framing. first says whether it opens the body.

@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// redactionRules say which fields of a dialect's messages stay in a redacted recording, and in what form. A field that
-// no rule names is dropped, so one that nobody foresaw cannot leak. Each list is of names with white space between them.
+// redactionRules say which fields of a dialect's events stay in a redacted recording, and in what form. A field that
+// no rule names is dropped, so one that nobody foresaw cannot leak. White space parts the names in each list.
 //
 // Relays mix the dialects' fields, so every dialect's rules apply to every stream, and a name counts at any depth.
 // List a name under words or labels only if no server would put the conversation in a field of that name.
@@ -39,11 +39,11 @@ type redactionRules struct {
 type field struct {
 	name   string
 	value  gjson.Result
-	object gjson.Result // that it is a member of
+	object gjson.Result // the object that the field is a member of
 	parent string       // the name of the field that holds that object; "" at the top
 }
 
-// commonRedaction covers errors, pings and ids, which look alike in every dialect and in none.
+// commonRedaction covers errors, pings and ids, which look alike in every dialect and in streams of no known one.
 var commonRedaction = redactionRules{
 	words:      `type object role status model`,
 	labels:     `id request_id`,

@@ -51,5 +51,5 @@ func (b requestBody) messages(system, user string) requestBody {
 	return b.raw("messages.-1", string(requestBody(`{"role":"user","content":""}`).text("content", user)))
 }
 
-// lastMessageText are the PromptFields of such a list, whose contents are strings or lists of parts.
+// lastMessageText are the PromptFields of a request with a list of messages. A content is a string or a list of parts.
 var lastMessageText = []string{"messages.@reverse.0.content", "messages.@reverse.0.content.0.text"}

@@ -59,12 +59,14 @@ func (t *eventTemplate) learn(d *Decoder, event string, m *Message) {
 // agreesWithParser reports whether d, given the event with this text in its gap, would read what the template says
 // and learn nothing new of the stream. It would not if the event counts its tokens, say, or has a key twice.
 func (t *eventTemplate) agreesWithParser(d *Decoder, before, text, after string) bool {
-	trial := Decoder{Facts: d.Facts, choices: d.choices, hadText: true}
+	facts := d.Facts
+	facts.ToolCalls = 0 // the trial has none of d's calls, and an event that touches a call never agrees
+	trial := Decoder{Facts: facts, choices: d.choices, hadText: true}
 	var parsed Message
 	decodeOpenAI(&trial, "", gjson.Parse(before+`"`+text+`"`+after), &parsed)
 	trial.choices.endEvent(parsed.HasText())
 	parsed.Kind = "" // noteOutput sets the kind of any event with text
-	return reflect.DeepEqual(parsed, t.message(text)) && trial.Facts == d.Facts && trial.choices == d.choices
+	return reflect.DeepEqual(parsed, t.message(text)) && trial.Facts == facts && trial.choices == d.choices
 }
 
 // message is what a matching event with this text says.

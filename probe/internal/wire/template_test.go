@@ -130,6 +130,10 @@ var misleadingStreams = map[string][]string{
 		`{"choices":[{"index":1,"delta":{"content":"a"}},{"index":0,"delta":{}}]}`,
 		`{"choices":[{"index":1,"delta":{"content":"b"}},{"index":0,"delta":{}}]}`,
 	},
+	"text beside a tool call": {
+		`{"choices":[{"delta":{"content":"a","tool_calls":[{"function":{"name":"f","arguments":"1"}}]}}]}`,
+		`{"choices":[{"delta":{"content":"b","tool_calls":[{"function":{"name":"f","arguments":"1"}}]}}]}`,
+	},
 	"a key twice": {
 		`{"choices":[{"delta":{"content":"x"},"delta":{"content":"one"}}]}`,
 		`{"choices":[{"delta":{"content":"y"},"delta":{"content":"one"}}]}`,
@@ -162,7 +166,8 @@ var (
 		`"role":"assistant"`, `"content":null`, `"content":""`, `"content":"two"`, `"c\u006fntent":` + textSlot,
 		`"reasoning_content":null`, `"reasoning_content":""`, `"reasoning":` + textSlot, `"refusal":null`,
 		`"reasoning_details":[{"summary":"s"}]`, `"images":[1]`, `"tool_calls":[]`,
-		`"tool_calls":[{"index":0,"function":{"name":"f"}}]`,
+		`"tool_calls":[{"index":0,"function":{"name":"f"}}]`, `"tool_calls":[{"function":{"arguments":"{"}}]`,
+		`"tool_calls":[{"index":0,"function":{"name":"f","arguments":"{"}}]`,
 	}
 	textMembers = []string{`"content":` + textSlot, `"content" : ` + textSlot, `"reasoning_content":` + textSlot}
 
