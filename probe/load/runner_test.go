@@ -91,7 +91,8 @@ func TestADeadServerEndsTheRun(t *testing.T) {
 	server.Close()
 	result := run(t, Plan{Steps: []Step{{Concurrency: 1}, {Concurrency: 2}}, Seconds: 3600}, server)
 	requests := result.Runs[0].Requests
-	if len(result.Runs) != 1 || requests.Failed != maxUnanswered || !strings.Contains(result.Stop, "connection refused") {
+	namesTheCause := strings.Contains(result.Stop, "connection refused")
+	if len(result.Runs) != 1 || requests.Failed != maxUnanswered || !namesTheCause {
 		t.Errorf("%+v, %q", requests, result.Stop)
 	}
 }

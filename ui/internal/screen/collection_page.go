@@ -106,7 +106,7 @@ func (p *collectionPage) view(width, height int) []string {
 	bottom := []string{footer(width, keys.move, withHelp(keys.open, "enter", "inspect"))}
 	return pageLines(top, bottom, height, func(rows int) []string {
 		if len(p.rows) == 0 {
-			return layout.Indent(" ", layout.Wrap(theme.Faint, p.emptyText, width-2))
+			return paragraph(theme.Faint, p.emptyText, width)
 		}
 		return p.table(width, rows)
 	})

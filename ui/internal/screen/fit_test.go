@@ -71,7 +71,7 @@ func checkEverySize(t *testing.T, name string, d *driver) {
 			name := fmt.Sprintf("%s at %d×%d", name, width, height)
 			d.width, d.height = width, height
 			checkLines(t, name, strings.Split(d.View(), "\n"), width, max(height, 1))
-			if width >= 141 && height > 0 {
+			if width > 0 && height > 0 {
 				checkLines(t, "the page of "+name, d.top().view(width, height), width, height)
 			}
 		}

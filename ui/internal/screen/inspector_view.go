@@ -31,7 +31,7 @@ func (in *inspector) view(width, height int) []string {
 	}
 	return pageLines(top, append(bottom, in.footer(width)), height, func(rows int) []string {
 		if t.err != nil {
-			return layout.Indent(" ", layout.Wrap(theme.Bad, "\n"+t.err.Error(), width-2))
+			return paragraph(theme.Bad, "\n"+t.err.Error(), width)
 		}
 		return views[in.viewIndex].draw(in, scene, width, rows).Lines
 	})

@@ -41,6 +41,11 @@ func captionLine(text string, width int) string {
 	return layout.Cut(" "+theme.Faint.Paint(theme.Safe(text)), width)
 }
 
+// paragraph wraps text between margins of one cell.
+func paragraph(ink theme.Ink, text string, width int) []string {
+	return layout.CutLines(layout.Indent(" ", layout.Wrap(ink, text, width-2)), width)
+}
+
 // pageLines puts a page's body between its top lines and its bottom lines. The body is offered the rows left over.
 func pageLines(top, bottom []string, height int, body func(rows int) []string) []string {
 	bottom = bottom[max(0, len(bottom)-height):]

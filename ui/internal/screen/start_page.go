@@ -181,7 +181,7 @@ func (p *startPage) view(width, height int) []string {
 		} else {
 			label = "  " + label
 		}
-		return layout.Beside([]string{label}, labelWidth, strings.Split(view, "\n"))
+		return layout.CutLines(layout.Beside([]string{label}, labelWidth, strings.Split(view, "\n")), width)
 	}
 	title := titleBar(theme.Faint.Paint("A read is not an event, and an event is not a token."), "", width)
 	position := theme.Faint.Paint(fmt.Sprintf("%d of %d", p.menu.Index()+1, len(p.menu.Items())))
