@@ -20,7 +20,7 @@ func reportOf(text string, times ...float64) *probe.Report {
 }
 
 func TestASpreadsheetSeesNoFormula(t *testing.T) {
-	for text, want := range map[string]string{"": "", "a=b": "a=b", "=1": "'=1", " -1": "' -1", "＠a": "'＠a"} {
+	for text, want := range map[string]string{"": "", "a=b": "a=b", "=1": "'=1", "\t-1": "' -1", "＠a": "'＠a"} {
 		if got := safeCell(text); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -45,9 +45,9 @@ func (s Scene) cardFigures() cardFigures {
 }
 
 // Cards is the panel of the wait and both rates, each rate with its formula and the numbers put in.
-func (s Scene) Cards(width, height int) []string { return s.cardFigures().draw(width, height) }
+func (s Scene) Cards(width, height int) []string { return s.cardFigures().drawCards(width, height) }
 
-func (f cardFigures) draw(width, height int) []string {
+func (f cardFigures) drawCards(width, height int) []string {
 	if width < widthForCards || height < CardsHeight {
 		return f.drawCompact(width, height)
 	}

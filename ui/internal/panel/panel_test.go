@@ -6,8 +6,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/smithy-go/eventstream"
+
 	"tokbeat/probe"
+	"tokbeat/probe/study"
 	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
 )
 
@@ -162,5 +166,49 @@ func TestATextEventIsShownAsTextEvenWithANul(t *testing.T) {
 	trace := probe.Trace{Reads: []probe.Read{{At: ms, Data: "data: a\x00b\r\n\r\n"}}, End: &probe.End{At: ms}}
 	if lines := sceneOf(trace).eventBytes(40, 4); !strings.HasPrefix(lines[1], "data: a·b␍↵") {
 		t.Errorf("got %q", lines)
+	}
+}
+
+func TestABinaryEventIsShownInHex(t *testing.T) {
+	var body strings.Builder
+	message := eventstream.Message{Payload: []byte(`{"delta":{"text":"Hi"}}`)}
+	message.Headers.Set(":event-type", eventstream.StringValue("contentBlockDelta"))
+	if err := eventstream.NewEncoder().Encode(&body, message); err != nil {
+		t.Fatal(err)
+	}
+	trace := probe.Trace{Reads: []probe.Read{{At: ms, Data: body.String()}}, End: &probe.End{At: ms}}
+	if lines := sceneOf(trace).eventBytes(80, 4); !strings.HasPrefix(lines[1], "00000000  00 00 00 ") {
+		t.Errorf("got %q", lines)
+	}
+}
+
+func TestAShortGapDiffersFromNone(t *testing.T) {
+	checkLines(t, sceneOf(tokensAt(ms)).gapChart([]float64{1, index.NoGap, 1000}, 1), "gaps      ▁ █")
+}
+
+func TestTheDecodeLineStartsAboveASummaryOfHiddenReasoning(t *testing.T) {
+	window := probe.Window{Hidden: true, Start: 500, Span: probe.Known(100), Tokens: probe.Known(20)}
+	var plot chart
+	rates{cardFigures: cardFigures{window: window}, received: []point{{X: 600, Y: 50}}}.addDecodeLine(&plot)
+	if got := plot.curves[0].points; !slices.Equal(got, []point{{X: 500, Y: 31}, {X: 600, Y: 50}}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestComparedFiguresKeepOneUnitAndTheirSign(t *testing.T) {
+	samples := func(values ...float64) probe.Distribution { return probe.Summarise(values) }
+	change := func(figure probe.Figure) string { return inTokens.writeChange(study.Difference{Change: figure}) }
+	for _, c := range []struct{ got, want string }{
+		{inMilliseconds.writeSide(samples(800)), "800 ms"},
+		{inMilliseconds.writeSide(samples(800, 900, 1200)), "900 ms (800–1200)"},
+		{inMilliseconds.writeSide(samples(1000, 1100, 1200)), "1.10 s (1.00–1.20)"},
+		{inTokensPerSecond.writeSide(samples(30, 40, 50)), "40.0 (30.0–50.0)"},
+		{change(probe.Known(-3)), "-3"},
+		{change(probe.Known(0)), "0"},
+		{change(probe.Figure{Value: 3, Known: true, Estimated: true}), "~+3"},
+	} {
+		if c.got != c.want {
+			t.Errorf("got %q, want %q", c.got, c.want)
+		}
 	}
 }

@@ -36,7 +36,7 @@ func RatesView(s Scene, whatIf WhatIf, showTools bool, width, height int) *layou
 	}
 
 	frame := layout.NewFrame(width, height)
-	frame.Add("cards", content.cardFigures.draw)
+	frame.Add("cards", content.drawCards)
 	frame.Margin = 1
 	frame.Add("explanation", content.explanation)
 	var tools []string
