@@ -6,15 +6,16 @@ import (
 	"tokbeat/probe/units"
 )
 
+// buffered reports a hold.
 func buffered(in *ruleInput) []Finding {
 	h := in.hold
 	if h == nil {
 		return nil
 	}
-	at := in.Arrivals[h.arrival].At
+	at, allEvents := in.Arrivals[h.arrival].At, in.Counts.WindowEvents
 	f := Finding{
 		Summary:    "Buffered: the output came all at once",
-		Evidence:   fmt.Sprintf("%d of %d output events arrived at one instant", h.events, in.Counts.WindowEvents),
+		Evidence:   fmt.Sprintf("%d of %d output events arrived at one instant", h.events, allEvents),
 		Advice:     "A hop collected the body, or the reply was cached or is smaller than a buffer. ",
 		Moments:    []float64{at},
 		RateCaveat: "the stream was buffered, so this is the speed of delivery and not of generation",
@@ -22,91 +23,109 @@ func buffered(in *ruleInput) []Finding {
 	if h.events == 1 {
 		f.Evidence = fmt.Sprintf("One event held %d tokens", h.tokens)
 	} else if h.length > 0 {
-		f.Evidence = fmt.Sprintf("%d of %d output events arrived within %s", h.events, in.Counts.WindowEvents, units.Time(h.length))
+		f.Evidence = fmt.Sprintf("%d of %d output events arrived within %s", h.events, allEvents, units.Time(h.length))
 	}
 	if h.wait > 0 {
 		f.Summary += " after " + units.Time(h.wait)
 		f.Evidence += ", after " + units.Time(h.wait) + " of waiting"
 	}
 	if !h.instant {
-		f.Advice = "The reply seems to have been made first and sent afterwards, though a very fast engine behind a queue looks the same. "
+		f.Advice = "The reply seems to have been made first and sent afterwards, " +
+			"though a very fast engine behind a queue looks the same. "
 	}
 	bytes := 0
 	for _, arrival := range in.Arrivals[h.first : h.last+1] {
 		bytes += arrival.Bytes
 	}
-	seen := signature{times: []float64{h.wait, at - in.Wait.Headers}, bytes: bytes, wholeBody: true}
-	f.Summary, f.Evidence, f.Advice = f.Summary+".", f.Evidence+".", f.Advice+in.Path.cureForHolding(seen)
+	clues := holdClues{times: []float64{h.wait, at - in.Wait.Headers}, bytes: bytes, wholeBody: true}
+	f.Summary += "."
+	f.Evidence += "."
+	f.Advice += in.Path.holdAdvice(clues)
 	return []Finding{f}
 }
 
+// bursty reports clumps that are a fault of delivery, and what their regularity says of the cause.
 func bursty(in *ruleInput) []Finding {
 	if !in.isBursty() {
 		return nil
 	}
-	c := in.clumping
-	about := "about " + units.Bytes(int(c.bytes))
-	if buffer, isNear := nearestBuffer(c.bytes); isNear {
-		about = "about " + units.Bytes(int(buffer))
+	p := in.pattern
+	size := p.describeSize()
+	summary := "Bursty: " + p.describe() + "."
+	if p.bytes > 0 {
+		summary = "Bursty: " + p.describe() + ", " + size + " each."
 	}
-	summary := "Bursty: " + c.describe() + ", " + about + " each."
-	if c.bytes == 0 { // the source does not show them
-		summary, about = "Bursty: "+c.describe()+".", fmt.Sprintf("about %.0f events", c.events)
+	var clues holdClues
+	if p.mayBeTimer() {
+		clues.times = []float64{p.period}
 	}
-	var constant, cause string
-	var seen signature
-	if c.mayBeTimer {
-		seen.times = []float64{c.beat}
-	}
-	switch c.regularity {
+	var whatIsConstant, cause string
+	switch p.regularity {
 	case tooFewToTell:
-		constant, cause = about+" in the first: too few bursts to tell what is constant",
-			"Something releases the text in pieces; a longer reply would show how. "
+		whatIsConstant = size + " in the first: too few bursts to tell what is constant"
+		cause = "Something releases the text in pieces; a longer reply would show how. "
 	case sameSize:
-		constant, cause = about+" each time: the size is constant", "A buffer of that size, or a missing flush. "
-		seen.bytes = int(c.bytes)
-	case sizeAndPeriod:
-		constant, cause = about+" each time: both size and period are constant",
-			"A timer or a size buffer, which look alike at an even pace. "
-		if timerHint(c.beat) == "" { // a well-known timer is likelier than a buffer of an odd size
-			seen.bytes = int(c.bytes)
+		whatIsConstant = size + " each time: the size is constant"
+		cause = "A buffer of that size, or a missing flush. "
+		clues.bytes = int(p.bytes)
+	case sameSizeAndPeriod:
+		whatIsConstant = size + " each time: both size and period are constant"
+		cause = "A timer or a size buffer, which look alike at an even pace. "
+		if _, isKnown := knownTimer(p.period); !isKnown { // A well-known timer is likelier than an odd buffer size.
+			clues.bytes = int(p.bytes)
 		}
 	case samePeriod:
-		constant, cause = "in bursts of varying size: the period is constant", "Something flushes on a timer, such as a proxy, a relay or a content filter. "
+		whatIsConstant = "in bursts of varying size: the period is constant"
+		cause = "Something flushes on a timer, such as a proxy, a relay or a content filter. "
 	case irregular:
-		constant, cause = "on average: neither size nor period is shown to be constant",
-			"Something releases the text in pieces: the vendor's batching, a content filter, a parser or a congested link. "
+		whatIsConstant = "on average: neither size nor period is shown to be constant"
+		cause = "Something releases the text in pieces: " +
+			"the vendor's batching, a content filter, a parser or a congested link. "
 	}
 	return []Finding{{
 		Summary:  summary,
-		Evidence: fmt.Sprintf("%s, %s (%d bursts).", c.describe(), constant, len(c.clumps)),
-		Advice:   cause + in.Path.cureForHolding(seen),
-		Moments:  measure(c.clumps, func(c clump) float64 { return c.start }),
+		Evidence: fmt.Sprintf("%s, %s (%d bursts).", p.describe(), whatIsConstant, len(p.clumps)),
+		Advice:   cause + in.Path.holdAdvice(clues),
+		Moments:  valuesOf(p.clumps, func(c clump) float64 { return c.start }),
 	}}
 }
 
-func (c *clumping) describe() string {
-	return fmt.Sprintf("%.0f events arrive together every %s", max(c.events, 2), units.Time(c.beat))
+// describeSize gives a clump's size in bytes, or in events if the source does not show the bytes.
+func (p *clumpPattern) describeSize() string {
+	if p.bytes == 0 {
+		return fmt.Sprintf("about %.0f events", p.events)
+	}
+	if power, isNear := nearestPowerOfTwo(p.bytes); isNear {
+		return "about " + units.Bytes(int(power))
+	}
+	return "about " + units.Bytes(int(p.bytes))
 }
 
+func (p *clumpPattern) describe() string {
+	return fmt.Sprintf("%.0f events arrive together every %s", max(p.events, 2), units.Time(p.period))
+}
+
+// clumped notes clumps that may be the way in which the server generates.
 func clumped(in *ruleInput) []Finding {
-	c := in.clumping
-	if c == nil || c.areBursts {
+	p := in.pattern
+	if p == nil || p.areBursts {
 		return nil
 	}
 	advice := "Normal with speculative decoding or a vendor's batching. " +
 		"The gaps within a clump say nothing of the model's pace."
-	// Speculative decoding gives few events, and an uneven number. A timer on an even stream gives neither.
-	if timer := timerHint(c.beat); timer != "" && !in.Path.AtVendor && (c.steadyEvents || c.events > maxServerClumpEvents) {
-		advice += " If the server does neither: " + timer
+	// Speculative decoding gives small clumps of varying size, which a timer on an even stream does not.
+	looksLikeTimer := p.hasSteadyEvents || p.events > maxServerClumpEvents
+	if hint, isKnown := knownTimer(p.period); isKnown && looksLikeTimer && !in.Path.AtVendor {
+		advice += " If the server does neither: " + hint
 	}
 	return []Finding{{
-		Summary:  "Clumped: " + c.describe() + ".",
-		Evidence: fmt.Sprintf("About %s (%d clumps).", c.describe(), len(c.clumps)),
+		Summary:  "Clumped: " + p.describe() + ".",
+		Evidence: fmt.Sprintf("About %s (%d clumps).", p.describe(), len(p.clumps)),
 		Advice:   advice,
 	}}
 }
 
+// compressed notes a compressed response, which is a problem if the output was held or came in bursts.
 func compressed(in *ruleInput) []Finding {
 	encoding := in.Path.Encoding
 	if encoding == "" {
@@ -125,6 +144,7 @@ func compressed(in *ruleInput) []Finding {
 	return []Finding{f}
 }
 
+// compressible notes that a hop would have compressed the response if the request had allowed it.
 func compressible(in *ruleInput) []Finding {
 	if p := in.Path; !p.VariesByEncoding || p.AskedForCompression || p.Encoding != "" || in.Ending.Failed {
 		return nil

@@ -1,7 +1,8 @@
 // Package diagnose says what is wrong with a stream, from what a client can see.
 //
-// It reads the timing once, into a rhythm. Each rule then words one part of the rhythm or of the
-// evidence as a finding, so that one cause gives one finding. All times are in milliseconds.
+// [Findings] first works out the stream's timing: whether the output was held, came in clumps, paused or changed its
+// pace. Each rule then describes one part of that timing or of the [Evidence]. Because the rules share one timing, one
+// cause gives one finding. All times are in milliseconds, and the thresholds are in thresholds.go.
 package diagnose
 
 import (
@@ -37,12 +38,12 @@ type Finding struct {
 	Summary  string
 	Evidence string
 	Advice   string
-	CatchUp  bool
-	Moments  []float64
-	Event    int // the Seq of the event at fault, or 0
+	CatchUp  bool      // a backlog followed the pauses, so they were in delivery and not in generation
+	Moments  []float64 // the times to look at
+	Event    int       // the Seq of the event at fault, or 0
 	Pauses   []Pause
 
-	// RateCaveat says how it bends the decode rate, if it does.
+	// RateCaveat says how the cause distorts the decode rate. It is empty if the rate stands.
 	RateCaveat string
 }
 
@@ -50,17 +51,17 @@ type Finding struct {
 type Pause struct {
 	At, Length float64 // At is its end
 	Channel    string
-	Event      int // the Seq of the event that ended it, or of the last output if none did
-	CatchUp    bool
+	Event      int  // the Seq of the event that ended it, or of the last output if none did
+	CatchUp    bool // a backlog followed it
 }
 
-// A ruleInput is the evidence, and the rhythm that was found in it.
+// A ruleInput is the evidence, and the timing that was found in it.
 type ruleInput struct {
 	Evidence
-	rhythm
+	timing
 }
 
-// A rule returns nothing if it does not apply.
+// A rule gives the findings with one id. Its find returns nothing if the rule does not apply.
 type rule struct {
 	id, severity string
 	find         func(*ruleInput) []Finding
@@ -100,7 +101,7 @@ var rules = []rule{
 	{"count-mismatch", Note, countMismatch},
 }
 
-// IDs lists the findings.
+// IDs lists the id of every finding, in the order of the rules.
 func IDs() []string {
 	ids := make([]string, len(rules))
 	for i, rule := range rules {
@@ -109,12 +110,12 @@ func IDs() []string {
 	return ids
 }
 
-// maxMoments bounds a finding's list of places to look. Its pauses are listed in full.
+// maxMoments limits the length of a finding's Moments. Its Pauses are listed in full.
 const maxMoments = 200
 
 // Findings applies every rule, and puts the problems first. A healthy stream gets none.
 func Findings(evidence Evidence) []Finding {
-	in := &ruleInput{evidence, readRhythm(&evidence)}
+	in := &ruleInput{evidence, analyseTiming(&evidence)}
 	var findings []Finding
 	for _, rule := range rules {
 		for _, finding := range rule.find(in) {

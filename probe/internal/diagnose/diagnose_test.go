@@ -7,7 +7,7 @@ import (
 	"tokbeat/probe/internal/hops"
 )
 
-func TestRhythms(t *testing.T) {
+func TestTimings(t *testing.T) {
 	ranTool := func(from, to float64) func(*stream) {
 		return func(s *stream) { s.Activities = []Activity{{"web_search", from, to}} }
 	}
@@ -68,7 +68,7 @@ func TestEveryPauseIsListed(t *testing.T) {
 	}
 }
 
-func TestCures(t *testing.T) {
+func TestAdviceForTheHops(t *testing.T) {
 	type headers = map[string]string
 	held := func() *stream { return after(3000).together(0, 50) }
 	cut := func(status int) *stream {

@@ -39,9 +39,9 @@ func errorAdvice(in *ruleInput) string {
 	case status == http.StatusTooManyRequests:
 		return "Wait and try again, or check the account's limits."
 	case status == http.StatusGatewayTimeout || status == statusOriginTimeout:
-		return "A gateway gave up waiting for the server. " + in.Path.cureForCutting()
+		return "A gateway gave up waiting for the server. " + in.Path.timeoutAdvice()
 	case status >= http.StatusInternalServerError:
-		return "The server or a gateway before it failed. " + in.Path.nextStep("Check its log, and try again.")
+		return "The server or a gateway before it failed. " + in.Path.unlessVendor("Check its log, and try again.")
 	case status >= http.StatusBadRequest:
 		return "The server rejected the request. Check --model, --dialect and --body."
 	case status >= http.StatusMultipleChoices:
@@ -76,7 +76,7 @@ func truncated(in *ruleInput) []Finding {
 	advice := "Run it again and compare the times: the same idle time points to an idle limit, " +
 		"and the same total to a deadline. Otherwise the upstream may have died."
 	if end.Status != 0 { // Without a status the source may be an excerpt of a log, and no hop is to blame.
-		advice += " " + in.Path.cureForCutting()
+		advice += " " + in.Path.timeoutAdvice()
 	}
 	return []Finding{{
 		Summary:  "Cut short: no finish reason or terminator came.",

@@ -3,11 +3,12 @@ package diagnose
 import (
 	"tokbeat/probe/internal/hops"
 	"tokbeat/probe/internal/textcheck"
+	"tokbeat/probe/internal/wire"
 )
 
 // Evidence is all that the rules may judge by. A time that is not known is 0.
 type Evidence struct {
-	Arrivals    []Arrival // of the decode window; none if the source has no times
+	Arrivals    []Arrival // those of the decode window; empty if the source has no times
 	Activities  []Activity
 	Finished    bool // no more output will come
 	NotStreamed bool // the body is one ordinary reply
@@ -19,18 +20,30 @@ type Evidence struct {
 	Server Server
 	Ending Ending
 
-	// Faults are those of the text, and Unframed.
+	// Faults are what textcheck found in the text, and a fault with the id Unframed if the events lack blank lines.
 	Faults []Fault
 }
+
+// lastArrival needs at least one arrival.
+func (e *Evidence) lastArrival() Arrival { return e.Arrivals[len(e.Arrivals)-1] }
+
+// outputSpan is the time from the first arrival to the last. It needs at least one.
+func (e *Evidence) outputSpan() float64 { return e.lastArrival().At - e.Arrivals[0].At }
+
+// The channels that the rules treat differently from the answer.
+const (
+	reasoningChannel = string(wire.Reasoning)
+	toolChannel      = string(wire.Tool)
+)
 
 // An Arrival is the output events that became ready at one instant.
 type Arrival struct {
 	At             float64
 	Events, Tokens int
-	Bytes          int     // read since the arrival before
+	Bytes          int     // the bytes that were read since the previous arrival
 	Lag            float64 // how late the observer may have been for it
-	Event          int     // the Seq of the first
-	Channel        string  // of the first: answer, reasoning or tool
+	Event          int     // the Seq of the first event
+	Channel        string  // that of the first event: answer, reasoning or tool
 	WholeCalls     bool    // each event holds all of a tool call's arguments
 }
 
@@ -42,35 +55,41 @@ type Activity struct {
 
 // Clock says how far the times can be trusted.
 type Clock struct {
-	Timed          bool
-	Server, Kernel bool    // whose clock it is, if not the reader's
-	Tick           float64 // of a coarse clock
+	Timed          bool    // the source has times
+	Server, Kernel bool    // the times are the server's or the kernel's, and not those of the reading program
+	Tick           float64 // the resolution of a coarse clock, or 0
 }
 
-// Path is what the request and the response's headers show of the way between.
+// Path is what the request and the response's headers show of the route between the client and the server.
 type Path struct {
 	Hops     []hops.Hop
 	AtVendor bool // the request went straight to a hosted vendor's own address
 
-	Encoding            string
+	Encoding            string // the response's Content-Encoding
 	AskedForCompression bool
-	VariesByEncoding    bool
+	VariesByEncoding    bool // the response has Vary: Accept-Encoding
 	ForbidsBuffering    bool // X-Accel-Buffering: no has reached the client
 }
 
-// Counts are the reply's sizes. Those of the window leave hidden reasoning out.
+// Counts are the reply's sizes. The window is the decode window, which leaves hidden reasoning out.
 type Counts struct {
-	OutputEvents, MultiTokenEvents, ToolCalls          int
-	Output, WindowTokens, WindowEstimate, WindowEvents int
-	Unstreamed                                         int // the part of Output that is images, audio or rejected predictions
-	HasHiddenReasoning                                 bool
-	HasUncheckedServerCount                            bool // WindowTokens is the server's count, and nothing confirms or explains it
-	IsEstimate                                         bool
+	OutputEvents, MultiTokenEvents, ToolCalls int
+
+	Output     int // all the output tokens
+	Unstreamed int // the part of Output that is images, audio or rejected predictions
+
+	WindowTokens   int
+	WindowEstimate int // the tokenizer's count of the window's text
+	WindowEvents   int
+
+	HasHiddenReasoning      bool
+	HasUncheckedServerCount bool // WindowTokens is the server's count, and nothing confirms or explains it
+	IsEstimate              bool // WindowTokens is an estimate
 }
 
 // Wait is what came before the first output.
 type Wait struct {
-	Start                 float64 // the request or, if its time is not known, the first sign of the response
+	Start                 float64 // when the request was sent or, if that is not known, when the response began
 	Headers, TTFT         float64
 	DNS, Connect, TLS     float64
 	FirstEmpty, EmptyLead float64 // the first empty reasoning event, and its lead over the output
@@ -80,7 +99,7 @@ type Wait struct {
 type Server struct {
 	Load, Queue, Prefill float64
 	Decode               float64 // its time for the tokens of the window
-	StampedSpan          float64 // from the first output to the last, by the times that it wrote into them
+	StampedSpan          float64 // from the first output to the last, by the times that it wrote into the events
 }
 
 // Ending is how the stream stopped.

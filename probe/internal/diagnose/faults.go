@@ -7,8 +7,9 @@ import (
 	"tokbeat/probe/internal/textcheck"
 )
 
-// faultWords holds none of a reply's text, so a redacted recording can say the same.
-var faultWords = map[string]struct{ summary, advice, rateCaveat string }{
+// faultTexts are the fixed parts of the findings for faults, by id. They quote nothing from the reply, so a
+// redacted recording gets the same ones.
+var faultTexts = map[string]struct{ summary, advice, rateCaveat string }{
 	Unframed: {
 		summary: "Unframed: the events have no blank line between them.",
 		advice: "A browser or an SDK delivers none of them; tokbeat has read them all the same. " +
@@ -28,7 +29,8 @@ var faultWords = map[string]struct{ summary, advice, rateCaveat string }{
 	},
 	textcheck.BrokenToolCall: {
 		summary: "Broken tool call: a client cannot use it.",
-		advice: "If the token limit cut it, raise that. Otherwise check the server's tool parser against the model's template, " +
+		advice: "If the token limit cut it, raise that. " +
+			"Otherwise check the server's tool parser against the model's template, " +
 			"and any gateway that rewrites calls: each needs an index of its own, and all of its arguments.",
 	},
 	textcheck.Garbled: {
@@ -53,15 +55,17 @@ var faultWords = map[string]struct{ summary, advice, rateCaveat string }{
 	},
 }
 
+// faultRule makes the rule that reports the first fault with an id.
 func faultRule(id, severity string) rule {
 	return rule{id, severity, func(in *ruleInput) []Finding {
 		for _, fault := range in.Faults {
 			if fault.ID != id {
 				continue
 			}
-			words := faultWords[id]
-			f := Finding{Summary: words.summary, Advice: words.advice, RateCaveat: words.rateCaveat, Event: fault.Event}
-			f.Evidence = fmt.Sprintf("At event %d: %s", fault.Event, cmp.Or(fault.Detail, "it was found before the text was redacted."))
+			texts := faultTexts[id]
+			f := Finding{Summary: texts.summary, Advice: texts.advice, RateCaveat: texts.rateCaveat, Event: fault.Event}
+			detail := cmp.Or(fault.Detail, "it was found before the text was redacted.")
+			f.Evidence = fmt.Sprintf("At event %d: %s", fault.Event, detail)
 			if in.Clock.Timed {
 				f.Moments = []float64{fault.At}
 			}

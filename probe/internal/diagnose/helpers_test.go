@@ -18,7 +18,7 @@ func after(wait float64) *stream {
 }
 
 // even is one event after 500 ms, and then some more at a pace.
-func even(gaps int, pace float64) *stream { return after(500).gaps(0).repeat(gaps, pace) }
+func even(gaps int, usualGap float64) *stream { return after(500).gaps(0).repeat(gaps, usualGap) }
 
 func (s *stream) each(tokens, bytes int) *stream {
 	s.tokens, s.bytes = tokens, bytes

@@ -5,29 +5,80 @@ import (
 	"slices"
 )
 
-// A hold is a wait, and the run of arrivals with nearly all the output that ended it.
+// A hold is a wait that ended with nearly all of the output coming together.
 type hold struct {
-	run
-	arrival int     // the index of the one that ended the wait
+	arrivalRange
+	arrival int     // the index of the arrival that ended the wait
 	wait    float64 // 0 if the source does not show it
-	instant bool    // it came faster than any engine generates
+	instant bool    // the output came faster than any engine generates
 }
 
-// A run is consecutive arrivals.
-type run struct {
+// An arrivalRange is the arrivals from one index to another, with both ends included.
+type arrivalRange struct {
 	first, last    int
-	length         float64
+	length         float64 // the time from the first to the last
 	events, tokens int
 }
 
-// findHold waits for the end of the output, since until then the run may be only a first burst.
+// findHold returns nil until the output has ended, since what came together before then may be only a first burst.
+// A server's own times show nothing of delivery, and so show no hold.
 func findHold(e *Evidence) *hold {
 	if !e.Finished || e.Clock.Server {
 		return nil
 	}
-	h := &hold{run: shortestRun(e.Arrivals)}
+	h := &hold{arrivalRange: shortestRange(e.Arrivals)}
+	gapsBefore := h.findWait(e)
+	if gapsBefore >= minStreamingGaps || h.hasOnlyWholeCalls(e.Arrivals) || h.matchesServerTime(e.Server) {
+		return nil
+	}
+	h.instant = h.isInstant()
+	unexplained := h.unexplainedWait(e)
+	isExplained := h.wait > 0 && unexplained <= (1-explainedWaitShare)*h.wait
+	isLongReply := e.Counts.WindowTokens >= longReplyTokens && !e.Counts.isMostlyHidden()
+	switch {
+	case h.instant && isExplained && unexplained < maxUnexplainedWait && e.Server.Decode == 0:
+		return nil
+	case h.instant && h.wait >= max(minHeldWait, heldWaitFactor*h.length):
+		return h
+	case h.instant && e.Wait.TTFT == 0 && h.needsNoWait(e.Clock):
+		h.wait = 0
+		return h
+	case isLongReply && h.isQuickAfterLongWait() && !isExplained:
+		return h
+	}
+	return nil
+}
+
+// shortestRange finds the arrivals that bring heldTokenShare of the tokens in the least time.
+func shortestRange(arrivals []Arrival) arrivalRange {
+	total := 0
+	for _, arrival := range arrivals {
+		total += arrival.Tokens
+	}
+	wanted := int(math.Ceil(heldTokenShare * float64(total)))
+	best, current := arrivalRange{length: math.Inf(1)}, arrivalRange{}
+	for i, arrival := range arrivals {
+		current.last = i
+		current.events += arrival.Events
+		current.tokens += arrival.Tokens
+		for current.tokens-arrivals[current.first].Tokens >= wanted {
+			current.events -= arrivals[current.first].Events
+			current.tokens -= arrivals[current.first].Tokens
+			current.first++
+		}
+		current.length = arrival.At - arrivals[current.first].At
+		if current.tokens >= wanted && current.length < best.length {
+			best = current
+		}
+	}
+	return best
+}
+
+// findWait sets the wait to the longest silence before the range. It returns the number of ordinary gaps before that
+// silence, together with those after it if the reply streamed for a while between the silence and the range.
+func (h *hold) findWait(e *Evidence) (gapsBefore int) {
 	h.wait = e.Arrivals[0].At - e.Wait.Start
-	gapsBefore, ordinaryGaps := 0, 0
+	ordinaryGaps := 0
 	for i := 1; i <= h.first; i++ {
 		gap := e.Arrivals[i].At - e.Arrivals[i-1].At
 		if gap > h.wait {
@@ -37,68 +88,43 @@ func findHold(e *Evidence) *hold {
 			ordinaryGaps++
 		}
 	}
-	onlyWholeCalls := !slices.ContainsFunc(e.Arrivals[h.first:h.last+1], func(a Arrival) bool { return !a.WholeCalls })
-	if heldWaitFactor*(e.Arrivals[h.first].At-e.Arrivals[h.arrival].At) > h.wait { // it streamed for a while after the wait
-		gapsBefore = ordinaryGaps
+	if streamedFor := e.Arrivals[h.first].At - e.Arrivals[h.arrival].At; heldWaitFactor*streamedFor > h.wait {
+		return ordinaryGaps
 	}
-	if gapsBefore >= minStreamingGaps || onlyWholeCalls || h.isServersOwnPace(e.Server) {
-		return nil
-	}
-	h.instant = h.isInstant()
-	unexplained := h.unexplainedWait(e)
-	explained := h.wait > 0 && unexplained <= (1-explainedWaitShare)*h.wait
-	switch {
-	case h.instant && explained && unexplained < maxUnexplainedWait && e.Server.Decode == 0:
-		return nil
-	case h.instant && h.wait >= max(minHeldWait, heldWaitFactor*h.length):
-	case h.instant && e.Wait.TTFT == 0 && h.events >= minHeldEventsWithoutWait && max(h.length, clockErrorTicks*e.Clock.Tick) <= maxShortClumpTime:
-		h.wait = 0
-	case e.Counts.WindowTokens >= longReplyTokens && h.isQuickAfterLongWait() && !explained && !e.Counts.isMostlyHidden():
-	default:
-		return nil
-	}
-	return h
+	return gapsBefore
 }
 
-// shortestRun is the run with nearly all the tokens that takes the least time.
-func shortestRun(arrivals []Arrival) run {
-	total := 0
-	for _, arrival := range arrivals {
-		total += arrival.Tokens
-	}
-	wanted := int(math.Ceil(heldTokenShare * float64(total)))
-	best, current := run{length: math.Inf(1)}, run{}
-	for i, arrival := range arrivals {
-		current.last, current.events, current.tokens = i, current.events+arrival.Events, current.tokens+arrival.Tokens
-		for first := arrivals[current.first]; current.tokens-first.Tokens >= wanted; first = arrivals[current.first] {
-			current.first, current.events, current.tokens = current.first+1, current.events-first.Events, current.tokens-first.Tokens
-		}
-		if current.length = arrival.At - arrivals[current.first].At; current.tokens >= wanted && current.length < best.length {
-			best = current
-		}
-	}
-	return best
+// hasOnlyWholeCalls reports whether the range is all tool calls in one event each, which many servers never stream.
+func (r arrivalRange) hasOnlyWholeCalls(arrivals []Arrival) bool {
+	return !slices.ContainsFunc(arrivals[r.first:r.last+1], func(a Arrival) bool { return !a.WholeCalls })
 }
 
-func (r run) isInstant() bool {
-	allowed := instantGap
-	if float64(r.last-r.first+1) <= (1-sharedReadShare)*float64(r.events) {
-		allowed = instantGapOverNetwork
+// isInstant reports whether the events are too many and too close to have been sent as they were generated.
+func (r arrivalRange) isInstant() bool {
+	allowedGap := instantGap
+	if arrivals := r.last - r.first + 1; float64(arrivals) <= (1-sharedReadShare)*float64(r.events) {
+		allowedGap = instantGapOverNetwork
 	}
-	enough := r.events >= minHeldEvents || r.events >= minHeldLargeEvents && r.tokens >= minHeldTokens
-	return enough && r.length <= allowed*float64(r.events-1)
+	areEnough := r.events >= minHeldEvents || r.events >= minHeldLargeEvents && r.tokens >= minHeldTokens
+	return areEnough && r.length <= allowedGap*float64(r.events-1)
+}
+
+// needsNoWait reports whether the events alone show a hold, for a source that does not show the wait.
+func (r arrivalRange) needsNoWait(clock Clock) bool {
+	return r.events >= minHeldEventsWithoutWait && max(r.length, clockErrorTicks*clock.Tick) <= maxShortClumpTime
 }
 
 func (h *hold) isQuickAfterLongWait() bool {
 	return h.wait >= longReplyWait && h.length <= min(quickDeliveryShare*h.wait, quickTimePerToken*float64(h.tokens))
 }
 
-// isServersOwnPace reports whether the server says that it generated the reply about as quickly as it came.
-func (h *hold) isServersOwnPace(server Server) bool {
-	return server.Decode > 0 && server.Decode <= max(explainedDecodeFactor*h.length, explainedDecodeShare*h.wait, maxShortClumpTime)
+// matchesServerTime reports whether the server says that it generated the reply about as quickly as it came.
+func (h *hold) matchesServerTime(server Server) bool {
+	longest := max(explainedDecodeFactor*h.length, explainedDecodeShare*h.wait, maxShortClumpTime)
+	return server.Decode > 0 && server.Decode <= longest
 }
 
-// unexplainedWait is the part of the wait that may have gone to generating the reply that came.
+// unexplainedWait is the part of the wait that may have gone to generating the output that came.
 func (h *hold) unexplainedWait(e *Evidence) float64 {
 	at := e.Arrivals[h.arrival].At
 	_, busy := activitiesWithin(e.Activities, at-h.wait, at)
@@ -109,4 +135,5 @@ func (h *hold) unexplainedWait(e *Evidence) float64 {
 	return rest
 }
 
+// isMostlyHidden reports whether at least half of the output is reasoning that was not streamed.
 func (c Counts) isMostlyHidden() bool { return c.HasHiddenReasoning && c.Output >= 2*c.WindowTokens }

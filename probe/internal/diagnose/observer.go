@@ -6,60 +6,67 @@ import (
 	"tokbeat/probe/units"
 )
 
-// An observerBlame is what tokbeat's own lateness could explain, and so is not held against the stream.
-type observerBlame struct {
-	what    string
-	moments []float64
-	worst   float64
+// observerDelays are the arrivals whose times tokbeat's own lag could explain. They are not held against the stream.
+type observerDelays struct {
+	effect     string    // what the lag could explain, in words that end a sentence
+	moments    []float64 // the times of the arrivals
+	longestLag float64
 }
 
-// couldHaveMerged reports whether the observer's lateness can have bent an arrival's time.
-// The kernel stamps a lone event rightly however late it is read.
-func couldHaveMerged(clock Clock, arrival Arrival) bool { return !clock.Kernel || arrival.Events > 1 }
+// mayBeMistimed reports whether the observer's lag can have changed an arrival's time.
+// The kernel gives a lone event the right time, however late it is read.
+func mayBeMistimed(clock Clock, arrival Arrival) bool { return !clock.Kernel || arrival.Events > 1 }
 
-func (b *observerBlame) add(arrival Arrival, what string) {
-	b.what, b.moments, b.worst = what, append(b.moments, arrival.At), max(b.worst, arrival.Lag)
+func (d *observerDelays) add(arrival Arrival, effect string) {
+	d.effect = effect
+	d.moments = append(d.moments, arrival.At)
+	d.longestLag = max(d.longestLag, arrival.Lag)
 }
 
-// explains takes the blame for the gap before an arrival, if the observer was away for enough of it.
-func (b *observerBlame) explains(e *Evidence, index int, gap float64, what string) bool {
+// explain reports whether the observer's lag covers enough of the gap before an arrival, and adds the arrival if so.
+func (d *observerDelays) explain(e *Evidence, index int, gap float64, effect string) bool {
 	arrival := e.Arrivals[index]
-	if gap == 0 || arrival.Lag < lagShare*gap || !couldHaveMerged(e.Clock, arrival) {
+	if gap == 0 || arrival.Lag < lagShare*gap || !mayBeMistimed(e.Clock, arrival) {
 		return false
 	}
-	b.add(arrival, what)
+	d.add(arrival, effect)
 	return true
 }
 
-func (b *observerBlame) explainsMost(e *Evidence, steps []step, what string) bool {
-	var trial observerBlame
-	for _, s := range steps {
-		trial.explains(e, s.arrival, s.gap, what)
+// explainMost reports whether the observer's lag explains over half of the intervals' gaps.
+// If so, those replace the arrivals that were added before.
+func (d *observerDelays) explainMost(e *Evidence, intervals []interval, effect string) bool {
+	var explained observerDelays
+	for _, v := range intervals {
+		explained.explain(e, v.arrival, v.gap, effect)
 	}
-	if 2*len(trial.moments) <= len(steps) {
+	if 2*len(explained.moments) <= len(intervals) {
 		return false
 	}
-	*b = trial
+	*d = explained
 	return true
 }
 
+// observerLag reports lag that explains a hold, a pause or clumps. Without any, it reports many late arrivals.
 func observerLag(in *ruleInput) []Finding {
-	blame := in.observer
-	if blame.what == "" {
+	delays := in.delays
+	if len(delays.moments) == 0 {
 		for _, arrival := range in.Arrivals {
-			if arrival.Lag > max(maxOrdinaryLag, in.pace) && couldHaveMerged(in.Clock, arrival) {
-				blame.add(arrival, "the uneven gaps")
+			if arrival.Lag > max(maxOrdinaryLag, in.usualGap) && mayBeMistimed(in.Clock, arrival) {
+				delays.add(arrival, "the uneven gaps")
 			}
 		}
-		if float64(len(blame.moments)) < max(minLateArrivals, lateArrivalShare*float64(len(in.Arrivals))) {
+		if float64(len(delays.moments)) < max(minLateArrivals, lateArrivalShare*float64(len(in.Arrivals))) {
 			return nil
 		}
 	}
+	lag, arrivals := units.Time(delays.longestLag), units.Count(len(delays.moments), "arrival")
 	return []Finding{{
-		Summary: fmt.Sprintf("tokbeat itself read up to %s late: do not trust these gaps.", units.Time(blame.worst)),
+		Summary: fmt.Sprintf("tokbeat itself read up to %s late: do not trust these gaps.", lag),
 		Evidence: fmt.Sprintf("tokbeat was up to %s late for %s, which could explain %s.",
-			units.Time(blame.worst), units.Count(len(blame.moments), "arrival"), blame.what),
-		Advice:  "This machine was busy, or tokbeat was suspended. Measure again with less running before blaming the server.",
-		Moments: blame.moments,
+			lag, arrivals, delays.effect),
+		Advice: "This machine was busy, or tokbeat was suspended. " +
+			"Measure again with less running before blaming the server.",
+		Moments: delays.moments,
 	}}
 }

@@ -1,234 +1,145 @@
 package diagnose
 
 import (
-	"math"
 	"slices"
 	"sort"
 
 	"tokbeat/probe/internal/stats"
 )
 
-// A sequel is what followed a pause, which is all that a client can tell its cause by.
-type sequel int
+// An aftermath is what followed a pause. It is all that a client can tell the pause's cause by.
+type aftermath int
 
 const (
-	paceResumed sequel = iota
-	paceBegan          // it was the first gap, so there was no pace before it
-	backlogCame
-	openingCame // it lies in the wait for the first token, and only its backlog shows it
-	littleCame
-	clientGaveUp
+	paceResumed       aftermath = iota
+	paceBegan                   // the pause was the first gap, so there was no pace before it
+	backlogFollowed             // the tokens that the pause had time for came quickly after it
+	heldStartCame               // the pause is part of the wait for the first token, and only its backlog shows it
+	tooLittleFollowed           // the reply ended too soon to show a pace or a backlog
+	clientGaveUp                // nothing followed
 )
 
 // A pause is a gap far longer than the rest.
 type pause struct {
 	Pause
-	arrival int
-	usual   float64 // the gap of the stretch that it is in
-	sequel  sequel
-	backlog int        // tokens that came right after, beyond the usual
-	during  []Activity // what the events say filled it; it is a stall only if there is none
+	arrival    int     // the index of the arrival that ended it
+	usualGap   float64 // that of the stretch that it is in
+	aftermath  aftermath
+	backlog    int        // the tokens that came right after it, beyond those of the usual pace
+	activities []Activity // what the server was doing during it; it is a stall only if there are none
 }
 
-// findPauses parts the steps into the usual and the far longer.
+// pauseEndedBy describes a silence of some length that lasted until an arrival.
+func pauseEndedBy(arrival Arrival, length float64) Pause {
+	return Pause{At: arrival.At, Length: length, Channel: arrival.Channel, Event: arrival.Event}
+}
+
+// findPauses divides the intervals into ordinary ones and pauses.
 // A slow start and a slow end are each judged by their own pace.
-func (r *rhythm) findPauses(e *Evidence, steps []step) {
-	limit := r.limitFor(e, steps)
-	start, end := slowEnds(steps, limit)
-	if start > 0 || end < len(steps) {
-		r.slowStart = r.takePauses(e, steps[:start], r.limitFor(e, steps[:start]))
-		limit = r.limitFor(e, steps[start:end])
+func (t *timing) findPauses(e *Evidence, intervals []interval) {
+	limit := t.gapLimitOf(e, intervals)
+	start, end := findSlowStretches(intervals, limit)
+	if start > 0 || end < len(intervals) {
+		t.slowStart = t.separatePauses(e, intervals[:start], t.gapLimitOf(e, intervals[:start]))
+		limit = t.gapLimitOf(e, intervals[start:end])
 	}
-	r.pace, r.steps = limit.usual, r.takePauses(e, steps[start:end], limit)
-	if end < len(steps) {
-		limit = r.limitFor(e, steps[end:])
-		r.slowEnd = r.takePauses(e, steps[end:], limit)
+	t.usualGap, t.intervals = limit.usual, t.separatePauses(e, intervals[start:end], limit)
+	if end < len(intervals) {
+		limit = t.gapLimitOf(e, intervals[end:])
+		t.slowEnd = t.separatePauses(e, intervals[end:], limit)
 	}
 	if silence := e.Ending.Abandoned; silence > limit.longest {
-		last := e.Arrivals[len(e.Arrivals)-1]
-		p := pause{Pause: Pause{At: e.Ending.At, Length: silence, Channel: last.Channel, Event: last.Event}, usual: limit.usual}
-		p.sequel, p.during = clientGaveUp, explanation(e, p.Pause)
-		r.pauses = append(r.pauses, p)
+		last := e.lastArrival()
+		p := pause{usualGap: limit.usual, aftermath: clientGaveUp}
+		p.Pause = Pause{At: e.Ending.At, Length: silence, Channel: last.Channel, Event: last.Event}
+		p.activities = explainingActivities(e, p.Pause)
+		t.pauses = append(t.pauses, p)
 	}
 }
 
-// A gapLimit is the usual gap of some steps, and the longest that is no pause among them.
-type gapLimit struct{ usual, longest float64 }
-
-func (l gapLimit) isPause(s step) bool {
-	return s.gap > l.longest && (s.arrival > 1 || s.gap > noticeableFirstGap)
-}
-
-// outlier is the length from which a gap stands apart from all up to a given one.
-func (l gapLimit) outlier(ordinary float64) float64 {
-	return max(2*ordinary+outlierMargin, outlierFactor*l.usual)
-}
-
-func (r *rhythm) limitFor(e *Evidence, steps []step) gapLimit {
-	if len(steps) == 0 {
-		return gapLimit{longest: LongWait}
+// findSlowStretches returns where a slow start stops and where a slow end begins.
+// These are 0 and len(intervals) if there is neither.
+func findSlowStretches(intervals []interval, limit gapLimit) (start, end int) {
+	if !slices.ContainsFunc(intervals, limit.isPause) {
+		return 0, len(intervals)
 	}
-	gaps := measure(steps, gapOf)
-	stats.Sort(gaps)
-	limit := gapLimit{usual: gaps[(len(gaps)-1)/2]}
-	limit.longest = min(limit.usual*jitterFactor(gaps), max(noticeableLargeEventGap, stallDecileFactor*stats.Quantile(gaps, .9)))
-	for i := (len(gaps) - 1) * 3 / 4; i < len(gaps)-1; i++ {
-		if gaps[i+1] > limit.outlier(gaps[i]) {
-			limit.longest = min(limit.longest, limit.outlier(gaps[i]))
-		}
-	}
-	noticed := float64(noticeableGap)
-	if r.hasBeat {
-		limit.longest = min(limit.longest, stallPeriods*limit.usual)
-	} else if e.Counts.WindowTokens >= largeEventTokens*e.Counts.WindowEvents {
-		noticed = noticeableLargeEventGap
-	}
-	limit.longest = max(limit.longest, noticed)
-	return limit
-}
-
-// jitterFactor is how many times the median a gap must be before chance no longer explains it.
-func jitterFactor(sorted []float64) float64 {
-	n := float64(len(sorted))
-	if n < EnoughGaps {
-		return maxStallFactor
-	}
-	// The upper quartile and decile lie 0.674 and 1.282 deviations above the median. The quartile
-	// is safe from stalls, so it limits what the decile may claim.
-	above := func(p, deviations float64) float64 {
-		return math.Log(stats.Quantile(sorted, p)/stats.Quantile(sorted, .5)) / deviations
-	}
-	below := -above(.25, 0.674)
-	deviation := min(above(.9, 1.282), 3*max(above(.75, 0.674), below)+0.1)
-	deviation = max(deviation, below/2) * (1 + 3/math.Sqrt(n)) // few gaps often understate it
-	deviations := math.Sqrt2 * math.Erfcinv(2/(streamsPerFalseStall*n))
-	return min(max(math.Exp(deviation*deviations), minStallFactor), maxStallFactor)
-}
-
-// slowEnds returns where a slow start stops and where a slow end begins: 0 and len(steps) if there are none.
-func slowEnds(steps []step, limit gapLimit) (start, end int) {
-	if !slices.ContainsFunc(steps, limit.isPause) {
-		return 0, len(steps)
-	}
-	perToken := func(s step) float64 { return s.length / float64(s.tokens) }
-	slow := slowStretchFactor * stats.Median(measure(steps, perToken))
-	slowRun := func(steps []step) (length int) {
-		slowSteps := 0
-		for i, s := range steps {
-			if perToken(s) < slow {
-				continue
-			}
-			if slowSteps++; i+1 >= minSlowStretchGaps && float64(slowSteps) >= slowStretchShare*float64(i+1) {
-				length = i + 1
-			}
-		}
-		if !slices.ContainsFunc(steps[:length], limit.isPause) {
-			return 0
-		}
-		return length
-	}
-	start = slowRun(steps)
-	backwards := slices.Clone(steps[start:])
+	slowTimePerToken := slowStretchFactor * stats.Median(valuesOf(intervals, interval.timePerToken))
+	start = slowPrefix(intervals, slowTimePerToken, limit)
+	backwards := slices.Clone(intervals[start:])
 	slices.Reverse(backwards)
-	return start, len(steps) - slowRun(backwards)
+	return start, len(intervals) - slowPrefix(backwards, slowTimePerToken, limit)
 }
 
-// takePauses notes the pauses among some steps, and returns the steps that are neither a pause nor its backlog.
-func (r *rhythm) takePauses(e *Evidence, steps []step, limit gapLimit) []step {
-	if !slices.ContainsFunc(steps, limit.isPause) {
-		return steps
+// slowPrefix returns the length of the longest slow stretch that the intervals begin with.
+// It is 0 if that stretch has no gap that would otherwise be a pause.
+func slowPrefix(intervals []interval, slowTimePerToken float64, limit gapLimit) (length int) {
+	slowCount := 0
+	for i, v := range intervals {
+		if v.timePerToken() < slowTimePerToken {
+			continue
+		}
+		slowCount++
+		if count := i + 1; count >= minSlowStretchGaps && float64(slowCount) >= slowStretchShare*float64(count) {
+			length = count
+		}
 	}
-	perToken, ordinary := undisturbedPace(e, steps, limit), make([]step, 0, len(steps))
-	first, backlogUntil := len(r.pauses), 0.0
-	for _, s := range steps {
-		arrival := e.Arrivals[s.arrival]
-		switch {
-		case !limit.isPause(s) && arrival.At > backlogUntil:
-			ordinary = append(ordinary, s)
-		case !limit.isPause(s), r.observer.explains(e, s.arrival, s.gap, "a pause"):
-		case arrival.WholeCalls && s.gap <= limit.longest+wholeCallFactor*perToken*float64(s.tokens):
-		default:
-			p := pause{Pause: Pause{At: arrival.At, Length: s.gap, Channel: arrival.Channel, Event: arrival.Event}}
-			p.arrival, p.usual, p.during = s.arrival, limit.usual, explanation(e, p.Pause)
-			if p.weighBacklog(e.Arrivals, s.tokens, perToken); p.CatchUp {
-				backlogUntil = p.At + limit.backlogTime(s.gap)
+	if !slices.ContainsFunc(intervals[:length], limit.isPause) {
+		return 0
+	}
+	return length
+}
+
+// separatePauses adds the pauses among some intervals to t.pauses.
+// It returns the ordinary intervals, which are neither a pause nor the backlog of one.
+func (t *timing) separatePauses(e *Evidence, intervals []interval, limit gapLimit) []interval {
+	if !slices.ContainsFunc(intervals, limit.isPause) {
+		return intervals
+	}
+	perToken := timePerTokenAwayFromPauses(e, intervals, limit)
+	ordinary := make([]interval, 0, len(intervals))
+	firstPause, backlogUntil := len(t.pauses), 0.0
+	for _, v := range intervals {
+		arrival := e.Arrivals[v.arrival]
+		if !limit.isPause(v) {
+			if arrival.At > backlogUntil {
+				ordinary = append(ordinary, v)
 			}
-			r.pauses = append(r.pauses, p)
+			continue
 		}
+		wasWritingCall := arrival.WholeCalls && v.gap <= limit.longest+wholeCallFactor*perToken*float64(v.tokens)
+		if t.delays.explain(e, v.arrival, v.gap, "a pause") || wasWritingCall {
+			continue
+		}
+		p := pause{Pause: pauseEndedBy(arrival, v.gap), arrival: v.arrival, usualGap: limit.usual}
+		p.activities = explainingActivities(e, p.Pause)
+		p.measureBacklog(e.Arrivals, v.tokens, perToken)
+		if p.CatchUp {
+			backlogUntil = p.At + backlogWindow(v.gap, limit.usual)
+		}
+		t.pauses = append(t.pauses, p)
 	}
-	for i := first; i < len(r.pauses); i++ {
-		p := &r.pauses[i]
-		before := sort.Search(len(ordinary), func(n int) bool { return ordinary[n].arrival > p.arrival })
-		switch {
-		case p.CatchUp:
-			p.sequel = backlogCame
-		case len(ordinary)-before < minResumedGaps:
-			p.sequel = littleCame
-		case p.arrival == steps[0].arrival:
-			p.sequel = paceBegan
-		}
+	for i := firstPause; i < len(t.pauses); i++ {
+		t.pauses[i].aftermath = aftermathOf(t.pauses[i], intervals[0], ordinary)
 	}
 	return ordinary
 }
 
-// backlogTime is how long after a pause its backlog may take to come.
-func (l gapLimit) backlogTime(pause float64) float64 {
-	return max(backlogWindowShare*pause, backlogWindowGaps*l.usual)
+// aftermathOf takes the first interval of the pause's stretch, and the ordinary intervals of that stretch.
+func aftermathOf(p pause, first interval, ordinary []interval) aftermath {
+	before := sort.Search(len(ordinary), func(i int) bool { return ordinary[i].arrival > p.arrival })
+	switch {
+	case p.CatchUp:
+		return backlogFollowed
+	case len(ordinary)-before < minResumedGaps:
+		return tooLittleFollowed
+	case p.arrival == first.arrival:
+		return paceBegan
+	}
+	return paceResumed
 }
 
-// undisturbedPace is the time per token away from the pauses, since a backlog would pass for a quick pace.
-func undisturbedPace(e *Evidence, steps []step, limit gapLimit) float64 {
-	var undisturbed []step
-	until := 0.0
-	for _, s := range steps {
-		if at := e.Arrivals[s.arrival].At; limit.isPause(s) {
-			until = max(until, at+limit.backlogTime(s.gap))
-		} else if at > until {
-			undisturbed = append(undisturbed, s)
-		}
-	}
-	if len(undisturbed) == 0 {
-		undisturbed = slices.DeleteFunc(slices.Clone(steps), limit.isPause)
-	}
-	return timePerToken(undisturbed)
-}
-
-// weighBacklog tells a pause in delivery, after which the missing tokens come at once, from one in generation.
-func (p *pause) weighBacklog(arrivals []Arrival, tokensAtOnce int, perToken float64) {
-	after, until := arrivals[p.arrival:], p.At+gapLimit{usual: p.usual}.backlogTime(p.Length)
-	within := sort.Search(len(after), func(i int) bool { return after[i].At > until })
-	tokens := 0
-	for _, arrival := range after[:within] {
-		tokens += arrival.Tokens
-	}
-	took, worth := after[within-1].At-p.At+p.usual, float64(tokens)*perToken
-	p.backlog = int(math.Round((worth - took) / perToken))
-	p.CatchUp = worth-took >= backlogShare*(p.Length-p.usual) ||
-		worth >= finalBacklogFactor*took && within == len(after) ||
-		float64(tokensAtOnce)*perToken-p.usual >= longBacklogTime
-}
-
-// findHeldOpening finds a backlog that comes with the first token, after a wait long enough to have made it.
-func (r *rhythm) findHeldOpening(e *Evidence, clumps []clump) {
-	first := clumps[0]
-	if len(r.steps) < EnoughGaps || first.events < heldStartEvents || first.innerGap() > maxForwardingGap {
-		return
-	}
-	usualClump := float64(e.Counts.WindowEvents-first.events) / float64(len(clumps)-1)
-	held, wait := float64(first.events)/usualClump*r.pace, first.start-e.Wait.Start
-	if float64(first.events) < heldStartFactor*usualClump || held < noticeableGap || wait < backlogShare*held ||
-		r.observer.explains(e, 0, held, "the first events arriving together") {
-		return
-	}
-	arrival := e.Arrivals[0]
-	r.pauses = slices.Insert(r.pauses, 0, pause{
-		Pause: Pause{At: arrival.At, Length: min(held, wait), Channel: arrival.Channel, Event: arrival.Event, CatchUp: true},
-		usual: r.pace, sequel: openingCame, backlog: first.tokens,
-	})
-}
-
-// explanation returns the activities that account for a pause, or nil.
-func explanation(e *Evidence, p Pause) []Activity {
+// explainingActivities returns the activities that account for a pause, or nil if they leave too much of it.
+func explainingActivities(e *Evidence, p Pause) []Activity {
 	activities, busy := activitiesWithin(e.Activities, p.At-p.Length, p.At)
 	if p.Length-busy > max(busy, toolResultTime) {
 		return nil
@@ -236,8 +147,8 @@ func explanation(e *Evidence, p Pause) []Activity {
 	return activities
 }
 
-// activitiesWithin returns those that ended in a span of time, and how much of it they took.
-// The activities are in the order of their ends.
+// activitiesWithin returns the activities that ended in a span of time, and how much of the span they took.
+// It needs them in the order of their ends.
 func activitiesWithin(activities []Activity, from, to float64) (within []Activity, busy float64) {
 	endedBy := func(at float64) int {
 		return sort.Search(len(activities), func(i int) bool { return activities[i].To > at })

@@ -117,8 +117,8 @@ func TestClumpThresholds(t *testing.T) {
 }
 
 func TestStallThresholds(t *testing.T) {
-	within := func(gaps int, pace float64) func(float64) *stream {
-		return func(pause float64) *stream { return even(gaps, pace).gaps(pause).repeat(gaps, pace) }
+	within := func(gaps int, usualGap float64) func(float64) *stream {
+		return func(pause float64) *stream { return even(gaps, usualGap).gaps(pause).repeat(gaps, usualGap) }
 	}
 	batches := func(tokens, pause float64) *stream {
 		return after(500).each(int(tokens), 200).repeat(30, 10).gaps(pause).repeat(30, 10)
