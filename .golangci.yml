@@ -5,6 +5,7 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -21,6 +22,9 @@ linters:
         - (net.Conn).Close
         - (net.Listener).Close
         - (*net/http.Server).Close
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       ignore-rules: [cancelled, cancelling]
 formatters:
