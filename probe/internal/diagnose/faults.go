@@ -51,7 +51,8 @@ var faultTexts = map[string]struct{ summary, advice, rateCaveat string }{
 	textcheck.LeakedMarkup: {
 		summary: "The answer holds reasoning or tool-call markup.",
 		advice: "An app will show it as text, and will not run such a call. " +
-			"Turn on the server's reasoning parser or tool parser for this model, unless the prompt asked for these tags.",
+			"Turn on the server's reasoning parser or tool parser for this model, " +
+			"unless the prompt asked for these tags.",
 	},
 }
 

@@ -14,12 +14,14 @@ type stream struct {
 
 // after starts a finished stream whose first event will come after a wait.
 func after(wait float64) *stream {
-	return &stream{Evidence: Evidence{Finished: true, Clock: Clock{Timed: true}, Wait: Wait{TTFT: wait}}, now: wait, tokens: 1, bytes: 200}
+	evidence := Evidence{Finished: true, Clock: Clock{Timed: true}, Wait: Wait{TTFT: wait}}
+	return &stream{Evidence: evidence, now: wait, tokens: 1, bytes: 200}
 }
 
 // even is one event after 500 ms, and then some more at a pace.
 func even(gaps int, usualGap float64) *stream { return after(500).gaps(0).repeat(gaps, usualGap) }
 
+// each sets the size of the events that are added from now on.
 func (s *stream) each(tokens, bytes int) *stream {
 	s.tokens, s.bytes = tokens, bytes
 	return s
@@ -52,7 +54,7 @@ func (s *stream) repeat(times int, gaps ...float64) *stream {
 // together adds a gap, and then events at one instant.
 func (s *stream) together(gap float64, events int) *stream { return s.gaps(gap).repeat(events-1, 0) }
 
-// clumps adds some that take their sizes and their periods in turn, with a gap between the events of each.
+// clumps adds count clumps, which take their sizes and periods from the lists in turn. Inner is the gap within each.
 func (s *stream) clumps(count int, inner float64, sizes []int, periods ...float64) *stream {
 	for i, gap := 0, 0.0; i < count; i++ {
 		size := sizes[i%len(sizes)]
@@ -62,12 +64,50 @@ func (s *stream) clumps(count int, inner float64, sizes []int, periods ...float6
 	return s
 }
 
+// sizes lists the numbers of events for clumps.
+func sizes(events ...float64) []int {
+	whole := make([]int, len(events))
+	for i, n := range events {
+		whole[i] = int(n)
+	}
+	return whole
+}
+
+// in puts the last arrival in a channel.
+func (s *stream) in(channel string) *stream {
+	s.last().Channel = channel
+	return s
+}
+
+// asWholeCall makes the last arrival hold all of a tool call.
+func (s *stream) asWholeCall() *stream {
+	s.last().WholeCalls = true
+	return s
+}
+
+func (s *stream) ranTool(from, to float64) *stream {
+	s.Activities = append(s.Activities, Activity{Tool: "web_search", From: from, To: to})
+	return s
+}
+
+// withHiddenReasoning sets the server's count of all the output, of which the events so far are the visible part.
+func (s *stream) withHiddenReasoning(output int) *stream {
+	s.Counts.HasHiddenReasoning, s.Counts.Output = true, output
+	return s
+}
+
+func (s *stream) unfinished() *stream {
+	s.Finished = false
+	return s
+}
+
 func (s *stream) with(change func(*stream)) *stream {
 	change(s)
 	return s
 }
 
-// expect takes the findings' ids, and after each | a text that they must hold or, after "no ", must lack.
+// expect checks the stream's findings against want, whose parts are joined by "|". The first part is the findings' ids,
+// joined by commas. Each other part is a text that the findings must hold, or must lack if it starts with "no ".
 func (s *stream) expect(t *testing.T, name, want string) {
 	t.Helper()
 	var ids []string
