@@ -19,7 +19,7 @@ type Hop struct {
 // namingHeaders hold products' names, and often host names beside them.
 var namingHeaders = []string{"server", "via", "x-powered-by"}
 
-// Seen lists each product once. Headers are by lower-case name.
+// Seen lists each product that the headers show, once. The headers' names must be in lower case.
 func Seen(headers map[string]string) (seen []Hop) {
 	add := func(product *Product, header string) {
 		if product != nil && !slices.ContainsFunc(seen, func(hop Hop) bool { return hop.Product == product }) {
@@ -37,18 +37,19 @@ func Seen(headers map[string]string) (seen []Hop) {
 	return seen
 }
 
-// word parts "istio-envoy" and "nginx/1.22", and keeps "next.js" and "abc.cloudfront.net" whole.
+// word splits "istio-envoy" and "nginx/1.22", and keeps "next.js" and "abc.cloudfront.net" whole.
 var word = regexp.MustCompile(`[a-z0-9.]+`)
 
 // namedIn returns the products in the value of one of namingHeaders.
 func namedIn(header, value string) (named []*Product) {
 	for entry := range strings.SplitSeq(strings.ToLower(value), ",") {
-		if strings.Contains(entry, "apache-coyote") { // Tomcat, which has none of httpd's settings
+		if strings.Contains(entry, "apache-coyote") { // This is Tomcat, which has none of httpd's settings.
 			continue
 		}
 		before := len(named)
 		for _, found := range word.FindAllString(entry, -1) {
-			if i := slices.IndexFunc(products, func(p *Product) bool { return slices.Contains(p.words, found) }); i >= 0 {
+			isNamed := func(p *Product) bool { return slices.Contains(p.words, found) }
+			if i := slices.IndexFunc(products, isNamed); i >= 0 {
 				named = append(named, products[i])
 			}
 		}
@@ -99,9 +100,9 @@ func IsVendor(address string) bool {
 		return false
 	}
 	host := strings.ToLower(parsed.Hostname())
-	return bedrockHost.MatchString(host) || slices.ContainsFunc(vendorHosts, func(ending string) bool {
-		front, found := strings.CutSuffix(host, ending)
+	return bedrockHost.MatchString(host) || slices.ContainsFunc(vendorHosts, func(suffix string) bool {
+		front, found := strings.CutSuffix(host, suffix)
 		// Vertex puts its region in front with a hyphen.
-		return found && (front == "" || strings.HasSuffix(front, ".") || strings.HasSuffix(ending, ".googleapis.com"))
+		return found && (front == "" || strings.HasSuffix(front, ".") || strings.HasSuffix(suffix, ".googleapis.com"))
 	})
 }

@@ -34,7 +34,8 @@ func TestSeen(t *testing.T) {
 	} {
 		headers := map[string]string{c.header: c.value}
 		anonymous := Anonymous(headers)
-		if got, kept := describe(headers), describe(anonymous); got != c.want || kept != c.want || strings.Contains(fmt.Sprint(anonymous), "private") {
+		got, kept := describe(headers), describe(anonymous)
+		if got != c.want || kept != c.want || strings.Contains(fmt.Sprint(anonymous), "private") {
 			t.Errorf("%s: %s shows %q, and as %v shows %q; want %q", c.header, c.value, got, anonymous, kept, c.want)
 		}
 	}
@@ -42,9 +43,15 @@ func TestSeen(t *testing.T) {
 
 func TestIsVendor(t *testing.T) {
 	for address, want := range map[string]bool{
-		"https://API.OpenAI.com/v1": true, "https://mine.openai.azure.com/openai": true, "https://europe-west4-aiplatform.googleapis.com/v1": true,
-		"https://bedrock-runtime.eu-west-1.amazonaws.com/model": true, "https://ec2-1-2-3-4.compute.amazonaws.com": false,
-		"https://api.openai.com.example/v1": false, "https://myopenrouter.ai": false, "http://localhost:8080": false, "": false,
+		"https://API.OpenAI.com/v1":                             true,
+		"https://mine.openai.azure.com/openai":                  true,
+		"https://europe-west4-aiplatform.googleapis.com/v1":     true,
+		"https://bedrock-runtime.eu-west-1.amazonaws.com/model": true,
+		"https://ec2-1-2-3-4.compute.amazonaws.com":             false,
+		"https://api.openai.com.example/v1":                     false,
+		"https://myopenrouter.ai":                               false,
+		"http://localhost:8080":                                 false,
+		"":                                                      false,
 	} {
 		if IsVendor(address) != want {
 			t.Errorf("%q is not %v", address, want)

@@ -1,12 +1,12 @@
 package hops
 
-// A Product is one kind of proxy, gateway or relay: how it shows itself, and the settings that cure a stream behind it.
-// Each cure completes a sentence such as "In nginx, …", and is empty if the product has no such setting.
+// A Product is one kind of proxy, gateway or relay: how it shows itself, and the settings that fix a stream behind it.
+// Each fix completes a sentence such as "In nginx, …", and is empty if the product has no such setting.
 type Product struct {
 	Name string
 
-	words   []string // in Server, Via or X-Powered-By
-	headers []string // of its own; one that ends in a hyphen is a prefix
+	words   []string // its names in the values of Server, Via or X-Powered-By
+	headers []string // the headers that only it sends; one that ends in a hyphen is a prefix
 
 	Buffering, Compression, Timeouts string
 }
@@ -113,7 +113,7 @@ var products = []*Product{
 	},
 }
 
-// vendorHosts are the endings of the host names at which a vendor runs the whole path itself.
+// vendorHosts are the suffixes of the host names at which a vendor runs the whole path itself.
 var vendorHosts = []string{
 	"api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com", "aiplatform.googleapis.com",
 	"api.cohere.com", "openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com", "openrouter.ai",

@@ -28,21 +28,25 @@ func callsOf(parts []CallPart) (calls []call) {
 	return calls
 }
 
-// channel is the call's own arguments, apart from those of any call that came in turns with it.
+// channel holds this call's arguments alone, even if its parts came interleaved with those of another call.
 func (c call) channel() Channel {
 	var arguments strings.Builder
 	for _, part := range c.parts {
 		arguments.WriteString(part.Arguments)
 	}
-	return Channel{Name: "the arguments of " + quote(c.Name), Text: arguments.String(), Chunks: func(yield func(int, string) bool) {
-		for _, part := range c.parts {
-			if part.Arguments != "" && !yield(part.Event, part.Arguments) {
-				return
-			}
-		}
-	}}
+	return Channel{Name: "the arguments of " + quote(c.Name), Text: arguments.String(), Chunks: c.chunks}
 }
 
+// chunks yields each piece of the arguments, with its event.
+func (c call) chunks(yield func(int, string) bool) {
+	for _, part := range c.parts {
+		if part.Arguments != "" && !yield(part.Event, part.Arguments) {
+			return
+		}
+	}
+}
+
+// brokenToolCall finds a call that reuses an index, or one that has ended with arguments that are not JSON.
 func brokenToolCall(r Reply, calls []call) *Fault {
 	for _, c := range calls {
 		if c.SharesIndex {
@@ -60,8 +64,11 @@ func brokenToolCall(r Reply, calls []call) *Fault {
 
 // invalidJSON accepts no arguments at all, which is how some servers call a tool that takes none.
 func invalidJSON(arguments Channel, finish Finish) *Fault {
+	if strings.TrimSpace(arguments.Text) == "" {
+		return nil
+	}
 	var syntax *json.SyntaxError
-	if strings.TrimSpace(arguments.Text) == "" || !errors.As(json.Unmarshal([]byte(arguments.Text), &json.RawMessage{}), &syntax) {
+	if !errors.As(json.Unmarshal([]byte(arguments.Text), &json.RawMessage{}), &syntax) {
 		return nil
 	}
 	detail := fmt.Sprintf("No client can parse %s (%v): %s.", arguments.Name, syntax, quote(arguments.Text))

@@ -7,34 +7,40 @@ import (
 )
 
 const (
-	// Prose doubles a word now and then, but never this many different ones in a row.
-	// Fewer will do if the text has had nothing else so far.
-	doubledWords, doubledFirstWords = 5, 3
-	// Two different chunks in a row are enough if they are this many bytes together.
-	doubledBytes = 80
-	// A chunk can start with the one before by chance. Twice in a row, and over this many bytes, it is no chance.
-	regrownChunks, regrownBytes = 2, 16
-	// A chunk that equals all the text so far repeats it, if that took this many chunks and has regrownBytes,
-	// or if it has doubledBytes.
+	// doubledWords is the number of different chunks in a row that must each come twice to show duplication.
+	// Prose doubles a word now and then, but never so many.
+	doubledWords = 5
+	// doubledFirstWords takes the place of doubledWords if every chunk so far has come twice, since prose hardly ever
+	// starts in that way.
+	doubledFirstWords = 3
+	// longRepeatBytes is the length from which repeated text is no coincidence, however few chunks it has.
+	longRepeatBytes = 80
+	// cumulativeChunks is the number of chunks in a row that must each start with the one before to show a stream that
+	// sends all the text so far each time. One can do so by chance.
+	cumulativeChunks = 2
+	// minRepeatBytes is the least repeated text that counts, because a few short words can repeat by chance.
+	minRepeatBytes = 16
+	// resentChunks is the number of chunks that the text so far must have for one chunk that repeats it all to count.
+	// After fewer, a reply may only be saying its opening again.
 	resentChunks = 3
 )
 
 func duplicated(_ Reply, c Channel) *Fault {
-	if fault := doubledChunks(c); fault != nil {
+	if fault := findDoubled(c); fault != nil {
 		return fault
 	}
-	return cumulativeChunks(c)
+	return findResent(c)
 }
 
-// doubledChunks finds a run of chunks in which none comes only once.
-func doubledChunks(c Channel) *Fault {
-	var words []string // the different ones of the run
+// findDoubled finds a series of chunks in which none comes only once.
+func findDoubled(c Channel) *Fault {
+	var words []string // the different chunks of the series
 	var previous string
-	first, copies, size, enough := 0, 0, 0, doubledFirstWords
+	firstEvent, copies, size, needed := 0, 0, 0, doubledFirstWords
 	for event, chunk := range c.Chunks {
 		if chunk != previous {
 			if copies == 1 {
-				words, size, enough = words[:0], 0, doubledWords
+				words, size, needed = words[:0], 0, doubledWords
 			}
 			previous, copies = chunk, 1
 			continue
@@ -43,46 +49,50 @@ func doubledChunks(c Channel) *Fault {
 			continue
 		}
 		if len(words) == 0 {
-			first = event
+			firstEvent = event
 		}
 		words, size = append(words, chunk), size+len(chunk)
-		if len(words) >= enough || len(words) > 1 && size >= doubledBytes {
-			return &Fault{Duplicated, first, fmt.Sprintf("Chunks of %s come twice, starting with %s.", c.Name, quote(words[0]))}
+		if len(words) >= needed || len(words) > 1 && size >= longRepeatBytes {
+			detail := fmt.Sprintf("Chunks of %s come twice, starting with %s.", c.Name, quote(words[0]))
+			return &Fault{Duplicated, firstEvent, detail}
 		}
 	}
 	return nil
 }
 
-// cumulativeChunks finds chunks that hold earlier text again, where only the new text was due.
-func cumulativeChunks(c Channel) *Fault {
+// findResent finds chunks that hold earlier text again, where only the new text was due.
+func findResent(c Channel) *Fault {
 	var previous string
-	first, regrown, repeated := 0, 0, 0
+	firstEvent, cumulative, repeatedBytes := 0, 0, 0
 	count, offset := 0, 0
 	for event, chunk := range c.Chunks {
-		if (count >= resentChunks && offset >= regrownBytes || offset >= doubledBytes) && startsWithText(chunk, c.Text[:offset]) {
-			return &Fault{Duplicated, event, fmt.Sprintf("One chunk holds all of %s so far again: %s.", c.Name, quote(chunk))}
+		hasEnoughText := count >= resentChunks && offset >= minRepeatBytes || offset >= longRepeatBytes
+		if hasEnoughText && startsWithText(chunk, c.Text[:offset]) {
+			detail := fmt.Sprintf("One chunk holds all of %s so far again: %s.", c.Name, quote(chunk))
+			return &Fault{Duplicated, event, detail}
 		}
 		switch {
-		case chunk == previous: // a cumulative stream sends the same text again for a token that has none
-		case !strings.HasPrefix(chunk, previous) || !hasLetter(previous):
-			regrown, repeated = 0, 0
-		case regrown == 0:
-			first = event
-			fallthrough
+		case chunk == previous: // A cumulative stream sends the same text again for a token that has no text.
+		case strings.HasPrefix(chunk, previous) && hasLetter(previous):
+			if cumulative == 0 {
+				firstEvent = event
+			}
+			cumulative, repeatedBytes = cumulative+1, repeatedBytes+len(previous)
 		default:
-			regrown, repeated = regrown+1, repeated+len(previous)
+			cumulative, repeatedBytes = 0, 0
 		}
-		if regrown >= regrownChunks && repeated >= regrownBytes {
-			return &Fault{Duplicated, first, fmt.Sprintf("Each chunk of %s holds all the text so far, as in %s.", c.Name, quote(chunk))}
+		if cumulative >= cumulativeChunks && repeatedBytes >= minRepeatBytes {
+			detail := fmt.Sprintf("Each chunk of %s holds all the text so far, as in %s.", c.Name, quote(chunk))
+			return &Fault{Duplicated, firstEvent, detail}
 		}
 		previous, count, offset = chunk, count+1, offset+len(chunk)
 	}
 	return nil
 }
 
-// startsWithText allows for white space at the ends, which a server often trims from what it sends again.
+// startsWithText ignores white space at the ends, which a server often trims from what it sends again.
 func startsWithText(chunk, text string) bool {
-	if 2*len(chunk) < len(text) { // trimming the whole text for every chunk would take quadratic time
+	if 2*len(chunk) < len(text) { // Trimming the whole text for every chunk would take quadratic time.
 		return false
 	}
 	text = strings.TrimSpace(text)

@@ -28,7 +28,8 @@ func TestDuplicatedOnEachSideOfItsThresholds(t *testing.T) {
 		"The| sea| goes up.|The sea goes up.":                 true,
 	} {
 		pieces := strings.Split(chunks, "|")
-		if fault := duplicated(Reply{}, Channel{Text: strings.Join(pieces, ""), Chunks: slices.All(pieces)}); (fault != nil) != want {
+		channel := Channel{Text: strings.Join(pieces, ""), Chunks: slices.All(pieces)}
+		if fault := duplicated(Reply{}, channel); (fault != nil) != want {
 			t.Errorf("%s: %+v", chunks, fault)
 		}
 	}

@@ -17,7 +17,7 @@ var (
 	})
 )
 
-// tagsIn yields each markup tag and its offset. It passes over code in backticks, where a reply may well speak of them.
+// tagsIn yields each markup tag and its offset. It skips code in backticks, where a reply may be quoting tags.
 func tagsIn(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		inBlock, inSpan := false, false
@@ -57,6 +57,7 @@ func AnswerStart(text string) int {
 	return len(text) - len(strings.TrimLeftFunc(text[end:], unicode.IsSpace))
 }
 
+// reasoningEnd returns the offset after the tag that closes the reasoning, or the text's length if it is still open.
 func reasoningEnd(text string) (offset int, found bool) {
 	opening := strings.TrimLeftFunc(text, unicode.IsSpace)
 	for i, start := range reasoningStarts {

@@ -8,7 +8,8 @@ import (
 	"tokbeat/probe/units"
 )
 
-// dropped compares lengths without white space, because servers trim and re-indent what they repeat.
+// dropped finds a recap with more text than was streamed. It counts no white space, because servers trim and re-indent
+// what they repeat.
 func dropped(r Reply, c Channel) *Fault {
 	if r.Damaged || len(c.Recaps) == 0 {
 		return nil
@@ -16,27 +17,29 @@ func dropped(r Reply, c Channel) *Fault {
 	streamed := countCharacters(c.Text)
 	for _, recap := range c.Recaps {
 		missing := countCharacters(recap.Text) - streamed
-		if missing <= 0 || recap.Text == "{}" || r.MayBeExcerpt && !startsAlike(recap.Text, c) {
+		if missing <= 0 || recap.Text == "{}" || r.MayBeExcerpt && !startsWithFirstChunk(recap.Text, c) {
 			continue
 		}
 		same := 0
 		for same < min(len(c.Text), len(recap.Text)) && c.Text[same] == recap.Text[same] {
 			same++
 		}
-		return &Fault{Dropped, recap.Event, fmt.Sprintf("A closing event holds %s of %s that no chunk carried, from %s.",
-			units.Count(missing, "character"), c.Name, quote(strings.ToValidUTF8(recap.Text[same:], "")))}
+		detail := fmt.Sprintf("A closing event holds %s of %s that no chunk carried, from %s.",
+			units.Count(missing, "character"), c.Name, quote(strings.ToValidUTF8(recap.Text[same:], "")))
+		return &Fault{Dropped, recap.Event, detail}
 	}
 	return nil
 }
 
-// startsAlike reports whether the channel's first chunk is the start of a text.
-func startsAlike(text string, c Channel) bool {
+// startsWithFirstChunk reports whether the channel's first chunk is the start of a text.
+func startsWithFirstChunk(text string, c Channel) bool {
 	for _, chunk := range c.Chunks {
 		return strings.HasPrefix(text, chunk)
 	}
 	return false
 }
 
+// countCharacters leaves white space out.
 func countCharacters(text string) (count int) {
 	for _, r := range text {
 		if !unicode.IsSpace(r) {
@@ -46,9 +49,13 @@ func countCharacters(text string) (count int) {
 	return count
 }
 
+// emptyAnswer finds a complete reply with no answer and no tool call. An answer that is only in a recap is left for
+// dropped to report.
 func emptyAnswer(r Reply) *Fault {
-	recapped := len(r.Answer.Recaps) > 0 && strings.TrimSpace(r.Answer.Recaps[0].Text) != "" // dropped tells of that
-	if !r.Complete || r.Damaged || r.HasUnreadOutput || recapped || len(r.Calls) > 0 || r.Tool.Text != "" || strings.TrimSpace(r.Answer.Text) != "" {
+	hasRecap := len(r.Answer.Recaps) > 0 && strings.TrimSpace(r.Answer.Recaps[0].Text) != ""
+	hasAnswer := hasRecap || strings.TrimSpace(r.Answer.Text) != ""
+	hasCall := len(r.Calls) > 0 || r.Tool.Text != ""
+	if !r.Complete || r.Damaged || r.HasUnreadOutput || hasAnswer || hasCall {
 		return nil
 	}
 	detail := "The reply finished with no answer and no tool call"

@@ -9,7 +9,8 @@ import (
 
 // prose is words that never loop, cut to a size.
 func prose(seed uint64, size int) string {
-	words, random := strings.Fields("the sea goes up and down twice a day because of our moon"), rand.New(rand.NewPCG(seed, 0))
+	words := strings.Fields("the sea goes up and down twice a day because of our moon")
+	random := rand.New(rand.NewPCG(seed, 0))
 	var text strings.Builder
 	for text.Len() < size {
 		text.WriteString(words[random.IntN(len(words))] + " ")
@@ -19,21 +20,24 @@ func prose(seed uint64, size int) string {
 
 func answer(text, finish string) Reply {
 	chunks := func(yield func(int, string) bool) { yield(1, text) }
-	return Reply{Answer: Channel{Name: "the answer", Text: text, Chunks: chunks}, Finish: Finish{Reason: finish}, Complete: finish != ""}
+	channel := Channel{Name: "the answer", Text: text, Chunks: chunks}
+	return Reply{Answer: channel, Finish: Finish{Reason: finish}, Complete: finish != ""}
 }
 
 func TestRepetition(t *testing.T) {
 	repeat := strings.Repeat
+	const fiveStones = `"stone " comes 5 times in a row, and makes up 100% of the answer.`
+	again := repeat("again ", 50)
 	for name, c := range map[string]struct{ text, finish, want string }{
-		"five rounds":                    {repeat("stone ", 5), "stop", `"stone " comes 5 times in a row, and makes up 100% of the answer.`},
+		"five repeats":                   {repeat("stone ", 5), "stop", fiveStones},
 		"five with no last space":        {"stone stone stone stone stone", "stop", "5 times"},
-		"four rounds":                    {repeat("I am sorry. ", 4), "stop", ""},
+		"four repeats":                   {repeat("I am sorry. ", 4), "stop", ""},
 		"a laugh":                        {"ha ha ha ha ha ha", "stop", ""},
 		"a longer laugh":                 {repeat("ha ", 7), "stop", "7 times"},
-		"just over half":                 {prose(1, 290) + "." + repeat("again ", 50), "stop", "50 times"},
-		"just under half":                {prose(1, 310) + "." + repeat("again ", 50), "stop", ""},
-		"at the start":                   {repeat("again ", 50) + "." + prose(1, 290), "stop", "50 times"},
-		"in the middle":                  {prose(1, 140) + "." + repeat("again ", 50) + "." + prose(2, 140), "stop", "50 times"},
+		"just over half":                 {prose(1, 290) + "." + again, "stop", "50 times"},
+		"just under half":                {prose(1, 310) + "." + again, "stop", ""},
+		"at the start":                   {again + "." + prose(1, 290), "stop", "50 times"},
+		"in the middle":                  {prose(1, 140) + "." + again + "." + prose(2, 140), "stop", "50 times"},
 		"a paragraph":                    {repeat(prose(3, 1500)+"= 1\n", 5), "length", "5 times"},
 		"a long row":                     {repeat("|"+prose(4, 197)+"\n", 5), "stop", ""},
 		"too long for a row":             {repeat("|"+prose(4, 198)+"\n", 5), "stop", "5 times"},
@@ -73,7 +77,8 @@ func TestRepetition(t *testing.T) {
 func BenchmarkCheck(b *testing.B) {
 	for _, size := range []int{100_000, 10_000_000} {
 		for name, text := range map[string]string{
-			"prose": prose(1, size), "near-loops": strings.Repeat(strings.Repeat("round and round ", size/64)+".", 4),
+			"prose":      prose(1, size),
+			"near-loops": strings.Repeat(strings.Repeat("round and round ", size/64)+".", 4),
 		} {
 			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
 				b.SetBytes(int64(len(text)))

@@ -25,11 +25,11 @@ const (
 // A Fault is one thing wrong, at the first event that shows it.
 type Fault struct {
 	ID     string
-	Event  int    // its Seq
+	Event  int    // the Seq of that event
 	Detail string // a sentence, which may quote the text
 }
 
-// A Reply is the text so far, and how the stream stands.
+// A Reply is the text so far, and the state of its stream.
 type Reply struct {
 	Answer, Reasoning, Tool Channel
 	Calls                   []CallPart
@@ -40,7 +40,7 @@ type Reply struct {
 
 	// HasUnreadOutput says that there may be output of a kind that no channel holds, such as audio.
 	HasUnreadOutput bool
-	// MayBeExcerpt says that the source is a log whose first event is already output, so its start may have been left out.
+	// MayBeExcerpt says that the source is a log whose first event is already output, so its start may be missing.
 	MayBeExcerpt bool
 }
 
@@ -52,13 +52,13 @@ type Finish struct {
 
 // A Channel is one of the three kinds of text.
 type Channel struct {
-	Name   string // as a sentence says it: "the answer"
+	Name   string // as it is written in a sentence, such as "the answer"
 	Text   string
 	Chunks iter.Seq2[int, string] // Text in its pieces, each with its event
 	Recaps []Recap
 }
 
-// A Recap is the text that a closing event says the channel has had.
+// A Recap is a channel's whole text, as a closing event repeats it.
 type Recap struct {
 	Event int
 	Text  string
@@ -75,12 +75,12 @@ func Check(r Reply) (faults []Fault) {
 	calls := callsOf(r.Calls)
 	channels := []Channel{r.Reasoning, r.Answer, r.Tool}
 	// Two calls may rightly have the same arguments, so each is searched for duplicates alone.
-	callsApart := []Channel{r.Reasoning, r.Answer}
+	withSeparateCalls := []Channel{r.Reasoning, r.Answer}
 	for _, c := range calls {
-		callsApart = append(callsApart, c.channel())
+		withSeparateCalls = append(withSeparateCalls, c.channel())
 	}
 	for _, fault := range []*Fault{
-		brokenToolCall(r, calls), earliest(duplicated, r, callsApart),
+		brokenToolCall(r, calls), earliest(duplicated, r, withSeparateCalls),
 		earliest(dropped, r, channels), earliest(garbled, r, channels), earliest(repetition, r, channels),
 		emptyAnswer(r), leakedMarkup(r),
 	} {
@@ -105,7 +105,7 @@ func earliest(check func(Reply, Channel) *Fault, r Reply, channels []Channel) (f
 }
 
 // eventAt returns the event that carried a byte of the channel's text.
-func (c Channel) eventAt(offset int) (event int) {
+func (c Channel) eventAt(offset int) int {
 	for event, chunk := range c.Chunks {
 		if offset -= len(chunk); offset < 0 {
 			return event
@@ -114,7 +114,7 @@ func (c Channel) eventAt(offset int) (event int) {
 	return 0
 }
 
-// hitLimit reports whether the reply was stopped by its limit on tokens, in any dialect's word.
+// hitLimit reports whether the reply was stopped by its limit on tokens, whichever word the dialect has for that.
 func (f Finish) hitLimit() bool {
 	reason := strings.ToLower(f.Reason)
 	return reason == "length" || reason == "max_tokens" || reason == "incomplete"
