@@ -67,7 +67,8 @@ func TestSaveAsNewNeverOverwrites(t *testing.T) {
 	t.Chdir(t.TempDir())
 	wanted := []string{"saved.jsonl", "saved-2.jsonl", "saved-3.jsonl"}
 	for _, want := range wanted {
-		if got, err := (replay.Destination{Path: "saved.jsonl"}).SaveAsNew(notedTrace(want)); got != want || err != nil {
+		got, err := replay.Destination{Path: "saved.jsonl"}.SaveAsNew(notedTrace(want))
+		if got != want || err != nil {
 			t.Errorf("saved as %s, want %s (%v)", got, want, err)
 		}
 	}

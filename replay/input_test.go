@@ -99,15 +99,18 @@ func TestARecordedRunOpensByItsFolderOrItsRunFile(t *testing.T) {
 			t.Fatalf("%s: %+v, %v", path, input.Run, err)
 		}
 		entries, headers := input.Streams.Entries(), headersOf(t, input)
-		if len(entries) != 2 || !entries[0].InRun.Warmup || entries[1].InRun.Step != 1 || headers[1].Note != "measured" {
-			t.Errorf("%s: the requests are %+v", path, headers)
+		if len(headers) != 2 || headers[1].Note != "measured" {
+			t.Fatalf("%s: the requests are %+v", path, headers)
+		}
+		if first, second := entries[0].InRun, entries[1].InRun; !first.Warmup || second.Step != 1 {
+			t.Errorf("%s: their places in the run are %+v and %+v", path, first, second)
 		}
 	}
 }
 
 func TestOpenRunStillListsTheRequests(t *testing.T) {
 	record, err := replay.OpenRun(os.DirFS(recordedRun(t)), "run")
-	requests := record.Requests //nolint:staticcheck // Programs written against a release read this field.
+	requests := record.Requests
 	if err != nil || len(requests) != 2 || !requests[0].Warmup || requests[1].Step != 1 {
 		t.Fatalf("got %+v, %v", requests, err)
 	}

@@ -153,7 +153,7 @@ func (s *session) askSides(f compareFlags, names *[2]string) (sides sideReports,
 	bar := s.newProgress()
 	defer bar.close()
 	return study.Alternate(s.ctx, clients, f.prompt, f.repeat, func(side, round int) probe.Sink {
-		bar.show(fmt.Sprintf("asking %c, run %d of %d", 'A'+side, round+1, f.repeat))
+		bar.show(fmt.Sprintf("asking %c, round %d of %d", 'A'+side, round+1, f.repeat))
 		return folder.Record(sideFile(side, round))
 	}), nil
 }

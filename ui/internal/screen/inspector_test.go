@@ -43,9 +43,9 @@ func TestNothingIsDrawnWhileNothingChanges(t *testing.T) {
 func TestEveryPauseIsARowThatEnterGoesTo(t *testing.T) {
 	trace := longStream(3000)
 	for i := range trace.Reads { // a stall before every hundredth event, each 100 ms longer than the last
-		stalls := time.Duration(i / 100)
+		stalls := i / 100
 		stalledMs := stalls*980 + stalls*(stalls+1)/2*100
-		trace.Reads[i].At = time.Second + (time.Duration(i)*20+stalledMs)*time.Millisecond
+		trace.Reads[i].At = time.Duration(1000+i*20+stalledMs) * time.Millisecond
 	}
 	trace.Reads, trace.End.At = trace.Reads[:2950], trace.Reads[2949].At
 	trace.Reads[2949].Data = doneEvent
