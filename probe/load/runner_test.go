@@ -153,3 +153,28 @@ func TestARequestsClockStartsAfterItsWaitForTheMonitor(t *testing.T) {
 		t.Errorf("the clock started %v before the lock was free", released.Sub(started))
 	}
 }
+
+func TestAServerThatAnswersNowAndThenIsNotGivenUp(t *testing.T) {
+	var requests atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost && requests.Add(1)%10 != 0 {
+			panic(http.ErrAbortHandler) // which closes the connection with no response
+		}
+		w.Header().Set("Connection", "close") // so that no request is sent again on a fresh connection
+		_, _ = io.WriteString(w, word+usage(1))
+	}))
+	defer server.Close()
+	result := run(t, Plan{Steps: []Step{{Concurrency: 1}}, Requests: 40}, server)
+	if got := result.Runs[0].Requests; got.OK != 4 || got.Failed != 36 || result.Stop != "" {
+		t.Errorf("%+v, %q", got, result.Stop)
+	}
+}
+
+func TestACounterThatGoesBackIsUnknown(t *testing.T) {
+	tokens := runAgainst(t, 1, func(served float64) string {
+		return fmt.Sprintf("vllm:generation_tokens_total %g\n", 70-served)
+	}, func(*Runner) {}).Server.OutputTokens
+	if tokens.Known || !strings.Contains(tokens.Reason, "restarted") {
+		t.Errorf("%+v", tokens)
+	}
+}

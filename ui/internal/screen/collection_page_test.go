@@ -86,6 +86,8 @@ func TestTapKeepsTheSelectedCallWhenOthersCome(t *testing.T) {
 		d.keys("n").wait(time.Second).shows(t, "call 1", "40.0 tok/s")
 		d.keys("esc").selects(t, "2 ")
 		d.resize(80, 6).keys("G").selects(t, "1 ").keys("g").selects(t, "4 ") // two rows fit at a time
+		addCall(calls, demoTrace(t, "smooth"))
+		d.wait(time.Second).selects(t, "5 ") // at the top, the selection follows the newest call
 	})
 }
 

@@ -50,3 +50,13 @@ func TestALoadReplayWaitsForItsStreams(t *testing.T) {
 		d.wait(4800*time.Millisecond).shows(t, "9 ok  1 failed", "✗··│") // about 3 s into the run
 	})
 }
+
+func TestALoadReplayWaitsWhileALanesRequestsAreInspected(t *testing.T) {
+	withFakeClock(t, func(t *testing.T) {
+		// Each of ten users sends a request every 2 s.
+		d := drive(t.Context(), Config{Speed: 1}, demos("load")).wait(2500 * time.Millisecond)
+		d.keys("down", "enter").shows(t, "request", "(1/2)")
+		time.Sleep(time.Minute)
+		d.keys("esc").wait(500*time.Millisecond).shows(t, "10 ok")
+	})
+}
