@@ -9,22 +9,37 @@ import (
 func TestCredentialsReachNoSink(t *testing.T) {
 	const key = "sk-live-0123456789"
 	header := Header{Note: "with " + key, Request: Request{
-		URL:     "https://ann:hunter2-url@host/v1?alt=sse&key=hunter2-query&tenant=hunter2-tenant",
-		Headers: map[string]string{"Authorization": "Bearer " + key, "x-custom": "hunter2-custom", "cookie": "a=hunter2-a; b=hunter2-b", "accept-encoding": "gzip"},
-		Body: `{"max_tokens":5,"tools":[{"authorization_token":"hunter2-body","server_url":"https://ann:hunter2-tool@host/?token=hunter2-link",` +
-			`"headers":{"X-Tenant":"hunter2-header"}}],"api_key":"hunter2-top","azure_ad_token":"hunter2-ad","eos_token":"<end>","url":"https://host/a.png?w=9"}`,
+		URL: "https://ann:hunter2-url@host/v1?alt=sse&key=hunter2-query&tenant=hunter2-tenant",
+		Headers: map[string]string{
+			"Authorization":   "Bearer " + key,
+			"x-custom":        "hunter2-custom",
+			"cookie":          "a=hunter2-a; b=hunter2-b",
+			"accept-encoding": "gzip",
+		},
+		Body: `{"max_tokens":5,"tools":[{"authorization_token":"hunter2-body",` +
+			`"server_url":"https://ann:hunter2-tool@host/?token=hunter2-link",` +
+			`"headers":{"X-Tenant":"hunter2-header"}}],` +
+			`"api_key":"hunter2-top","azure_ad_token":"hunter2-ad",` +
+			`"eos_token":"<end>","url":"https://host/a.png?w=9"}`,
 	}}
-	response := Response{Status: 401, Headers: map[string]string{"set-cookie": "hunter2-cookie", "x-echo": key, "x-api-base": "https://ann:hunter2-base@host/v1", "x-ratelimit-remaining-tokens": "7"}}
+	response := Response{Status: 401, Headers: map[string]string{
+		"set-cookie":                   "hunter2-cookie",
+		"x-echo":                       key,
+		"x-api-base":                   "https://ann:hunter2-base@host/v1",
+		"x-ratelimit-remaining-tokens": "7",
+	}}
+	harmless := []string{"alt=sse", "gzip", `"max_tokens":5`, "remaining-tokens:7", "starts sk-l", "<end>", "a.png?w=9"}
 	body := `{"error":"wrong key ` + key + `, or hunter2-query, hunter2-custom, hunter2-a, hunter2-b; starts sk-l"}`
 	for cut := range len(body) {
 		var got Collector
-		Trace{header, &response, []Read{{At: 1, Data: body[:cut]}, {At: 2, Data: body[cut:]}}, &End{Detail: key}}.Play(WithoutCredentials(&got))
+		reads := []Read{{At: 1, Data: body[:cut]}, {At: 2, Data: body[cut:]}}
+		Trace{header, &response, reads, &End{Detail: key}}.Play(WithoutCredentials(&got))
 		trace := got.Trace
 		all := fmt.Sprint(trace.Header, *trace.Response, joinReads(trace.Reads), *trace.End)
-		if strings.Contains(all, "hunter2") || strings.Contains(all, key) || strings.Contains(all, "ann") {
+		if containsAny(all, "hunter2", key, "ann") {
 			t.Fatalf("cut at %d: %s", cut, all)
 		}
-		for _, kept := range []string{"alt=sse", "gzip", `"max_tokens":5`, "remaining-tokens:7", "starts sk-l", "<end>", "a.png?w=9"} {
+		for _, kept := range harmless {
 			if !strings.Contains(all, kept) {
 				t.Fatalf("%q is lost: %s", kept, all)
 			}
@@ -35,7 +50,7 @@ func TestCredentialsReachNoSink(t *testing.T) {
 	}
 }
 
-func TestAPlaceholderKeyDoesNotSpoilTheReply(t *testing.T) {
+func TestAPlaceholderKeyIsNotMaskedInTheReply(t *testing.T) {
 	r := newReply().say(1, "ask ollama anything")
 	r.Header.Request.Headers = map[string]string{"authorization": "Bearer ollama", "x-api-key": "anything"}
 	var stream Stream
@@ -46,16 +61,24 @@ func TestAPlaceholderKeyDoesNotSpoilTheReply(t *testing.T) {
 }
 
 func TestRedactionLeavesNoText(t *testing.T) {
+	const (
+		call   = `{"function":{"name":"PRIVATE","arguments":{"PRIVATE":"PRIVATE"}}}`
+		choice = `{"stop_reason":"PRIVATE","delta":{"content":"PRIVATE","tool_calls":[` + call + `]},` +
+			`"logprobs":{"content":[{"token":"PRIVATE","bytes":[80,82,73]}]},` +
+			`"token_ids":[80,82,73],"message":{"content":"PRIVATE"}}`
+		event = `{"id":"chatcmpl-1","PRIVATE":1,"novel":"PRIVATE","code":"PRIVATE","choices":[` + choice + `],` +
+			`"usage":{"PRIVATE":1,"completion_tokens":4}}`
+	)
 	r := newReply().raw(1, ": PRIVATE\n\nPRIVATE\n").
-		event(2, `{"id":"chatcmpl-1","PRIVATE":1,"novel":"PRIVATE","code":"PRIVATE","choices":[{"stop_reason":"PRIVATE","delta":{"content":"PRIVATE","tool_calls":[{"function":{"name":"PRIVATE","arguments":{"PRIVATE":"PRIVATE"}}}]},`+
-			`"logprobs":{"content":[{"token":"PRIVATE","bytes":[80,82,73]}]},"token_ids":[80,82,73],"message":{"content":"PRIVATE"}}],"usage":{"PRIVATE":1,"completion_tokens":4}}`).
-		event(3, `{"choices":[{"delta":{"content":"PRIV`).event(4, `{"error":{"message":"PRIVATE is too long","code":"too_long"}}`)
+		event(2, event).
+		event(3, `{"choices":[{"delta":{"content":"PRIV`).
+		event(4, `{"error":{"message":"PRIVATE is too long","code":"too_long"}}`)
 	r.Header.Request = Request{Body: `{"prompt":"PRIVATE"}`, Headers: map[string]string{"x-user": "PRIVATE"}}
 	r.Response.Headers = map[string]string{"x-request-id": "req-7", "x-novel": "PRIVATE"}
 	r.done()
 	trace := Inspect(r.Trace).Redacted()
 	all := fmt.Sprint(trace.Header.Request, *trace.Response, joinReads(trace.Reads))
-	if strings.Contains(all, "PRIV") || strings.Contains(all, "80,82") || !strings.Contains(all, "req-7") || !strings.Contains(all, "chatcmpl-1") || !strings.Contains(all, "too_long") {
+	if containsAny(all, "PRIV", "80,82") || !containsAll(all, "req-7", "chatcmpl-1", "too_long") {
 		t.Error(all)
 	}
 }

@@ -81,7 +81,8 @@ func speculative(random *rand.Rand) *drawing {
 func loaded(random *rand.Rand) *drawing {
 	d := &drawing{Rand: random, tokens: 1}
 	d.pace = d.between(60, 300)
-	for at, n := d.between(200, 60_000), int(d.between(20, 600)); len(d.times) < n; at += d.pace * (0.95 + 0.1*d.Float64()) {
+	at, n := d.between(200, 60_000), int(d.between(20, 600))
+	for ; len(d.times) < n; at += d.pace * (0.95 + 0.1*d.Float64()) {
 		late := 0.0
 		if len(d.times) > 0 && d.IntN(15) == 0 {
 			late = d.between(50, 220)

@@ -14,7 +14,8 @@ func sse(events ...string) string { return "data: " + strings.Join(events, "\n\n
 func bedrockFrames(parts ...string) string {
 	var body []byte
 	for i := 0; i < len(parts); i += 2 {
-		headers := "\x0d:message-type\x07\x00\x05event\x0b:event-type\x07\x00" + string(rune(len(parts[i]))) + parts[i]
+		const beforeName = "\x0d:message-type\x07\x00\x05event\x0b:event-type\x07\x00"
+		headers := beforeName + string(rune(len(parts[i]))) + parts[i]
 		frame := binary.BigEndian.AppendUint32(nil, uint32(16+len(headers)+len(parts[i+1])))
 		frame = binary.BigEndian.AppendUint32(frame, uint32(len(headers)))
 		frame = append(binary.BigEndian.AppendUint32(frame, crc32.ChecksumIEEE(frame)), headers+parts[i+1]...)
@@ -23,13 +24,15 @@ func bedrockFrames(parts ...string) string {
 	return string(body)
 }
 
-// gist is "dialect reasoning|answer, output/empty/calls, input/cached/output/reasoning source, ending".
-func gist(r *Report) string {
+// oneLine is "dialect reasoning|answer, output/empty/calls, input/cached/output/reasoning source, ending".
+func oneLine(r *Report) string {
 	count := func(f Figure) string { return map[bool]string{true: fmt.Sprint(f.Value), false: "-"}[f.Known] }
 	t, c := r.Tokens, r.Counts
-	return strings.TrimSpace(fmt.Sprintf("%s %s|%s, %d/%d/%d, %s/%s/%s/%s %s, %s %s%s", r.Dialect, r.Reasoning, r.Answer,
-		c.OutputEvents, c.EmptyReasoningEvents, c.ToolCalls, count(t.Input), count(t.Cached), count(t.Output), count(t.Reasoning), t.Output.Source,
-		r.Ending.Kind, r.Ending.Finish, r.Ending.Detail))
+	events := fmt.Sprintf("%d/%d/%d", c.OutputEvents, c.EmptyReasoningEvents, c.ToolCalls)
+	tokens := strings.Join([]string{count(t.Input), count(t.Cached), count(t.Output), count(t.Reasoning)}, "/")
+	ending := strings.TrimSpace(r.Ending.Kind + " " + r.Ending.Finish + r.Ending.Detail)
+	text := r.Reasoning + "|" + r.Answer
+	return fmt.Sprintf("%s %s, %s, %s %s, %s", r.Dialect, text, events, tokens, t.Output.Source, ending)
 }
 
 var dialectCases = map[string]struct{ body, want string }{
@@ -41,24 +44,34 @@ var dialectCases = map[string]struct{ body, want string }{
 	), "openai-chat Hm|Yes, 2/1/0, -/-/2/- estimate, complete stop"},
 	"chat: reasoning outside the count": {sse(
 		`{"choices":[{"delta":{"content":"Yes"}}]}`,
-		`{"choices":[],"usage":{"prompt_tokens":5,"completion_tokens":1,"total_tokens":16,"prompt_tokens_details":{"cached_tokens":4},"completion_tokens_details":{"reasoning_tokens":10}}}`, "[DONE]",
+		`{"choices":[],"usage":{"prompt_tokens":5,"completion_tokens":1,"total_tokens":16,`+
+			`"prompt_tokens_details":{"cached_tokens":4},"completion_tokens_details":{"reasoning_tokens":10}}}`,
+		"[DONE]",
 	), "openai-chat |Yes, 1/0/0, 5/4/11/10 server, complete"},
 	"chat: choices by index, content parts": {sse(
-		`{"choices":[{"index":1,"delta":{"content":"No"}},{"index":0,"delta":{"content":[{"type":"thinking","thinking":[{"text":"Hm"}]},{"type":"text","text":"Yes"}]}}]}`, "[DONE]",
+		`{"choices":[{"index":1,"delta":{"content":"No"}},{"index":0,"delta":{"content":`+
+			`[{"type":"thinking","thinking":[{"text":"Hm"}]},{"type":"text","text":"Yes"}]}}]}`,
+		"[DONE]",
 	), "openai-chat Hm|Yes, 1/0/0, -/-/2/- estimate, complete"},
 	"chat: tool calls": {sse(
 		`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"a","function":{"name":"f","arguments":""}}]}}]}`,
 		`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"{}"}}]}}]}`,
-		`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"b","function":{"name":"f","arguments":"{}"}}]},"finish_reason":"tool_calls"}],"usage":{"completion_tokens":9}}`,
+		`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"b","function":{"name":"f","arguments":"{}"}}]},`+
+			`"finish_reason":"tool_calls"}],"usage":{"completion_tokens":9}}`,
 	), "openai-chat |, 2/0/2, -/-/9/- server, complete tool_calls"},
 	"chat: logprobs are native counts": {sse(
-		`{"choices":[{"delta":{"content":"Yes"},"logprobs":{"content":[{},{}]}}]}`, `{"choices":[{"delta":{"content":" sir"},"token_ids":[1,2,3]}]}`, "[DONE]",
+		`{"choices":[{"delta":{"content":"Yes"},"logprobs":{"content":[{},{}]}}]}`,
+		`{"choices":[{"delta":{"content":" sir"},"token_ids":[1,2,3]}]}`,
+		"[DONE]",
 	), "openai-chat |Yes sir, 2/0/0, -/-/5/- native, complete"},
 	"chat: usage that text has overtaken": {sse(
-		`{"choices":[{"delta":{"role":"assistant"}}],"usage":{"prompt_tokens":3,"completion_tokens":0}}`, `{"choices":[{"delta":{"content":"Yes sir"}}]}`, "[DONE]",
+		`{"choices":[{"delta":{"role":"assistant"}}],"usage":{"prompt_tokens":3,"completion_tokens":0}}`,
+		`{"choices":[{"delta":{"content":"Yes sir"}}]}`,
+		"[DONE]",
 	), "openai-chat |Yes sir, 1/0/0, 3/-/2/- estimate, complete"},
 	"chat: llama.cpp's timings": {sse(
-		`{"choices":[{"delta":{"content":"Yes"},"finish_reason":"length"}],"timings":{"cache_n":7,"prompt_n":2,"predicted_n":1}}`,
+		`{"choices":[{"delta":{"content":"Yes"},"finish_reason":"length"}],` +
+			`"timings":{"cache_n":7,"prompt_n":2,"predicted_n":1}}`,
 	), "openai-chat |Yes, 1/0/0, 9/7/1/- server, complete length"},
 	"chat: error in a 200": {
 		sse(`{"choices":[{"delta":{"content":"Yes"}}]}`, `{"error":{"message":"busy"}}`, "[DONE]"),
@@ -68,48 +81,69 @@ var dialectCases = map[string]struct{ body, want string }{
 		sse(`{"choices":[{"delta":{"content":"Yes","novel":1}}]}`, `{"novel":true}`, `{"choices":[`, `[1]`, "[DONE]"),
 		"openai-chat |Yes, 1/0/0, -/-/1/- estimate, complete",
 	},
-	"completions": {
-		sse(`{"object":"text_completion","choices":[{"text":"Yes","index":0}]}`, `{"choices":[{"text":" sir","finish_reason":"length"}]}`),
-		"openai-completions |Yes sir, 2/0/0, -/-/2/- estimate, complete length",
-	},
+	"completions": {sse(
+		`{"object":"text_completion","choices":[{"text":"Yes","index":0}]}`,
+		`{"choices":[{"text":" sir","finish_reason":"length"}]}`,
+	), "openai-completions |Yes sir, 2/0/0, -/-/2/- estimate, complete length"},
 	"responses": {sse(
-		`{"type":"response.created"}`, `{"type":"response.output_item.added","item":{"type":"reasoning"}}`,
-		`{"type":"response.reasoning_summary_text.delta","delta":"Hm"}`, `{"type":"response.reasoning_summary_text.done","text":"Hm"}`,
-		`{"type":"response.output_item.added","item":{"type":"web_search_call"}}`, `{"type":"response.output_text.delta","delta":"Yes"}`,
+		`{"type":"response.created"}`,
+		`{"type":"response.output_item.added","item":{"type":"reasoning"}}`,
+		`{"type":"response.reasoning_summary_text.delta","delta":"Hm"}`,
+		`{"type":"response.reasoning_summary_text.done","text":"Hm"}`,
+		`{"type":"response.output_item.added","item":{"type":"web_search_call"}}`,
+		`{"type":"response.output_text.delta","delta":"Yes"}`,
 		`{"type":"response.output_text.done","text":"Yes"}`,
-		`{"type":"response.completed","response":{"status":"completed","usage":{"input_tokens":4,"output_tokens":65,"output_tokens_details":{"reasoning_tokens":64}}}}`,
+		`{"type":"response.completed","response":{"status":"completed",`+
+			`"usage":{"input_tokens":4,"output_tokens":65,"output_tokens_details":{"reasoning_tokens":64}}}}`,
 	), "openai-responses Hm|Yes, 2/2/1, 4/-/65/64 server, complete completed"},
 	"anthropic": {sse(
-		`{"type":"message_start","message":{"usage":{"input_tokens":4,"cache_read_input_tokens":100,"cache_creation_input_tokens":20,"output_tokens":1}}}`,
+		`{"type":"message_start","message":{"usage":`+
+			`{"input_tokens":4,"cache_read_input_tokens":100,"cache_creation_input_tokens":20,"output_tokens":1}}}`,
 		`{"type":"content_block_start","content_block":{"type":"thinking","thinking":""}}`,
-		`{"type":"content_block_delta","delta":{"type":"thinking_delta","thinking":"Hm"}}`, `{"type":"ping"}`,
+		`{"type":"content_block_delta","delta":{"type":"thinking_delta","thinking":"Hm"}}`,
+		`{"type":"ping"}`,
 		`{"type":"content_block_start","content_block":{"type":"tool_use","name":"f","input":{}}}`,
 		`{"type":"content_block_delta","delta":{"type":"input_json_delta","partial_json":"{}"}}`,
-		`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"input_tokens":5,"output_tokens":30}}`, `{"type":"message_stop"}`,
+		`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"input_tokens":5,"output_tokens":30}}`,
+		`{"type":"message_stop"}`,
 	), "anthropic Hm|, 2/1/1, 125/100/30/- server, complete tool_use"},
 	"anthropic: cut, so the placeholder is not N": {sse(
-		`{"type":"message_start","message":{"usage":{"input_tokens":4,"output_tokens":1}}}`, `{"type":"content_block_delta","delta":{"type":"text_delta","text":"Yes sir"}}`,
+		`{"type":"message_start","message":{"usage":{"input_tokens":4,"output_tokens":1}}}`,
+		`{"type":"content_block_delta","delta":{"type":"text_delta","text":"Yes sir"}}`,
 	), "anthropic |Yes sir, 1/0/0, 4/-/2/- estimate, truncated the body ended with no finish reason or terminator"},
 	"gemini: an array": {
 		`[{"candidates":[{"content":{"parts":[{"text":"Hm","thought":true}]}}]},` + "\n" +
-			`{"candidates":[{"content":{"parts":[{"text":"Yes"}]},"finishReason":1}],"usageMetadata":{"promptTokenCount":3,"candidatesTokenCount":1,"thoughtsTokenCount":50}}]`,
+			`{"candidates":[{"content":{"parts":[{"text":"Yes"}]},"finishReason":1}],` +
+			`"usageMetadata":{"promptTokenCount":3,"candidatesTokenCount":1,"thoughtsTokenCount":50}}]`,
 		"gemini Hm|Yes, 2/0/0, 3/-/51/50 server, complete STOP",
 	},
-	"gemini: blocked": {sse(`{"promptFeedback":{"blockReason":"SAFETY"}}`), "gemini |, 0/0/0, -/-/-/- , error the prompt was blocked: SAFETY"},
+	"gemini: blocked": {
+		sse(`{"promptFeedback":{"blockReason":"SAFETY"}}`),
+		"gemini |, 0/0/0, -/-/-/- , error the prompt was blocked: SAFETY",
+	},
 	"ollama": {
-		`{"message":{"content":"","thinking":"Hm"},"done":false}` + "\n" + `{"message":{"tool_calls":[{"function":{"name":"f","arguments":{"a":1}}}]},"done":false}` + "\n" +
+		`{"message":{"content":"","thinking":"Hm"},"done":false}` + "\n" +
+			`{"message":{"tool_calls":[{"function":{"name":"f","arguments":{"a":1}}}]},"done":false}` + "\n" +
 			`{"message":{"content":""},"done":true,"done_reason":"stop","eval_count":9}` + "\n",
 		"ollama Hm|, 2/0/1, -/-/9/- server, complete stop",
 	},
-	"ollama: error": {`{"response":"Yes","done":false}` + "\n" + `{"error":"out of memory"}`, "ollama |Yes, 1/0/0, -/-/1/- estimate, error out of memory"},
+	"ollama: error": {
+		`{"response":"Yes","done":false}` + "\n" + `{"error":"out of memory"}`,
+		"ollama |Yes, 1/0/0, -/-/1/- estimate, error out of memory",
+	},
 	"bedrock": {bedrockFrames(
-		"messageStart", `{}`, "contentBlockDelta", `{"delta":{"reasoningContent":{"signature":"s"}}}`, "contentBlockDelta", `{"delta":{"text":"Yes"}}`,
-		"messageStop", `{"stopReason":"end_turn"}`, "metadata", `{"usage":{"inputTokens":3,"outputTokens":1}}`,
+		"messageStart", `{}`,
+		"contentBlockDelta", `{"delta":{"reasoningContent":{"signature":"s"}}}`,
+		"contentBlockDelta", `{"delta":{"text":"Yes"}}`,
+		"messageStop", `{"stopReason":"end_turn"}`,
+		"metadata", `{"usage":{"inputTokens":3,"outputTokens":1}}`,
 	), "bedrock |Yes, 1/1/0, 3/-/1/- server, complete end_turn"},
 	"cohere": {sse(
-		`{"type":"message-start","delta":{"message":{"content":[],"tool_plan":""}}}`, `{"type":"tool-plan-delta","delta":{"message":{"tool_plan":"Hm"}}}`,
+		`{"type":"message-start","delta":{"message":{"content":[],"tool_plan":""}}}`,
+		`{"type":"tool-plan-delta","delta":{"message":{"tool_plan":"Hm"}}}`,
 		`{"type":"content-delta","delta":{"message":{"content":{"text":"Yes"}}}}`,
-		`{"type":"message-end","delta":{"finish_reason":"COMPLETE","usage":{"billed_units":{"output_tokens":1},"tokens":{"input_tokens":7,"output_tokens":3}}}}`,
+		`{"type":"message-end","delta":{"finish_reason":"COMPLETE",`+
+			`"usage":{"billed_units":{"output_tokens":1},"tokens":{"input_tokens":7,"output_tokens":3}}}}`,
 	), "cohere Hm|Yes, 2/0/0, 7/-/3/- server, complete COMPLETE"},
 }
 
@@ -117,15 +151,16 @@ func TestDialects(t *testing.T) {
 	for name, c := range dialectCases {
 		t.Run(name, func(t *testing.T) {
 			r := untimed(c.body)
-			if got := gist(r); got != c.want {
+			if got := oneLine(r); got != c.want {
 				t.Errorf("\n got %s\nwant %s", got, c.want)
 			}
 			if _, found := r.Finding("not-streamed"); found {
 				t.Error("a stream was taken for one ordinary reply")
 			}
 			for cut := range len(c.body) {
-				trace := Trace{Header: Header{Clock: ClockNone}, Reads: []Read{{Data: c.body[:cut]}, {Data: c.body[cut:]}}, End: &End{Cause: EOF}}
-				if got := gist(Inspect(trace).Report()); got != c.want {
+				reads := []Read{{Data: c.body[:cut]}, {Data: c.body[cut:]}}
+				trace := Trace{Header: Header{Clock: ClockNone}, Reads: reads, End: &End{Cause: EOF}}
+				if got := oneLine(Inspect(trace).Report()); got != c.want {
 					t.Fatalf("cut at %d: %s", cut, got)
 				}
 			}
@@ -135,24 +170,28 @@ func TestDialects(t *testing.T) {
 
 func TestRepliesThatWereNotStreamed(t *testing.T) {
 	for dialect, body := range map[string]string{
-		"openai-chat":        "{\n  \"choices\": [{\"message\": {\"content\": \"Yes\"}, \"finish_reason\": \"stop\"}]\n}",
+		"openai-chat":        "{\n" + `  "choices": [{"message": {"content": "Yes"}, "finish_reason": "stop"}]` + "\n}",
 		"openai-completions": `{"choices":[{"text":"Yes","finish_reason":"stop"}]}`,
-		"openai-responses":   `{"object":"response","status":"completed","output":[{"type":"message","content":[{"text":"Yes"}]}]}`,
-		"anthropic":          `{"type":"message","content":[{"type":"text","text":"Yes"}],"stop_reason":"end_turn"}`,
-		"gemini":             `{"candidates":[{"content":{"parts":[{"text":"Yes"}]},"finishReason":"STOP"}]}`,
-		"ollama":             `{"message":{"content":"Yes"},"done":true}`,
-		"bedrock":            `{"output":{"message":{"content":[{"text":"Yes"}]}},"stopReason":"end_turn"}`,
-		"cohere":             `{"finish_reason":"COMPLETE","message":{"content":[{"type":"text","text":"Yes"}]}}`,
+		"openai-responses": `{"object":"response","status":"completed",` +
+			`"output":[{"type":"message","content":[{"text":"Yes"}]}]}`,
+		"anthropic": `{"type":"message","content":[{"type":"text","text":"Yes"}],"stop_reason":"end_turn"}`,
+		"gemini":    `{"candidates":[{"content":{"parts":[{"text":"Yes"}]},"finishReason":"STOP"}]}`,
+		"ollama":    `{"message":{"content":"Yes"},"done":true}`,
+		"bedrock":   `{"output":{"message":{"content":[{"text":"Yes"}]}},"stopReason":"end_turn"}`,
+		"cohere":    `{"finish_reason":"COMPLETE","message":{"content":[{"type":"text","text":"Yes"}]}}`,
 	} {
-		if r := untimed(body); r.Dialect != dialect || r.Answer != "Yes" || findingIDs(r) != "not-streamed" || r.Ending.Kind != Complete {
-			t.Errorf("%s: %s, %s", dialect, gist(r), findingIDs(r))
+		r := untimed(body)
+		if r.Dialect != dialect || r.Answer != "Yes" || findingIDs(r) != "not-streamed" || r.Ending.Kind != Complete {
+			t.Errorf("%s: %s, %s", dialect, oneLine(r), findingIDs(r))
 		}
 	}
 }
 
 func TestRunningUsageCountsEachEvent(t *testing.T) {
 	event := func(text string, total int) string {
-		return fmt.Sprintf(`{"candidates":[{"content":{"parts":[{"text":%q}]}}],"usageMetadata":{"candidatesTokenCount":%d,"thoughtsTokenCount":90}}`, text, total)
+		const format = `{"candidates":[{"content":{"parts":[{"text":%q}]}}],` +
+			`"usageMetadata":{"candidatesTokenCount":%d,"thoughtsTokenCount":90}}`
+		return fmt.Sprintf(format, text, total)
 	}
 	r := untimed(sse(event("wonderful", 3), event(" weather", 7)))
 	if first, second := r.Event(0), r.Event(1); first.Tokens != 3 || second.Tokens != 4 || second.Estimated {
@@ -163,20 +202,20 @@ func TestRunningUsageCountsEachEvent(t *testing.T) {
 func TestUnknownDialectIsStillShown(t *testing.T) {
 	r := newReply().event(100, `{"token":"a"}`).event(200, `{"token":"b"}`).end(200, EOF)
 	if r.Counts.Events != 2 || r.Event(1).Text != `{"token":"b"}` || r.Dialect != "unknown" || len(r.Remarks) != 1 {
-		t.Errorf("%s, %q", gist(r), r.Remarks)
+		t.Errorf("%s, %q", oneLine(r), r.Remarks)
 	}
 	unknown(t, "no known dialect", r.Tokens.Output, r.Tokens.Estimate, r.Metrics.TTFT)
 }
 
 func TestACutStreamIsNeverComplete(t *testing.T) {
-	body := joinReads(newReply().words("content", 3, 0, 1).Reads) + "data: [DONE]"
+	body := joinReads(newReply().answer(3, 0, 1).Reads) + "data: [DONE]"
 	for cut := range len(body) {
 		r := untimed(body[:cut])
 		if whole := strings.Count(body[:cut], "}]}"); r.Ending.Kind == Complete || r.Counts.OutputEvents != whole {
-			t.Fatalf("cut at %d: %s", cut, gist(r))
+			t.Fatalf("cut at %d: %s", cut, oneLine(r))
 		}
 	}
 	if r := untimed(body); r.Ending.Kind != Complete {
-		t.Errorf("an unclosed terminator still counts: %s", gist(r))
+		t.Errorf("an unclosed terminator still counts: %s", oneLine(r))
 	}
 }

@@ -13,35 +13,40 @@ func TestEndings(t *testing.T) {
 	gemini := func(reason string) string {
 		return sse(`{"candidates":[{"finishReason":"` + reason + `","finishMessage":"no such tool"}]}`)
 	}
+	chat := func(reason string) string { return sse(chatFinish(reason)) }
+	cohere := sse(`{"type":"message-end","delta":{"finish_reason":"TIMEOUT"}}`)
+	bedrock := bedrockFrames("messageStop", `{"stopReason":"malformed_tool_use"}`)
+	responses := responding("incomplete",
+		`"response":{"status":"incomplete","incomplete_details":{"reason":"content_filter"}}`)
+	likeCohere := sse(`{"type":"text-delta"}`, `{"type":"message-metadata"}`, "[DONE]")
+	foreignError := sse(`{"t":"Hi"}`, `{"type":"error","errorText":"too busy"}`)
 	for name, c := range map[string]struct{ body, kind, finish, detail string }{
-		"vLLM":                             {sse(chatFinish("abort"), "[DONE]"), "error", "abort", "gave up"},
-		"DeepSeek":                         {sse(chatFinish("insufficient_system_resource")), "error", "insufficient_system_resource", "gave up"},
-		"Zhipu":                            {sse(chatFinish("network_error")), "error", "network_error", "gave up"},
-		"a relay's stop after the failure": {sse(chatFinish("abort"), chatFinish("stop")), "error", "abort", "gave up"},
-		"Cohere":                           {sse(`{"type":"message-end","delta":{"finish_reason":"TIMEOUT"}}`), "error", "TIMEOUT", "gave up"},
-		"Bedrock":                          {bedrockFrames("messageStop", `{"stopReason":"malformed_tool_use"}`), "error", "malformed_tool_use", ""},
-		"Gemini":                           {gemini("UNEXPECTED_TOOL_CALL"), "error", "UNEXPECTED_TOOL_CALL", "no such tool"},
-		"a filter":                         {gemini("SAFETY"), "complete", "SAFETY", ""},
-		"a limit":                          {sse(chatFinish("length")), "complete", "length", ""},
-		"new words":                        {sse(chatFinish("terror_of_silence")), "complete", "terror_of_silence", ""},
-		"Responses": {
-			sse(`{"type":"response.incomplete","response":{"status":"incomplete","incomplete_details":{"reason":"content_filter"}}}`),
-			"complete", "incomplete", "content_filter",
-		},
+		"vLLM":      {chat("abort") + sse("[DONE]"), "error", "abort", "gave up"},
+		"DeepSeek":  {chat("insufficient_system_resource"), "error", "insufficient_system_resource", "gave up"},
+		"Zhipu":     {chat("network_error"), "error", "network_error", "gave up"},
+		"Cohere":    {cohere, "error", "TIMEOUT", "gave up"},
+		"Bedrock":   {bedrock, "error", "malformed_tool_use", ""},
+		"Gemini":    {gemini("UNEXPECTED_TOOL_CALL"), "error", "UNEXPECTED_TOOL_CALL", "no such tool"},
+		"a filter":  {gemini("SAFETY"), "complete", "SAFETY", ""},
+		"a limit":   {chat("length"), "complete", "length", ""},
+		"new words": {chat("terror_of_silence"), "complete", "terror_of_silence", ""},
+		"Responses": {responses, "complete", "incomplete", "content_filter"},
+
+		"a relay's stop after the failure": {chat("abort") + chat("stop"), "error", "abort", "gave up"},
 
 		"no dialect, with [DONE]":  {sse(`{"text":"Hi"}`, "[DONE]"), "unknown", "", "known dialect"},
 		"no dialect, closed":       {sse(`{"text":"Hi"}`), "unknown", "", "known dialect"},
 		"plain text":               {sse("Hello", "there", "[DONE]"), "unknown", "", "known dialect"},
-		"a type like Cohere's":     {sse(`{"type":"text-delta"}`, `{"type":"message-metadata"}`, "[DONE]"), "unknown", "", ""},
+		"a type like Cohere's":     {likeCohere, "unknown", "", ""},
 		"a type like Anthropic's":  {sse(`{"type":"message","content":"Hi"}`), "unknown", "", ""},
 		"a field like Ollama's":    {sse(`{"token":"Hi","done":false}`, `{"done":true}`), "unknown", "", ""},
 		"one event of a dialect":   {sse(`{"t":"Hi"}`, `{"t":"!"}`, `{"type":"message_stop"}`), "unknown", "", ""},
-		"no dialect, and an error": {sse(`{"t":"Hi"}`, `{"type":"error","errorText":"too busy"}`), "error", "", "too busy"},
+		"no dialect, and an error": {foreignError, "error", "", "too busy"},
 		"cut in the first event":   {`data: {"choices":[{"del`, "truncated", "", ""},
 		"only keep-alives":         {sse(`{"type":"keepalive"}`) + ": ping\n\n", "truncated", "", ""},
 	} {
 		r := untimed(c.body)
-		for _, got := range []Ending{r.Ending, Inspect(Inspect(r.Trace).Redacted()).Report().Ending} {
+		for _, got := range []Ending{r.Ending, redactedCopy(r).Ending} {
 			if got.Kind != c.kind || got.Finish != c.finish {
 				t.Errorf("%s: %+v", name, got)
 			}
@@ -79,7 +84,7 @@ func TestOnlyAReplyThatCameAtOnceIsExcusedFromLimitsBetweenTokens(t *testing.T) 
 		"no tokens":          {newReply().delta(10, `"role":"assistant"`).done(), 2},
 		"no dialect":         {newReply().event(10, `{"text":"Hi"}`).done(), 2},
 		"cut after a token":  {newReply().say(10, "Hi").end(20, Reset), 1},
-		"quick, then failed": {newReply().words("content", 5, 10, 10).event(60, chatFinish("abort")).done(), 1},
+		"quick, then failed": {newReply().answer(5, 10, 10).event(60, chatFinish("abort")).done(), 1},
 	} {
 		if missed, _ := slo.Check(c.report); len(missed) != c.missed {
 			t.Errorf("%s: missed %q", name, missed)
@@ -102,7 +107,8 @@ func TestAnUnknownTokenizerIsRemarkedOn(t *testing.T) {
 	for name, want := range map[string]bool{"": false, "cl100k_base": false, "qwen9": true} {
 		r := newReply().say(1, "Hi")
 		r.Header.Tokenizer = name
-		if remarks := strings.Join(r.done().Remarks, " "); strings.Contains(remarks, `"qwen9"`) != want || !want && remarks != "" {
+		remarks := strings.Join(r.done().Remarks, " ")
+		if strings.Contains(remarks, `"qwen9"`) != want || !want && remarks != "" {
 			t.Errorf("%q: %q", name, remarks)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -29,6 +30,15 @@ func (r *reply) delta(at float64, fields string) *reply {
 
 func (r *reply) say(at float64, text string) *reply {
 	return r.delta(at, `"content":`+strconv.Quote(text))
+}
+
+func (r *reply) finish(at float64, reason string) *reply {
+	return r.event(at, `{"choices":[{"index":0,"delta":{},"finish_reason":"`+reason+`"}]}`)
+}
+
+// answer sends count one-token events of answer text, from a moment on.
+func (r *reply) answer(count int, from, gap float64) *reply {
+	return r.words("content", count, from, gap)
 }
 
 // words sends count one-token events in a field, from a moment on.
@@ -57,7 +67,8 @@ func (r *reply) batch(at float64, tokens int) *reply { return r.say(at, r.phrase
 func (r *reply) now() float64 { return units.Ms(r.Duration()) }
 
 func (r *reply) usage(output int, more string) *reply {
-	return r.event(r.now(), fmt.Sprintf(`{"choices":[],"usage":{"prompt_tokens":10,"completion_tokens":%d%s}}`, output, more))
+	const format = `{"choices":[],"usage":{"prompt_tokens":10,"completion_tokens":%d%s}}`
+	return r.event(r.now(), fmt.Sprintf(format, output, more))
 }
 
 func reasoningTokens(n int) string {
@@ -73,6 +84,19 @@ func (r *reply) done() *Report { return r.event(r.now(), "[DONE]").end(r.now(), 
 
 func untimed(body string) *Report {
 	return Inspect(Trace{Header: Header{Clock: ClockNone}, Reads: []Read{{Data: body}}, End: &End{Cause: EOF}}).Report()
+}
+
+// redactedCopy is the report on the same stream after redaction.
+func redactedCopy(r *Report) *Report { return Inspect(Inspect(r.Trace).Redacted()).Report() }
+
+func withRedacted(r *Report) []*Report { return []*Report{r, redactedCopy(r)} }
+
+func containsAll(text string, parts ...string) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) })
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // figures checks each figure against a value that was worked out by hand, to two decimals.
@@ -109,7 +133,12 @@ func findingIDs(r *Report) string {
 
 // workedExample is 81 tokens from 800 to 2,800 ms, with each kind of event that tools disagree about.
 func workedExample() *Report {
-	return newReply().delta(200, `"role":"assistant"`).delta(500, `"reasoning_content":""`).words("content", 81, 800, 25).
-		event(2810, `{"choices":[{"index":0,"delta":{},"finish_reason":"stop"}]}`).
-		event(2820, `{"choices":[],"usage":{"prompt_tokens":12,"completion_tokens":81}}`).event(2830, "[DONE]").end(2840, EOF)
+	return newReply().
+		delta(200, `"role":"assistant"`).
+		delta(500, `"reasoning_content":""`).
+		answer(81, 800, 25).
+		finish(2810, "stop").
+		event(2820, `{"choices":[],"usage":{"prompt_tokens":12,"completion_tokens":81}}`).
+		event(2830, "[DONE]").
+		end(2840, EOF)
 }

@@ -50,7 +50,8 @@ func threeChunks() *items {
 
 func TestMessagesSkipFraming(t *testing.T) {
 	r := Inspect(threeMessages().add(160, "[DONE]", nil).ended()).Report()
-	figures{"TTFT": {r.Metrics.TTFT, 100}, "decode": {r.Metrics.DecodeRate, 40}, "e2e": {r.Metrics.E2ERate, 20}}.check(t)
+	m := r.Metrics
+	figures{"TTFT": {m.TTFT, 100}, "decode": {m.DecodeRate, 40}, "e2e": {m.E2ERate, 20}}.check(t)
 	if r.Answer != " one two six" || r.Dialect != "openai-chat" || r.Ending.Kind != Complete || len(r.Findings) > 0 {
 		t.Errorf("answer %q in %s, ending %+v, findings %q", r.Answer, r.Dialect, r.Ending, findingIDs(r))
 	}
@@ -133,7 +134,8 @@ func TestTimesWithCountsGiveRates(t *testing.T) {
 		"counted":         {counted.Metrics.DecodeRate, 25}, "counted ITL": {counted.ITL.Median(), 50},
 	}.check(t)
 	unknown(t, "token counts", several.ITL.Median())
-	if findingIDs(one)+findingIDs(several) != "" || several.Metrics.DecodeRate.Caveat != "" || one.Ending.Kind != Complete {
+	hasFindings := len(one.Findings)+len(several.Findings) > 0
+	if hasFindings || several.Metrics.DecodeRate.Caveat != "" || one.Ending.Kind != Complete {
 		t.Errorf("findings %q and %q, rate %+v", findingIDs(one), findingIDs(several), several.Metrics.DecodeRate)
 	}
 }
@@ -190,13 +192,14 @@ func TestRedactedItemsKeepTheirFigures(t *testing.T) {
 
 func TestAKeyIsMaskedInItems(t *testing.T) {
 	first, second := testKey[:12], testKey[12:]
+	namedByKey := &Item{Name: testKey}
 	for i, stream := range []*items{
-		newItems(UnitMessage).add(1, chatMessage("is "+first), nil).add(2, chatMessage(second+"."), &Item{Name: testKey}),
+		newItems(UnitMessage).add(1, chatMessage("is "+first), nil).add(2, chatMessage(second+"."), namedByKey),
 		newItems(UnitEvent).add(1, "is "+first, nil).add(2, second+".", nil),
 		newItems(UnitEvent).add(1, "is "+first, nil).add(2, "hm", &Item{Kind: KindReasoning}).add(3, second+".", nil),
 	} {
 		stream.Header.Request.Headers = map[string]string{"authorization": "Bearer " + testKey}
-		r := scrubbed(stream.ended())
+		r := withoutKeys(stream.ended())
 		want := "is " + strings.Repeat("*", len(testKey)) + "."
 		if r.Answer != want || leaks(everything(r)) || leaks(r.Trace.Reads[1].item().Name) {
 			t.Errorf("stream %d: %s", i, everything(r))

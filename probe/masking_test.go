@@ -15,7 +15,7 @@ const (
 	testKey  = keyStart + keyRest
 )
 
-func scrubbed(trace Trace) *Report {
+func withoutKeys(trace Trace) *Report {
 	var stream Stream
 	trace.Play(WithoutCredentials(&stream))
 	return stream.Report()
@@ -24,11 +24,12 @@ func scrubbed(trace Trace) *Report {
 // everything is all that a report or a recording could show.
 func everything(r *Report) string {
 	encoded, _ := json.Marshal(r)
-	return fmt.Sprint(string(encoded), r.Trace.Header, r.Trace.Response, joinReads(r.Trace.Reads), r.Trace.End.Detail)
+	trace := r.Trace
+	return fmt.Sprint(string(encoded), trace.Header, trace.Response, joinReads(trace.Reads), trace.End.Detail)
 }
 
 func leaks(text string) bool {
-	return strings.Contains(text, "Zq81") || strings.Contains(text, "kLm2") || strings.Contains(text, "Xw9Pd4")
+	return containsAny(text, "Zq81", "kLm2", "Xw9Pd4")
 }
 
 func TestAKeyIsFoundWhereverItWasSentAndHoweverItComesBack(t *testing.T) {
@@ -40,7 +41,8 @@ func TestAKeyIsFoundWhereverItWasSentAndHoweverItComesBack(t *testing.T) {
 		header("X-Upstream", "Bearer "+testKey), header("X-Anything", testKey),
 		header("Cookie", `theme=dark;sid="`+url.QueryEscape(testKey)+`"`),
 		body(`{"openaiApiKey":"KEY"}`), body(`{"clientSecret":"KEY"}`), body(`{"api_keys":["KEY"]}`),
-		body(`{"api_keys":{"openai":"KEY"}}`), body(`{"data_sources":[{"authentication":{"type":"api_key","key":"KEY"}}]}`),
+		body(`{"api_keys":{"openai":"KEY"}}`),
+		body(`{"data_sources":[{"authentication":{"type":"api_key","key":"KEY"}}]}`),
 		body(`{"tools":[{"extraHeaders":{"X-Tenant":"KEY"}}]}`), body(`{"groq_key":"KEY"}`),
 		body(`{"messages":[{"tool_calls":[{"function":{"arguments":"{\"apiKey\":\"KEY\"}"}}]}]}`),
 	}
@@ -48,15 +50,21 @@ func TestAKeyIsFoundWhereverItWasSentAndHoweverItComesBack(t *testing.T) {
 		testKey, url.QueryEscape(testKey), `sk-Zq81%2fvB7%252BkLm2%3dXw9Pd4`,
 		`sk-Zq81\/vB7\u002BkLm2\u003dXw9Pd4`, `sk-Zq81\\\/vB7+kLm2=Xw9Pd4`, `sk-Zq81&#x2F;vB7&#43;kLm2=Xw9Pd4`,
 	}
+	replies := map[int]string{200: sse(`{"error":{"message":"bad ECHO."}}`), 401: `{"error":"bad ECHO."}`}
 	for _, request := range requests {
 		for _, echo := range echoes {
-			for status, reply := range map[int]string{200: sse(`{"error":{"message":"bad ECHO."}}`), 401: `{"error":"bad ECHO."}`} {
-				trace := Trace{Header{Request: request, Note: "with " + testKey}, &Response{Status: status}, nil, &End{Cause: EOF}}
+			for status, reply := range replies {
+				trace := Trace{
+					Header:   Header{Request: request, Note: "with " + testKey},
+					Response: &Response{Status: status},
+					End:      &End{Cause: EOF},
+				}
 				for _, c := range []byte(strings.Replace(reply, "ECHO", echo, 1)) {
 					trace.Reads = append(trace.Reads, Read{Data: string(c)})
 				}
-				r := scrubbed(trace)
-				if leaks(everything(r)) || !strings.Contains(r.Ending.Detail, "bad ***") || len(r.Trace.Reads) != len(trace.Reads) {
+				r := withoutKeys(trace)
+				isMasked := !leaks(everything(r)) && strings.Contains(r.Ending.Detail, "bad ***")
+				if !isMasked || len(r.Trace.Reads) != len(trace.Reads) {
 					t.Fatalf("%+v, echoed as %s with %d:\n%s", request, echo, status, everything(r))
 				}
 			}
@@ -72,7 +80,7 @@ func sameFigures(t *testing.T, name string, got, want *Report) {
 		for i := range counts {
 			counts[i] = r.Event(i).Tokens
 		}
-		return fmt.Sprintf("%s %+v %+v %+v %+v %v %v %s", r.Dialect, r.Metrics, r.Tokens, r.Counts, r.Ending, r.ITL.Samples, counts, findingIDs(r))
+		return fmt.Sprint(r.Dialect, r.Metrics, r.Tokens, r.Counts, r.Ending, r.ITL.Samples, counts, findingIDs(r))
 	}
 	if figuresOf(got) != figuresOf(want) {
 		t.Errorf("%s:\n got %s\nwant %s", name, figuresOf(got), figuresOf(want))
@@ -80,23 +88,31 @@ func sameFigures(t *testing.T, name string, got, want *Report) {
 }
 
 func TestMaskingLeavesOrdinaryWordsAndTheProtocolAlone(t *testing.T) {
-	r := newReply().each(10, 100, `{"object":"chat.completion.chunk","created":1760000000,"model":"llama3-70b-v20240806",`+
-		`"choices":[{"delta":{"reasoning_content":"WORD"}}]}`).
+	const (
+		model = "llama3-70b-v20240806"
+		event = `{"object":"chat.completion.chunk","created":1760000000,"model":"` + model + `",` +
+			`"choices":[{"delta":{"reasoning_content":"WORD"}}]}`
+	)
+	type headers = map[string]string
+	r := newReply().each(10, 100, event).
 		say(400, "My reasoning on ethereum, for customer-support: accepted.").event(410, chatFinish("content_filter"))
 	want := r.done()
 	const schema = `{"messages":[{"input":{"token":"ethereum","key":"Enter"}}],"prompt_cache_key":"a1b2c3d4e5f6",` +
 		`"tools":[{"properties":{"api_key":{"type":"string","description":"the key"}}}]}`
 	for _, request := range []Request{
-		{Headers: map[string]string{"Helicone-Session-Name": "reasoning", "X-Team": "customer-support", "Cookie": "consent=accepted"}},
-		{Headers: map[string]string{"X-Model": "llama3-70b-v20240806"}, URL: "http://host/?model=llama3-70b-v20240806"},
-		{Headers: map[string]string{"Authorization": "Bearer reasoning_content", "X-Api-Key": "chat.completion.chunk"}},
-		{Headers: map[string]string{"Authorization": "Bearer 1760000000", "X-Api-Key": "content_filter", "Api-Key": "reasoning"}},
+		{Headers: headers{
+			"Helicone-Session-Name": "reasoning", "X-Team": "customer-support", "Cookie": "consent=accepted",
+		}},
+		{Headers: headers{"X-Model": model}, URL: "http://host/?model=" + model},
+		{Headers: headers{"Authorization": "Bearer reasoning_content", "X-Api-Key": "chat.completion.chunk"}},
+		{Headers: headers{"Authorization": "Bearer 1760000000", "X-Api-Key": "content_filter", "Api-Key": "reasoning"}},
 		{Body: schema},
 	} {
 		r.Header.Request = request
-		got := scrubbed(r.Trace)
+		got := withoutKeys(r.Trace)
 		sameFigures(t, fmt.Sprint(request), got, want)
-		if !reflect.DeepEqual(got.Trace.Reads, r.Reads) || len(got.Remarks) > 0 || got.Trace.Header.Request.Body != request.Body {
+		isUnchanged := reflect.DeepEqual(got.Trace.Reads, r.Reads) && got.Trace.Header.Request.Body == request.Body
+		if !isUnchanged || len(got.Remarks) > 0 {
 			t.Errorf("%+v changed something: %s", request, everything(got))
 		}
 	}
@@ -107,26 +123,31 @@ func TestMaskingChangesNoCountAndSaysWhatItDid(t *testing.T) {
 	for i, piece := range strings.Split(` sk|-|Z|q|81|/|v|B|7|+|k|L|m|2|=|X|w|9|P|d|4.`, "|") {
 		spelled.say(float64(125+25*i), piece).raw(float64(130+25*i), ": ping\n\n")
 	}
-	frames := bedrockFrames("contentBlockDelta", `{"delta":{"text":"It is `+testKey+`."}}`,
-		"contentBlockDelta", `{"delta":{"text":" Or `+testKey[:9]+`"}}`, "contentBlockDelta", `{"delta":{"text":"`+testKey[9:]+`."}}`,
-		"messageStop", `{"stopReason":"end_turn"}`)
+	frames := bedrockFrames(
+		"contentBlockDelta", `{"delta":{"text":"It is `+testKey+`."}}`,
+		"contentBlockDelta", `{"delta":{"text":" Or `+testKey[:9]+`"}}`,
+		"contentBlockDelta", `{"delta":{"text":"`+testKey[9:]+`."}}`,
+		"messageStop", `{"stopReason":"end_turn"}`,
+	)
 	binary := newReply()
 	for i := range frames {
 		binary.raw(float64(i), frames[i:i+1])
 	}
+	whole := newReply().answer(5, 100, 25).say(225, " is "+testKey+".").answer(5, 250, 25)
 	for name, r := range map[string]*reply{
-		"in one event":      newReply().words("content", 5, 100, 25).say(225, " is "+testKey+".").words("content", 5, 250, 25).event(400, "[DONE]"),
+		"in one event":      whole.event(400, "[DONE]"),
 		"a token at a time": spelled.event(900, "[DONE]"),
 		"in binary frames":  binary,
 	} {
 		want := r.end(r.now(), EOF)
 		r.Header.Request.Headers = map[string]string{"Authorization": "Bearer " + testKey}
-		got := scrubbed(r.Trace)
+		got := withoutKeys(r.Trace)
 		sameFigures(t, name, got, want)
-		sameFigures(t, name+", opened again", scrubbed(got.Trace), want)
-		answer := strings.ReplaceAll(got.Answer, keyStart, "***") // these may have been shown before the rest came
-		if answer != strings.ReplaceAll(want.Answer, testKey, strings.Repeat("*", len(testKey))) || leaks(everything(got)) ||
-			!strings.Contains(strings.Join(got.Remarks, ""), "overwritten") {
+		sameFigures(t, name+", opened again", withoutKeys(got.Trace), want)
+		answer := strings.ReplaceAll(got.Answer, keyStart, "***") // The start may pass before the rest comes.
+		wantAnswer := strings.ReplaceAll(want.Answer, testKey, strings.Repeat("*", len(testKey)))
+		hasRemark := strings.Contains(strings.Join(got.Remarks, ""), "overwritten")
+		if answer != wantAnswer || leaks(everything(got)) || !hasRemark {
 			t.Errorf("%s: %s", name, everything(got))
 		}
 	}
@@ -145,8 +166,10 @@ func TestOrdinaryTextIsNotHeldBack(t *testing.T) {
 
 // FuzzMasking checks that any body keeps its reads, its size and its number of events.
 func FuzzMasking(f *testing.F) {
-	f.Add(sse(`{"choices":[{"delta":{"content":"sk-Zq"}}]}`, `{"choices":[{"delta":{"content":"81\/vB7+kLm2=Xw9Pd4"}}]}`), 7)
-	f.Add("data: {\"choices\":[{\"delta\":\n: "+testKey+"\ndata: {\"content\":\"sk-Zq81\"}}]}\n\n"+sse(chatFinish(testKey)), 3)
+	withEscape := `{"choices":[{"delta":{"content":"81\/vB7+kLm2=Xw9Pd4"}}]}`
+	f.Add(sse(`{"choices":[{"delta":{"content":"sk-Zq"}}]}`, withEscape), 7)
+	aroundComment := "data: {\"choices\":[{\"delta\":\n: " + testKey + "\ndata: {\"content\":\"sk-Zq81\"}}]}\n\n"
+	f.Add(aroundComment+sse(chatFinish(testKey)), 3)
 	f.Add(bedrockFrames("contentBlockDelta", `{"delta":{"text":"`+testKey+`"}}`), 5)
 	f.Fuzz(func(t *testing.T, body string, step int) {
 		step = 1 + step&63

@@ -11,15 +11,19 @@ func TestWorkedExample(t *testing.T) {
 	r := workedExample()
 	m := r.Metrics
 	figures{
-		"first event": {m.FirstEvent, 200}, "TTFT": {m.TTFT, 800}, "first answer": {m.FirstAnswer, 800}, "E2E": {m.E2E, 2800},
-		"decode": {m.DecodeRate, 40}, "end-to-end": {m.E2ERate, 28.93}, "TPOT": {m.TPOT, 25}, "smoothing": {m.SmoothingDelay, 0},
+		"first event": {m.FirstEvent, 200}, "TTFT": {m.TTFT, 800}, "first answer": {m.FirstAnswer, 800},
+		"E2E": {m.E2E, 2800}, "TPOT": {m.TPOT, 25}, "smoothing": {m.SmoothingDelay, 0},
+		"decode": {m.DecodeRate, 40}, "end-to-end": {m.E2ERate, 28.93},
 		"N": {r.Tokens.Output, 81}, "input": {r.Tokens.Input, 12}, "estimate": {r.Tokens.Estimate, 81},
 	}.check(t)
 	if want := (Counts{Reads: 86, Events: 86, OutputEvents: 81, EmptyReasoningEvents: 1}); r.Counts != want {
 		t.Errorf("counts = %+v", r.Counts)
 	}
-	if r.ITL.N != 80 || r.Gaps.N != 80 || r.Gaps.Max != 25 || r.Tokens.Output.Source != SourceServer || r.Ending != (Ending{Kind: Complete, Finish: "stop", Status: 200}) {
-		t.Errorf("%+v %+v %+v", r.Gaps, r.Tokens.Output, r.Ending)
+	if r.ITL.N != 80 || r.Gaps.N != 80 || r.Gaps.Max != 25 || r.Tokens.Output.Source != SourceServer {
+		t.Errorf("%+v %+v", r.Gaps, r.Tokens.Output)
+	}
+	if want := (Ending{Kind: Complete, Finish: "stop", Status: 200}); r.Ending != want {
+		t.Errorf("ending = %+v", r.Ending)
 	}
 	unknown(t, "not reported", r.Tokens.Reasoning, r.Tokens.Cached, r.Server.TPOT)
 }
@@ -51,16 +55,22 @@ func TestOtherToolsOnTheWorkedExample(t *testing.T) {
 }
 
 func TestArrivalsAndLabels(t *testing.T) {
-	twoInOneRead := `data: {"choices":[{"delta":{"content":" five"}}]}` + "\n\n"
-	r := newReply().raw(50, ": ping\n\n").say(100, "one").say(190, " two three four").raw(200, twoInOneRead+twoInOneRead).done()
-	if !slices.Equal(r.Gaps.Samples, []float64{0, 10, 90}) || !slices.Equal(r.ITL.Samples, []float64{5, 5, 30, 30, 30}) {
+	five := `data: {"choices":[{"delta":{"content":" five"}}]}` + "\n\n"
+	r := newReply().raw(50, ": ping\n\n").say(100, "one").say(190, " two three four").raw(200, five+five).done()
+	wantGaps, wantITL := []float64{0, 10, 90}, []float64{5, 5, 30, 30, 30}
+	if !slices.Equal(r.Gaps.Samples, wantGaps) || !slices.Equal(r.ITL.Samples, wantITL) {
 		t.Errorf("gaps %v, ITL %v", r.Gaps.Samples, r.ITL.Samples)
 	}
 	// An even pace is 20 ms a token. The second token is due at 120 and comes at 190.
-	figures{"smoothing": {r.Metrics.SmoothingDelay, 70}, "first event": {r.Metrics.FirstEvent, 100}, "decode": {r.Metrics.DecodeRate, 50}}.check(t)
+	m := r.Metrics
+	figures{"smoothing": {m.SmoothingDelay, 70}}.check(t)
+	figures{"first event": {m.FirstEvent, 100}, "decode": {m.DecodeRate, 50}}.check(t)
 	multi, same := r.Event(2), r.Event(4)
-	if multi.Tokens != 3 || !slices.Equal(multi.Labels(), []string{labelMultiToken}) || !slices.Equal(same.Labels(), []string{labelSameRead}) || r.Raw(same) != twoInOneRead {
-		t.Errorf("%+v %+v %q", multi, same, r.Raw(same))
+	if multi.Tokens != 3 || !slices.Equal(multi.Labels(), []string{labelMultiToken}) {
+		t.Errorf("%+v", multi)
+	}
+	if !slices.Equal(same.Labels(), []string{labelSameRead}) || r.Raw(same) != five {
+		t.Errorf("%+v %q", same, r.Raw(same))
 	}
 	if !r.Metrics.DecodeRate.Estimated || !r.Metrics.E2ERate.Estimated || r.Tokens.Output.Source != sourceEstimate {
 		t.Errorf("with no usage the rates are estimates: %+v", r.Metrics)
@@ -69,26 +79,40 @@ func TestArrivalsAndLabels(t *testing.T) {
 
 func TestPercentilesInterpolate(t *testing.T) {
 	d := Summarise([]float64{40, 10, 30, 20})
-	figures{"p25": {Known(d.P25), 17.5}, "p50": {Known(d.P50), 25}, "p99": {Known(d.P99), 39.7}, "std": {Known(d.Std), 11.18}}.check(t)
+	figures{
+		"p25": {Known(d.P25), 17.5},
+		"p50": {Known(d.P50), 25},
+		"p99": {Known(d.P99), 39.7},
+		"std": {Known(d.Std), 11.18},
+	}.check(t)
 	if text, _ := json.Marshal(Summarise(nil)); !strings.HasPrefix(string(text), `{"n":0,"min":null,"mean":null`) {
 		t.Errorf("an empty distribution is %s", text)
 	}
 }
 
 func TestHiddenReasoning(t *testing.T) {
+	answered := func(r *reply, output int, details string) *Report {
+		return r.answer(21, 4000, 50).usage(output, details).done()
+	}
+	summary, whole := newReply().words("reasoning", 10, 1000, 10), newReply().words("reasoning", 20, 3000, 50)
 	for name, c := range map[string]struct {
 		r                   *Report
 		decode, e2e, window float64
 	}{
-		"none streamed":  {newReply().words("content", 21, 4000, 50).usage(221, reasoningTokens(200)).done(), 20, 44.2, 21},
-		"a summary":      {newReply().words("reasoning", 10, 1000, 10).words("content", 21, 4000, 50).usage(221, reasoningTokens(200)).done(), 20, 44.2, 21},
-		"all streamed":   {newReply().words("reasoning", 20, 3000, 50).words("content", 21, 4000, 50).usage(41, reasoningTokens(20)).done(), 20, 8.2, 41},
-		"no count of it": {newReply().delta(100, `"reasoning":""`).words("content", 21, 4000, 50).usage(221, "").done(), 20, 44.2, 21},
-		"N − R below 1":  {newReply().words("content", 21, 4000, 50).usage(30, reasoningTokens(31)).done(), 20, 6, 21},
+		"none streamed":  {answered(newReply(), 221, reasoningTokens(200)), 20, 44.2, 21},
+		"a summary":      {answered(summary, 221, reasoningTokens(200)), 20, 44.2, 21},
+		"all streamed":   {answered(whole, 41, reasoningTokens(20)), 20, 8.2, 41},
+		"no count of it": {answered(newReply().delta(100, `"reasoning":""`), 221, ""), 20, 44.2, 21},
+		"N − R below 1":  {answered(newReply(), 30, reasoningTokens(31)), 20, 6, 21},
 	} {
 		t.Run(name, func(t *testing.T) {
-			figures{"decode": {c.r.Metrics.DecodeRate, c.decode}, "end-to-end": {c.r.Metrics.E2ERate, c.e2e}, "window": {c.r.Window.Tokens, c.window}}.check(t)
-			if _, found := c.r.Finding("hidden-reasoning"); found != (name != "all streamed") || c.r.ITL.N != int(c.window)-1 {
+			figures{
+				"decode":     {c.r.Metrics.DecodeRate, c.decode},
+				"end-to-end": {c.r.Metrics.E2ERate, c.e2e},
+				"window":     {c.r.Window.Tokens, c.window},
+			}.check(t)
+			_, found := c.r.Finding("hidden-reasoning")
+			if found != (name != "all streamed") || c.r.ITL.N != int(c.window)-1 {
 				t.Errorf("findings %s, %d ITL samples", findingIDs(c.r), c.r.ITL.N)
 			}
 		})
@@ -96,17 +120,19 @@ func TestHiddenReasoning(t *testing.T) {
 }
 
 func TestCaveatsKeepTheFigure(t *testing.T) {
+	roundedDown := newReply().answer(41, 0, 25).usage(115, reasoningTokens(64))
+	fullFirstChunk := newReply().say(0, "one two three four five six").answer(5, 200, 200).usage(11, "")
 	for name, c := range map[string]struct {
 		r      *Report
 		decode float64
 		caveat string
 	}{
-		"count too low":     {newReply().words("content", 101, 0, 10).usage(9, "").done(), 8, "the rate is ~100 tok/s"},
-		"count too high":    {newReply().words("content", 11, 0, 100).usage(41, "").done(), 40, "the rate is ~10.0 tok/s"},
-		"R rounded down":    {newReply().words("content", 41, 0, 25).usage(115, reasoningTokens(64)).done(), 50, "the rate is ~40.0 tok/s"},
-		"full first chunk":  {newReply().say(0, "one two three four five six").words("content", 5, 200, 200).usage(11, "").done(), 10, "(N − 6) / G is 5.00 tok/s"},
-		"buffered":          {newReply().words("content", 11, 2000, 0.1).usage(11, "").done(), 10_000, "speed of delivery"},
-		"nothing to remark": {newReply().words("content", 11, 0, 100).usage(12, "").done(), 11, ""},
+		"count too low":     {newReply().answer(101, 0, 10).usage(9, "").done(), 8, "the rate is ~100 tok/s"},
+		"count too high":    {newReply().answer(11, 0, 100).usage(41, "").done(), 40, "the rate is ~10.0 tok/s"},
+		"R rounded down":    {roundedDown.done(), 50, "the rate is ~40.0 tok/s"},
+		"full first chunk":  {fullFirstChunk.done(), 10, "(N − 6) / G is 5.00 tok/s"},
+		"buffered":          {newReply().answer(11, 2000, 0.1).usage(11, "").done(), 10_000, "speed of delivery"},
+		"nothing to remark": {newReply().answer(11, 0, 100).usage(12, "").done(), 11, ""},
 	} {
 		figures{name: {c.r.Metrics.DecodeRate, c.decode}}.check(t)
 		if got := c.r.Metrics.DecodeRate.Caveat; !strings.Contains(got, c.caveat) || c.caveat == "" && got != "" {
@@ -137,11 +163,12 @@ func TestUnknownIsNotZero(t *testing.T) {
 
 	unknown(t, "at once", newReply().say(250, "Hi there you").done().Metrics.DecodeRate)
 
-	whole := newReply().raw(500, `{"choices":[{"message":{"content":"Hi there"},"finish_reason":"stop"}]}`).end(500, EOF)
+	const notStreamed = `{"choices":[{"message":{"content":"Hi there"},"finish_reason":"stop"}]}`
+	whole := newReply().raw(500, notStreamed).end(500, EOF)
 	unknown(t, reasonNotStreamed, whole.Metrics.TTFT, whole.Metrics.DecodeRate)
 	figures{"end-to-end": {whole.Metrics.E2ERate, 4}}.check(t)
 
-	r := newReply().words("content", 11, 300, 10)
+	r := newReply().answer(11, 300, 10)
 	r.Header.Origin = OriginUnknown
 	m = r.done().Metrics
 	unknown(t, reasonNoRequestTime, m.TTFT, m.E2E, m.E2ERate)
@@ -157,10 +184,16 @@ func TestUnknownIsNotZero(t *testing.T) {
 }
 
 func TestWaitPhases(t *testing.T) {
-	r := newReply().say(500, "a").event(600, `{"choices":[],"usage":{"completion_tokens":11,"queue_time":0.2,"prompt_time":0.05,"completion_time":0.1}}`)
+	r := newReply().say(500, "a").usage(11, `,"queue_time":0.2,"prompt_time":0.05,"completion_time":0.1`)
 	r.Response.Connection = &Connection{DNS: 10e6, Connect: 20e6}
 	report := r.done()
-	want := []Phase{{"DNS", 10, "client"}, {"connect", 20, "client"}, {"queue", 200, "server"}, {"prefill", 50, "server"}, {"unexplained", 220, "client"}}
+	want := []Phase{
+		{"DNS", 10, "client"},
+		{"connect", 20, "client"},
+		{"queue", 200, "server"},
+		{"prefill", 50, "server"},
+		{"unexplained", 220, "client"},
+	}
 	if !slices.Equal(report.Wait, want) {
 		t.Errorf("phases = %v", report.Wait)
 	}
@@ -169,7 +202,10 @@ func TestWaitPhases(t *testing.T) {
 
 func TestCrossover(t *testing.T) {
 	quickStart, quickPace := Projection{Wait: 200, TPOT: 30}, Projection{Wait: 1200, TPOT: 10}
-	figures{"one way": {quickStart.Crossover(quickPace), 51}, "the other": {quickPace.Crossover(quickStart), 51}}.check(t)
+	figures{
+		"one way":   {quickStart.Crossover(quickPace), 51},
+		"the other": {quickPace.Crossover(quickStart), 51},
+	}.check(t)
 	unknown(t, "never catches up", quickStart.Crossover(Projection{Wait: 300, TPOT: 30}))
 }
 
@@ -184,10 +220,10 @@ func TestSLO(t *testing.T) {
 		}
 	}
 	slo, _ := ParseSLO("tpot=1ms")
-	if missed, moot := slo.Check(newReply().say(1, "Hi").done()); len(missed) != 0 || len(moot) != 1 {
-		t.Errorf("one token: missed %q, moot %q", missed, moot)
+	if missed, unchecked := slo.Check(newReply().say(1, "Hi").done()); len(missed) != 0 || len(unchecked) != 1 {
+		t.Errorf("one token: missed %q, unchecked %q", missed, unchecked)
 	}
-	if missed, _ := slo.Check(untimed(joinReads(newReply().words("content", 3, 0, 1).Reads))); len(missed) != 1 {
+	if missed, _ := slo.Check(untimed(joinReads(newReply().answer(3, 0, 1).Reads))); len(missed) != 1 {
 		t.Errorf("a source with no times cannot meet a limit: %q", missed)
 	}
 	for _, bad := range []string{"tft=1s", "ttft=500", "ttft", "gap=-1s"} {

@@ -18,6 +18,8 @@ const (
 	chatText      = `{"choices":[{"delta":{"content":"WORD"}}]}`
 	responsesText = `{"type":"response.output_text.delta","delta":"WORD"}`
 	geminiText    = `{"candidates":[{"content":{"parts":[{"text":"WORD"}]}}]}`
+
+	geminiLastImage = `{"candidates":[{"content":{"parts":[{"inlineData":{"data":"AAAA"}}]},"finishReason":"STOP"}]}`
 )
 
 func (r *reply) responsesEnd(usage string) *Report {
@@ -30,12 +32,8 @@ func (r *reply) geminiEnd(usage string) *Report {
 
 func geminiPart(part string) string { return `{"candidates":[{"content":{"parts":[` + part + `]}}]}` }
 
-func withRedacted(r *Report) []*Report {
-	return []*Report{r, Inspect(Inspect(r.Trace).Redacted()).Report()}
-}
-
 // Each of these has 21 tokens of text from 200 to 700 ms, which is 40 a second.
-func TestEveryKindOfOutputStopsTheClocks(t *testing.T) {
+func TestEveryKindOfOutputIsTimed(t *testing.T) {
 	responsesCall := func(kind, delta string) *Report {
 		return newReply().event(100, `{"type":"response.output_item.added","item":{"type":"`+kind+`","id":"a"}}`).
 			each(15, 200, `{"type":"response.`+delta+`.delta","delta":"WORD"}`).
@@ -45,33 +43,45 @@ func TestEveryKindOfOutputStopsTheClocks(t *testing.T) {
 	for name, report := range map[string]*Report{
 		"a shell command": responsesCall("shell_call", "shell_call_command"),
 		"a patch":         responsesCall("apply_patch_call", "apply_patch_call_operation_diff"),
-		"a whole action": newReply().event(100, `{"type":"response.output_item.added","item":{"type":"local_shell_call","id":"a"}}`).
+		"a whole action": newReply().
+			event(100, `{"type":"response.output_item.added","item":{"type":"local_shell_call","id":"a"}}`).
 			event(200, `{"type":"response.output_item.done","item":{"type":"local_shell_call","id":"a","action":{}}}`).
 			each(20, 225, responsesText).responsesEnd(`"output_tokens":21`),
-		"speech in Responses": newReply().each(21, 200, `{"type":"response.audio.transcript.delta","delta":"WORD"}`).
+		"speech in Responses": newReply().
+			each(21, 200, `{"type":"response.audio.transcript.delta","delta":"WORD"}`).
 			responsesEnd(`"output_tokens":321,"output_tokens_details":{"audio_tokens":300}`),
-		"speech in chat": newReply().each(21, 200, `{"choices":[{"delta":{"audio":{"transcript":"WORD","data":"AAAA"}}}]}`).
+		"speech in chat": newReply().
+			each(21, 200, `{"choices":[{"delta":{"audio":{"transcript":"WORD","data":"AAAA"}}}]}`).
 			usage(121, `,"completion_tokens_details":{"audio_tokens":100}`).done(),
 		"a custom tool": newReply().delta(100, `"tool_calls":[{"index":0,"type":"custom","custom":{"name":"sql"}}]`).
-			each(21, 200, `{"choices":[{"delta":{"tool_calls":[{"index":0,"custom":{"input":"WORD"}}]}}]}`).usage(21, "").done(),
-		"a tool that Groq runs": newReply().delta(200, `"executed_tools":[{"index":0,"type":"search","arguments":"tides"}]`).
+			each(21, 200, `{"choices":[{"delta":{"tool_calls":[{"index":0,"custom":{"input":"WORD"}}]}}]}`).
+			usage(21, "").done(),
+		"a tool that Groq runs": newReply().
+			delta(200, `"executed_tools":[{"index":0,"type":"search","arguments":"tides"}]`).
 			delta(210, `"executed_tools":[{"index":0,"type":"search","arguments":"tides","output":"many words"}]`).
 			each(20, 225, chatText).usage(21, "").done(),
 		"rejected predictions": newReply().each(21, 200, chatText).
-			usage(39, `,"completion_tokens_details":{"accepted_prediction_tokens":9,"rejected_prediction_tokens":18}`).done(),
+			usage(39, `,"completion_tokens_details":{"accepted_prediction_tokens":9,"rejected_prediction_tokens":18}`).
+			done(),
 		"code": newReply().event(200, geminiPart(`{"executableCode":{"code":"pass"}}`)).
 			event(210, geminiPart(`{"codeExecutionResult":{"output":"many words"}}`)).
 			each(20, 225, geminiText).geminiEnd(`"candidatesTokenCount":21`),
-		"partial arguments": newReply().event(100, geminiPart(`{"functionCall":{"name":"note","willContinue":true}}`)).
+		"partial arguments": newReply().
+			event(100, geminiPart(`{"functionCall":{"name":"note","willContinue":true}}`)).
 			event(200, geminiPart(`{"functionCall":{"partialArgs":[{"jsonPath":"$.n","numberValue":7}]}}`)).
 			each(20, 225, geminiPart(`{"functionCall":{"partialArgs":[{"jsonPath":"$.text","stringValue":"WORD"}]}}`)).
 			geminiEnd(`"candidatesTokenCount":21`),
-		"an image": newReply().each(21, 200, geminiText).event(700, geminiPart(`{"inlineData":{"data":"AAAA"}}`)).geminiEnd(
-			`"candidatesTokenCount":1311,"candidatesTokensDetails":[{"modality":"TEXT","tokenCount":21},{"modality":"IMAGE","tokenCount":1290}]`),
+		"an image": newReply().each(21, 200, geminiText).event(700, geminiPart(`{"inlineData":{"data":"AAAA"}}`)).
+			geminiEnd(`"candidatesTokenCount":1311,"candidatesTokensDetails":` +
+				`[{"modality":"TEXT","tokenCount":21},{"modality":"IMAGE","tokenCount":1290}]`),
 	} {
 		for _, r := range withRedacted(report) {
 			m := r.Metrics
-			figures{name + ": TTFT": {m.TTFT, 200}, name + ": decode": {m.DecodeRate, 40}, name + ": count": {r.Window.Tokens, 21}}.check(t)
+			figures{
+				name + ": TTFT":   {m.TTFT, 200},
+				name + ": decode": {m.DecodeRate, 40},
+				name + ": count":  {r.Window.Tokens, 21},
+			}.check(t)
 			if m.DecodeRate.Caveat+m.TTFT.Caveat+m.E2ERate.Caveat != "" || len(r.Findings) > 0 {
 				t.Errorf("%s: %+v, findings %q", name, m, findingIDs(r))
 			}
@@ -84,18 +94,22 @@ func TestOutputOfANewKindGivesACaveat(t *testing.T) {
 	// 40 tokens of the new kind come first, and then 11 of text from 1,200 to 1,450 ms.
 	start := func(novel, text string) *reply { return newReply().each(40, 200, novel).each(11, 1200, text) }
 	for name, report := range map[string]*Report{
-		"Responses": start(`{"type":"response.sketch.delta","delta":"WORD"}`, responsesText).responsesEnd(`"output_tokens":51`),
-		"Gemini":    start(geminiPart(`{"sketch":{"lines":"WORD"}}`), geminiText).geminiEnd(`"candidatesTokenCount":51`),
+		"Responses": start(`{"type":"response.sketch.delta","delta":"WORD"}`, responsesText).
+			responsesEnd(`"output_tokens":51`),
+		"Gemini": start(geminiPart(`{"sketch":{"lines":"WORD"}}`), geminiText).geminiEnd(`"candidatesTokenCount":51`),
 		"Anthropic": start(`{"type":"content_block_delta","delta":{"type":"sketch","lines":"WORD"}}`, anthropicText).
-			event(1450, `{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":51}}`).end(1450, EOF),
+			event(1450, `{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":51}}`).
+			end(1450, EOF),
 		"chat, with a tool call": start(`{"choices":[{"delta":{"sketch":"WORD"}}]}`, chatText).
 			delta(1450, `"tool_calls":[{"function":{"name":"save"}}]`).usage(51, "").done(),
 	} {
 		for i, r := range withRedacted(report) {
 			m := r.Metrics
-			if !strings.Contains(m.DecodeRate.Caveat, "40 events may hold output that tokbeat cannot read") ||
-				!strings.Contains(m.DecodeRate.Caveat, "~40.0 tok/s") || !strings.Contains(m.TTFT.Caveat, "at 200 ms") ||
-				i == 0 && !strings.Contains(m.TTFT.Caveat, "sketch") || len(r.Findings) > 0 {
+			const unread = "40 events may hold output that tokbeat cannot read"
+			hasCaveats := containsAll(m.DecodeRate.Caveat, unread, "~40.0 tok/s") &&
+				strings.Contains(m.TTFT.Caveat, "at 200 ms")
+			isRedacted := i == 1
+			if !hasCaveats || !isRedacted && !strings.Contains(m.TTFT.Caveat, "sketch") || len(r.Findings) > 0 {
 				t.Errorf("%s: %q, %q, findings %q", name, m.DecodeRate.Caveat, m.TTFT.Caveat, findingIDs(r))
 			}
 		}
@@ -107,7 +121,7 @@ func TestOutputOfANewKindGivesACaveat(t *testing.T) {
 		t.Errorf("with no usage: %q, findings %q", between.Metrics.DecodeRate.Caveat, findingIDs(between))
 	}
 	late := newReply().each(21, 200, geminiText).
-		event(5000, `{"candidates":[{"content":{"parts":[{"inlineData":{"data":"AAAA"}}]},"finishReason":"STOP"}]}`).
+		event(5000, geminiLastImage).
 		geminiEnd(`"candidatesTokenCount":1311,"candidatesTokensDetails":[{"modality":"IMAGE","tokenCount":1290}]`)
 	if got := late.Metrics.E2ERate.Caveat; !strings.Contains(got, "until 5.00 s") || len(late.Findings) > 0 {
 		t.Errorf("an image after the text: %q, findings %q", got, findingIDs(late))
@@ -178,9 +192,13 @@ func TestWhichChoiceIsRead(t *testing.T) {
 		"0a 0b 0c 1x 0d 1y 1. 0.": "abcd, of several",
 	} {
 		for dialect, formats := range map[string][2]string{
-			"chat": {`{"choices":[{"index":%c,"delta":{"content":"%c"}}]}`, `{"choices":[{"index":%c,"finish_reason":"stop%c"}]}`},
+			"chat": {
+				`{"choices":[{"index":%c,"delta":{"content":"%c"}}]}`,
+				`{"choices":[{"index":%c,"finish_reason":"stop%c"}]}`,
+			},
 			"gemini": {
-				`{"candidates":[{"index":%c,"content":{"parts":[{"text":"%c"}]}}]}`, `{"candidates":[{"index":%c,"finishReason":"STOP%c"}]}`,
+				`{"candidates":[{"index":%c,"content":{"parts":[{"text":"%c"}]}}]}`,
+				`{"candidates":[{"index":%c,"finishReason":"STOP%c"}]}`,
 			},
 		} {
 			reply := newReply()
@@ -193,7 +211,8 @@ func TestWhichChoiceIsRead(t *testing.T) {
 				live.Read(read)
 				live.Report()
 			}
-			live.Read(Read{At: reply.Duration(), Data: `data: {"choices":[],"usage":{"completion_tokens":9},"usageMetadata":{"candidatesTokenCount":9}}`})
+			const usage = `{"choices":[],"usage":{"completion_tokens":9},"usageMetadata":{"candidatesTokenCount":9}}`
+			live.Read(Read{At: reply.Duration(), Data: "data: " + usage})
 			live.End(End{At: reply.Duration(), Cause: EOF})
 			r := live.Report()
 			got := r.Answer
@@ -210,20 +229,24 @@ func TestWhichChoiceIsRead(t *testing.T) {
 func TestCountsAndTimesThatServersAdd(t *testing.T) {
 	metrics := newReply().each(3, 200, responsesText).event(300, `{"type":"response.completed","response":{"metrics":`+
 		`{"queue_time_ms":90,"time_to_first_token_ms":60,"mean_itl_ms":25}}}`).end(300, EOF)
-	logprobs := newReply().each(5, 200, `{"choices":[{"delta":{"reasoning":"WORD"},"reasoning_logprobs":{"content":[{},{}]}}]}`).done()
+	const withLogprobs = `{"choices":[{"delta":{"reasoning":"WORD"},"reasoning_logprobs":{"content":[{},{}]}}]}`
+	logprobs := newReply().each(5, 200, withLogprobs).done()
 	ids := newReply().each(5, 200, `{"choices":[{"delta":{"content":"WORD","tokens":[7,8,9]}}]}`).done()
 	tools := newReply().each(3, 200, geminiText).geminiEnd(`"promptTokenCount":9,"toolUsePromptTokenCount":30`)
 	figures{
-		"queue": {metrics.Server.Queue, 90}, "prefill": {metrics.Server.Prefill, 60}, "TPOT": {metrics.Server.TPOT, 25},
+		"queue": {metrics.Server.Queue, 90}, "prefill": {metrics.Server.Prefill, 60},
+		"TPOT":     {metrics.Server.TPOT, 25},
 		"logprobs": {logprobs.Tokens.Output, 10}, "ids": {ids.Tokens.Output, 15}, "input": {tools.Tokens.Input, 39},
 	}.check(t)
 
 	running := newReply()
 	for i := range 30 { // three tokens an event, where the estimate sees one
-		running.each(1, float64(75*i), fmt.Sprintf(`{"choices":[{"delta":{"content":"WORD"}}],"usage":{"completion_tokens":%d}}`, 3*i+3))
+		const format = `{"choices":[{"delta":{"content":"WORD"}}],"usage":{"completion_tokens":%d}}`
+		running.each(1, float64(75*i), fmt.Sprintf(format, 3*i+3))
 	}
 	r := running.usage(90, "").done()
-	if _, mismatch := r.Finding("count-mismatch"); mismatch || strings.Contains(r.Metrics.DecodeRate.Caveat, "looks wrong") {
+	_, mismatch := r.Finding("count-mismatch")
+	if mismatch || strings.Contains(r.Metrics.DecodeRate.Caveat, "looks wrong") {
 		t.Errorf("counts that add up: %q, findings %q", r.Metrics.DecodeRate.Caveat, findingIDs(r))
 	}
 }

@@ -17,16 +17,20 @@ import (
 	"tokbeat/probe/units"
 )
 
+func oneOf[T any](t *rapid.T, label string, values ...T) T {
+	return rapid.SampledFrom(values).Draw(t, label)
+}
+
 // drawReply makes a stream of any mixture of events, at any pace, with any usage.
 func drawReply(t *rapid.T) *reply {
 	r, at := newReply(), rapid.Float64Range(0, 3000).Draw(t, "wait")
 	for range rapid.IntRange(0, 60).Draw(t, "events") {
-		at += rapid.SampledFrom([]float64{0, 0, 0.013, 5, 20, 21.7, 900}).Draw(t, "gap")
-		text := rapid.SampledFrom([]string{`""`, `" a"`, `" two words"`, `"漢字 🙂"`, `"\n"`}).Draw(t, "text")
-		r.delta(at, rapid.SampledFrom([]string{`"content":`, `"content":`, `"reasoning":`, `"role":`}).Draw(t, "field")+text)
+		at += oneOf[float64](t, "gap", 0, 0, 0.013, 5, 20, 21.7, 900)
+		text := oneOf(t, "text", `""`, `" a"`, `" two words"`, `"漢字 🙂"`, `"\n"`)
+		r.delta(at, oneOf(t, "field", `"content":`, `"content":`, `"reasoning":`, `"role":`)+text)
 	}
 	if rapid.Bool().Draw(t, "has usage") {
-		r.usage(rapid.IntRange(0, 300).Draw(t, "N"), reasoningTokens(rapid.SampledFrom([]int{0, 0, 5, 200}).Draw(t, "R")))
+		r.usage(rapid.IntRange(0, 300).Draw(t, "N"), reasoningTokens(oneOf(t, "R", 0, 0, 5, 200)))
 	}
 	return r
 }
@@ -61,7 +65,8 @@ func TestFiguresHoldTogether(t *testing.T) {
 		if !m.TPOT.Known {
 			return
 		}
-		if want := m.TTFT.Value + (r.Window.Total.Value-1)*m.TPOT.Value; !r.Window.Hidden && math.Abs(m.E2E.Value-want) > 1e-6 {
+		want := m.TTFT.Value + (r.Window.Total.Value-1)*m.TPOT.Value
+		if !r.Window.Hidden && math.Abs(m.E2E.Value-want) > 1e-6 {
 			t.Fatalf("E2E is %v, and TTFT + (N − 1) × TPOT is %v", m.E2E.Value, want)
 		}
 		if sum := r.ITL.Mean * float64(r.ITL.N); math.Abs(sum-r.Window.Span.Value) > 1e-6 {
@@ -80,11 +85,13 @@ func TestWhereReadsAreCutChangesNothing(t *testing.T) {
 			recut.Reads, body = append(recut.Reads, Read{Data: body[:n]}), body[n:]
 		}
 		got := Inspect(recut).Report()
-		if got.Counts.Reads = want.Counts.Reads; got.Counts != want.Counts || got.Tokens != want.Tokens || got.Answer != want.Answer {
+		got.Counts.Reads = want.Counts.Reads
+		if got.Counts != want.Counts || got.Tokens != want.Tokens || got.Answer != want.Answer {
 			t.Fatalf("%+v %+v, want %+v %+v", got.Counts, got.Tokens, want.Counts, want.Tokens)
 		}
 		for i := range want.Counts.Events {
-			if a, b := got.Event(i), want.Event(i); a.Kind != b.Kind || a.Tokens != b.Tokens || got.Raw(a) != want.Raw(b) {
+			a, b := got.Event(i), want.Event(i)
+			if a.Kind != b.Kind || a.Tokens != b.Tokens || got.Raw(a) != want.Raw(b) {
 				t.Fatalf("%+v, want %+v", a, b)
 			}
 		}
@@ -94,7 +101,8 @@ func TestWhereReadsAreCutChangesNothing(t *testing.T) {
 func TestDiscardingBytesChangesNoFigure(t *testing.T) {
 	several := newReply()
 	for range 30 {
-		several.each(1, several.now()+10, `{"choices":[{"index":1,"delta":{"content":"other"}}]}`).each(1, several.now()+10, chatText)
+		several.each(1, several.now()+10, `{"choices":[{"index":1,"delta":{"content":"other"}}]}`)
+		several.each(1, several.now()+10, chatText)
 	}
 	for _, want := range []*Report{workedExample(), several.usage(60, "").done()} {
 		stream := Stream{DiscardBytes: true}
@@ -116,8 +124,10 @@ func TestSeekingEqualsPlaying(t *testing.T) {
 		source.raw(source.now(), `data: {"choices":[{"delta":{"content":"unclosed"}}]}`).end(source.now()+50, EOF)
 		at := time.Duration(rapid.Int64Range(0, int64(source.End.At)-1).Draw(t, "moment"))
 		played := source.Trace
-		played.End, played.Reads = nil, slices.DeleteFunc(slices.Clone(source.Reads), func(read Read) bool { return read.At > at })
-		if got, want := encode(t, Inspect(source.Trace).ReportAt(at)), encode(t, Inspect(played).Report()); got != want {
+		played.End = nil
+		played.Reads = slices.DeleteFunc(slices.Clone(source.Reads), func(read Read) bool { return read.At > at })
+		got, want := encode(t, Inspect(source.Trace).ReportAt(at)), encode(t, Inspect(played).Report())
+		if got != want {
 			t.Fatalf("sought: %s\nplayed: %s", got, want)
 		}
 	})
@@ -127,21 +137,22 @@ func TestRedactionKeepsEveryFigure(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		source := drawReply(t)
 		want := source.done()
-		got := Inspect(Inspect(source.Trace).Redacted()).Report()
-		if got.Counts != want.Counts || got.Tokens != want.Tokens || got.Metrics != want.Metrics || findingIDs(got) != findingIDs(want) || !slices.Equal(got.Tools, want.Tools) {
+		got := redactedCopy(want)
+		hasSameFigures := got.Counts == want.Counts && got.Tokens == want.Tokens && got.Metrics == want.Metrics
+		if !hasSameFigures || findingIDs(got) != findingIDs(want) || !slices.Equal(got.Tools, want.Tools) {
 			t.Fatalf("redacted: %s\noriginal: %s", encode(t, got), encode(t, want))
 		}
 	})
 }
 
-// drawRhythm makes a stream of stretches that differ in their pace, and in how many events come together.
-func drawRhythm(t *rapid.T) *reply {
-	r, at := newReply(), rapid.SampledFrom([]float64{0, 40, 900, 20_000}).Draw(t, "wait")
-	r.Header.Origin = rapid.SampledFrom([]Origin{OriginRequest, OriginUnknown}).Draw(t, "origin")
+// drawTiming makes a stream of stretches that differ in their pace, and in how many events come together.
+func drawTiming(t *rapid.T) *reply {
+	r, at := newReply(), oneOf[float64](t, "wait", 0, 40, 900, 20_000)
+	r.Header.Origin = oneOf(t, "origin", OriginRequest, OriginUnknown)
 	for range rapid.IntRange(1, 6).Draw(t, "stretches") {
-		gap := rapid.SampledFrom([]float64{0, 0.2, 1.5, 4, 25, 120, 400, 9000}).Draw(t, "gap")
-		together, tokens := rapid.SampledFrom([]int{1, 1, 4, 30}).Draw(t, "together"), rapid.SampledFrom([]int{1, 1, 40}).Draw(t, "tokens")
-		for range rapid.SampledFrom([]int{1, 2, 7, 40}).Draw(t, "steps") {
+		gap := oneOf[float64](t, "gap", 0, 0.2, 1.5, 4, 25, 120, 400, 9000)
+		together, tokens := oneOf(t, "together", 1, 1, 4, 30), oneOf(t, "tokens", 1, 1, 40)
+		for range oneOf(t, "steps", 1, 2, 7, 40) {
 			at += gap
 			for range together {
 				r.batch(at, tokens)
@@ -151,18 +162,20 @@ func drawRhythm(t *rapid.T) *reply {
 	return r
 }
 
-func TestAnyRhythmGetsSoundFindings(t *testing.T) {
+func TestAnyTimingGetsFindingsWithValidNumbers(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		source := drawRhythm(t)
-		source.end(source.now()+rapid.SampledFrom([]float64{0, 5000}).Draw(t, "silence"), rapid.SampledFrom([]Cause{EOF, Cancelled}).Draw(t, "cause"))
+		source := drawTiming(t)
+		source.end(source.now()+oneOf[float64](t, "silence", 0, 5000), oneOf(t, "cause", EOF, Cancelled))
 		stream := Inspect(source.Trace)
 		for _, r := range []*Report{stream.Report(), stream.ReportAt(source.End.At / 2)} {
-			if words := fmt.Sprint(r.Findings, r.Verdict()); hasNegative(gjson.Parse(encode(t, r))) || nonsense.MatchString(words) {
+			words := fmt.Sprint(r.Findings, r.Verdict())
+			if hasNegative(gjson.Parse(encode(t, r))) || badNumber.MatchString(words) {
 				t.Fatalf("%s", words)
 			}
 			for _, finding := range r.Findings {
 				for _, pause := range finding.Pauses {
-					if event := r.Event(pause.Event - 1); units.Ms(event.At) > pause.At || pause.Length > pause.At+1e-6 {
+					event := r.Event(pause.Event - 1)
+					if units.Ms(event.At) > pause.At || pause.Length > pause.At+1e-6 {
 						t.Fatalf("%+v at %+v", pause, event)
 					}
 				}
@@ -171,18 +184,22 @@ func TestAnyRhythmGetsSoundFindings(t *testing.T) {
 	})
 }
 
-var nonsense = regexp.MustCompile(`NaN|Inf|%!| -\d`)
+var badNumber = regexp.MustCompile(`NaN|Inf|%!| -\d`)
 
 func TestLimits(t *testing.T) {
 	megabyte := ": " + strings.Repeat("x", 1<<20) + "\n"
+	gzipped := Response{Headers: map[string]string{"content-encoding": "gzip"}}
 	for _, c := range []struct {
 		want     string
 		response Response
 		piece    string
 	}{
 		{"the stream is larger than the limit of 128 MiB", Response{}, megabyte},
-		{"the decompressed body is larger than the limit of 128 MiB", Response{Headers: map[string]string{"content-encoding": "gzip"}}, megabyte},
-		{"HTTP 500 Internal Server Error, and the error body is larger than the limit of 1 MiB", Response{Status: 500}, megabyte},
+		{"the decompressed body is larger than the limit of 128 MiB", gzipped, megabyte},
+		{
+			"HTTP 500 Internal Server Error, and the error body is larger than the limit of 1 MiB",
+			Response{Status: 500}, megabyte,
+		},
 		{"an event is larger than the limit of 16 MiB", Response{}, megabyte[2 : 1<<20]},
 		{"nested deeper than the limit of 200", Response{}, "data: " + strings.Repeat("[", 1<<20) + "\n\n"},
 		{"more events than the limit of 500,000", Response{}, strings.Repeat(":\n", 1<<16)},
@@ -195,8 +212,12 @@ func TestLimits(t *testing.T) {
 			stream.Read(Read{At: 9e6, Data: c.piece})
 		}
 		r := stream.Report()
-		if err := stream.Err(); err == nil || !strings.Contains(r.Ending.Detail, c.want) || r.Ending.Kind != Failed || c.response.Status == 0 && r.Answer != "kept" {
-			t.Errorf("want %q: %v, %+v", c.want, err, r.Ending)
+		hasFailed := stream.Err() != nil && r.Ending.Kind == Failed && r.Ending.Code == EndOverLimit
+		if !hasFailed || !strings.Contains(r.Ending.Detail, c.want) {
+			t.Errorf("want %q: %v, %+v", c.want, stream.Err(), r.Ending)
+		}
+		if c.response.Status == 0 && r.Answer != "kept" {
+			t.Errorf("%s: the answer before the limit is %q", c.want, r.Answer)
 		}
 	}
 }

@@ -31,12 +31,12 @@ func variedReports() map[string]*Report {
 	for i := range 30 {
 		onlyTimes.Reads = append(onlyTimes.Reads, Read{At: time.Duration(i) * 20_000_001})
 	}
-	summarised := newReply().words("reasoning_content", 3, 100, 10).words("content", 30, 900, 20)
-	twiceStalled := newReply().words("content", 40, 100, 20).words("content", 40, 4000, 20)
+	summarised := newReply().words("reasoning_content", 3, 100, 10).answer(30, 900, 20)
+	twiceStalled := newReply().answer(40, 100, 20).answer(40, 4000, 20)
 	return map[string]*Report{
 		"worked example":   workedExample(),
 		"hidden reasoning": summarised.usage(230, reasoningTokens(200)).done(),
-		"two stalls":       twiceStalled.words("content", 40, 9000, 20).done(),
+		"two stalls":       twiceStalled.answer(40, 9000, 20).done(),
 		"reset":            newReply().batch(10, 3).say(20.125, "Hi").end(30, Reset),
 		"untimed":          untimed(sse(chatFinish("stop"), chatFinish("stop"), "[DONE]")),
 		"only times":       Inspect(onlyTimes).Report(),
