@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"reflect"
 	"testing"
 
@@ -95,6 +96,51 @@ func TestTimings(t *testing.T) {
 		"a server's clock shows no delivery": {
 			stream: after(0).clumps(10, 0, sizes(9), 300).with(func(s *stream) { s.Clock.Server = true }),
 			want:   "",
+		},
+		"a hold by a server's clock": {
+			stream: after(3000).together(0, 50).with(func(s *stream) { s.Clock.Server = true }),
+			want:   "",
+		},
+		"a final backlog by a server's clock": {
+			stream: even(30, 200).together(200, 20).with(func(s *stream) { s.Clock.Server = true }),
+			want:   "",
+		},
+		"a tool call that comes last and at once": {
+			stream: even(30, 200).together(200, 20).in("tool"),
+			want:   "",
+		},
+		"a few tokens at once that are not the last": {
+			stream: even(30, 100).together(2000, 9).gaps(310),
+			want:   "stall|too little",
+		},
+		"a hold after a long prefill, with the server's generation time": {
+			stream: after(9000).together(0, 40).with(func(s *stream) { s.Server = Server{Prefill: 8050, Decode: 950} }),
+			want:   "buffered|after 9.00 s of waiting",
+		},
+		"a reply that was not streamed": {
+			stream: after(9000).each(200, 900).gaps(0).
+				with(func(s *stream) { s.NotStreamed, s.Ending.BeforeFinish.Length = true, 3000 }),
+			want: "not-streamed",
+		},
+		"mostly single events, far apart": {
+			stream: after(500).clumps(20, 0, sizes(1, 1, 1, 4, 4), 300),
+			want:   "clumped|2 events arrive",
+		},
+		"bursts with no sizes in bytes": {
+			stream: after(500).each(1, 0).clumps(10, 0, sizes(20), 300, 500),
+			want:   "bursty|about 20 events each time: the size is constant",
+		},
+		"bursts that are 768 bytes only on average": {
+			stream: after(500).each(1, 192).clumps(10, 0, sizes(3, 5), 30),
+			want:   "clumped",
+		},
+		"bursts that slow down": {
+			stream: after(500).clumps(20, 0, sizes(9), 100).gaps(200).clumps(20, 0, sizes(9), 200),
+			want:   "bursty",
+		},
+		"a stall and a search": {
+			stream: even(20, 25).gaps(3000).repeat(20, 25).gaps(1000).repeat(20, 25).ranTool(1010, 3990),
+			want:   "stall,server-tool|Stall: 1.00 s of silence",
 		},
 		"a whole tool call": {
 			stream: after(9000).each(200, 900).gaps(0).asWholeCall(),
@@ -217,6 +263,25 @@ func TestAdviceForTheHops(t *testing.T) {
 			path:   Path{AtVendor: true},
 			want:   "bursty|no HAProxy",
 		},
+		"a vendor's 40 ms": {
+			stream: every(40, 4),
+			path:   Path{AtVendor: true},
+			want:   "clumped|no TCP_NODELAY",
+		},
+		"a cut at a vendor": {
+			stream: cut(200),
+			path:   Path{AtVendor: true},
+			want:   "truncated|vendor's own address|no timeout server",
+		},
+		"a backlog behind a hop": {
+			stream:  even(30, 10).together(1000, 100).repeat(30, 10),
+			headers: headers{"server": "nginx"},
+			want:    "stall+catch-up|proxy_buffering off",
+		},
+		"a large body that a timer held": {
+			stream: after(210).together(0, 50),
+			want:   "buffered|http-no-delay|no If it is",
+		},
 		"a vendor that slows": {
 			stream: even(40, 20).repeat(40, 60),
 			path:   Path{AtVendor: true},
@@ -292,5 +357,53 @@ func TestCompressionIsAProblemOnlyIfTheOutputWasHeld(t *testing.T) {
 		if len(findings) != 2 || findings[0].Severity != want || findings[1].Severity != want {
 			t.Errorf("want two of severity %s: %+v", want, findings)
 		}
+	}
+}
+
+func TestAFindingHasAtMost200Moments(t *testing.T) {
+	findings := Findings(after(500).clumps(201, 0, sizes(4), 200).Evidence)
+	if len(findings) != 1 || len(findings[0].Moments) != 200 {
+		t.Errorf("201 bursts: %+v", findings)
+	}
+}
+
+func TestTheFirstFiveToolsAreNamedOnceEach(t *testing.T) {
+	var activities []Activity
+	for _, tool := range []string{"a", "", "b", "a", "c", "d", "e", "f"} {
+		activities = append(activities, Activity{Tool: tool})
+	}
+	if got := describeTools(activities); got != "a, b, c, d and e" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAdviceForAFailure(t *testing.T) {
+	for _, c := range []struct {
+		ending Ending
+		events int
+		want   string
+	}{
+		{Ending{Status: 200}, 5, "After HTTP 200: |Count it as a failure"},
+		{Ending{Status: 200}, 0, "Count it as a failure"},
+		{Ending{Status: 200, OverLimit: true}, 5, "Ask for a shorter reply"},
+		{Ending{Status: 200, HTMLPage: true}, 0, "not a web page"},
+		{Ending{Status: 200, Unprocessed: true}, 5, "Count it as a failure"},
+		{Ending{Status: 302}, 0, "redirects|no After HTTP"},
+		{Ending{Status: 400}, 0, "rejected the request"},
+		{Ending{Status: 401}, 0, "Check the key"},
+		{Ending{Status: 403}, 0, "Check the key"},
+		{Ending{Status: 404}, 0, "the path in --url"},
+		{Ending{Status: 405}, 0, "not a web page"},
+		{Ending{Status: 429}, 0, "the account's limits"},
+		{Ending{Status: 500, OverLimit: true}, 0, "Check its log"},
+		{Ending{Status: 524}, 0, "A gateway gave up"},
+		{Ending{Unprocessed: true}, 0, "safe to send again"},
+		{Ending{}, 0, "the server is running"},
+		{Ending{}, 5, "Count it as a failure"},
+		{Ending{Detail: "the limit of an HTML page, away unprocessed"}, 0, "the server is running"},
+	} {
+		c.ending.Failed = true
+		s := &stream{Evidence: Evidence{Ending: c.ending, Counts: Counts{OutputEvents: c.events}}}
+		s.expect(t, fmt.Sprintf("%+v after %d events", c.ending, c.events), "stream-error|"+c.want)
 	}
 }

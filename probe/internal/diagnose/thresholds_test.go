@@ -182,6 +182,40 @@ func TestHoldThresholds(t *testing.T) {
 			below: outcome{199, "buffered,hidden-reasoning"},
 			above: outcome{200, "hidden-reasoning"},
 		},
+		{
+			name:   "maxGapInClump, before a silence",
+			stream: func(v float64) *stream { return even(3, v).together(3000, 100) },
+			below:  outcome{4.9, "buffered"},
+			above:  outcome{5.1, "stall+catch-up"},
+		},
+		{
+			// Four gaps of 25 ms are an eighth of the wait.
+			name:   "heldWaitFactor, for streaming after the wait",
+			stream: func(v float64) *stream { return after(800).gaps(0).repeat(3, v).together(v, 100) },
+			below:  outcome{24, "buffered"},
+			above:  outcome{26, ""},
+		},
+		{
+			name: "clockErrorTicks, with no wait",
+			stream: func(v float64) *stream {
+				return after(0).together(0, 20).with(func(s *stream) { s.Clock.Tick = v })
+			},
+			below: outcome{15, "buffered"},
+			above: outcome{16, ""},
+		},
+		{
+			// The shortest range has 118 events or 127, and takes 29.25 ms or 31.5.
+			name:   "maxShortClumpTime, with no wait",
+			stream: func(v float64) *stream { return after(0).gaps(0).repeat(int(v), 0.25) },
+			below:  outcome{130, "buffered"},
+			above:  outcome{140, ""},
+		},
+		{
+			name:   "sharedReadShare, at 3.5 events a read",
+			stream: func(v float64) *stream { return after(2000).clumps(12, 0, sizes(v, 4), 3) },
+			below:  outcome{3, ""},
+			above:  outcome{4, "buffered"},
+		},
 	})
 }
 
@@ -330,6 +364,63 @@ func TestClumpThresholds(t *testing.T) {
 			below:  outcome{640, "clumped"},
 			above:  outcome{768, "bursty"},
 		},
+		{
+			name:   "minPatternClumps, for a note",
+			stream: func(v float64) *stream { return after(500).clumps(int(v), 0, sizes(6), 50) },
+			below:  outcome{2, ""},
+			above:  outcome{3, "clumped"},
+		},
+		{
+			// Periods of 1,000 and 1,105 ms differ by a tenth of their median.
+			name:   "constantSpread, of the periods",
+			stream: func(v float64) *stream { return after(500).clumps(10, 0, sizes(20, 40), 1000, v) },
+			below:  outcome{1100, "bursty|the period is constant"},
+			above:  outcome{1110, "bursty|neither size nor period"},
+		},
+		{
+			// Periods of 200 and 244.4 ms differ by a fifth of their median.
+			name:   "timerSpread",
+			stream: func(v float64) *stream { return after(500).clumps(10, 0, sizes(9, 12), 200, v) },
+			below:  outcome{243, "bursty|http-no-delay"},
+			above:  outcome{246, "bursty|no http-no-delay"},
+		},
+		{
+			name:   "minBurstEvents, at a median of 2.5",
+			stream: func(v float64) *stream { return after(500).clumps(10, 0, sizes(v, 3), 150) },
+			below:  outcome{2, "clumped"},
+			above:  outcome{3, "bursty"},
+		},
+		{
+			// Each clump takes 20 ms, and the median period is the shorter one.
+			name:   "clumps that fill half of their period",
+			stream: func(v float64) *stream { return after(500).clumps(10, 1, sizes(21), v, 100) },
+			below:  outcome{39, ""},
+			above:  outcome{41, "bursty"},
+		},
+		{
+			name:   "periodFactor, for a burst in two parts",
+			stream: func(v float64) *stream { return after(500).clumps(20, 0, sizes(20), v, 200) },
+			below:  outcome{19, "bursty|40 events arrive"},
+			above:  outcome{21, "bursty|20 events arrive"},
+		},
+		{
+			name:   "EnoughGaps, for bursts in two parts",
+			stream: func(v float64) *stream { return after(500).clumps(int(v), 0, sizes(20), 15, 200) },
+			below:  outcome{8, "bursty|20 events arrive"},
+			above:  outcome{9, "bursty|40 events arrive"},
+		},
+		{
+			name:   "maxServerClumpEvents, for a timer's hint",
+			stream: func(v float64) *stream { return after(500).clumps(10, 0, sizes(v-3, v+3), 40) },
+			below:  outcome{8, "clumped|no TCP_NODELAY"},
+			above:  outcome{9, "clumped|TCP_NODELAY"},
+		},
+		{
+			name:   "steady events, for a timer's hint",
+			stream: func(v float64) *stream { return after(500).clumps(10, 0, sizes(4, v), 40) },
+			below:  outcome{5, "clumped|TCP_NODELAY"},
+			above:  outcome{6, "clumped|no TCP_NODELAY"},
+		},
 	})
 }
 
@@ -465,6 +556,23 @@ func TestStallThresholds(t *testing.T) {
 			below: outcome{3900, ""},
 			above: outcome{4100, "slow-finish"},
 		},
+		{
+			// Six times the upper decile is only 540 ms.
+			name: "noticeableLargeEventGap, as the least limit by the decile",
+			stream: func(v float64) *stream {
+				return even(0, 0).repeat(5, 8, 25, 90, 90).gaps(300, v).repeat(5, 8, 25, 90, 90)
+			},
+			below: outcome{595, ""},
+			above: outcome{605, "stall"},
+		},
+		{
+			name: "other bytes in the last half of a silence",
+			stream: func(v float64) *stream {
+				return even(20, 20).with(func(s *stream) { s.Ending = Ending{At: 4900, Abandoned: 4000, Idle: v} })
+			},
+			below: outcome{1990, "stall|Other bytes kept coming"},
+			above: outcome{2010, "stall|may have died"},
+		},
 	})
 }
 
@@ -524,6 +632,56 @@ func TestBacklogThresholds(t *testing.T) {
 			stream: func(v float64) *stream { return after(v).together(0, 40).repeat(60, 25) },
 			below:  outcome{490, ""},
 			above:  outcome{510, "stall+catch-up"},
+		},
+		{
+			name:   "EnoughGaps, after a held start",
+			stream: func(v float64) *stream { return after(1000).together(0, 12).repeat(int(v), 25) },
+			below:  outcome{7, ""},
+			above:  outcome{8, "stall+catch-up"},
+		},
+		{
+			name:   "maxForwardingGap, in a held start",
+			stream: func(v float64) *stream { return after(1000).gaps(0).repeat(11, v).repeat(60, 25) },
+			below:  outcome{2.4, "stall+catch-up"},
+			above:  outcome{2.6, ""},
+		},
+		{
+			// The 12 events take 246 ms or 252 to generate.
+			name:   "noticeableGap, for a held start",
+			stream: func(v float64) *stream { return after(1000).together(0, 12).repeat(60, v) },
+			below:  outcome{20.5, ""},
+			above:  outcome{21, "stall+catch-up"},
+		},
+		{
+			name:   "EnoughGaps, before a final backlog",
+			stream: func(v float64) *stream { return even(int(v), 200).together(200, 20) },
+			below:  outcome{7, ""},
+			above:  outcome{8, "falling-behind"},
+		},
+		{
+			name:   "maxServerClumpEvents, in a final backlog",
+			stream: func(v float64) *stream { return even(30, 200).together(200, int(v)) },
+			below:  outcome{8, ""},
+			above:  outcome{9, "falling-behind"},
+		},
+		{
+			name:   "maxForwardingGap, in a final backlog",
+			stream: func(v float64) *stream { return even(30, 200).gaps(200).repeat(19, v) },
+			below:  outcome{2.4, "falling-behind"},
+			above:  outcome{2.6, ""},
+		},
+		{
+			// Nine events take 1,080 ms to generate, which is 8 × (120 + 8 × 1.875).
+			name:   "finalBacklogFactor, with no pause",
+			stream: func(v float64) *stream { return even(30, 120).gaps(120).repeat(8, v) },
+			below:  outcome{1.8, "falling-behind"},
+			above:  outcome{1.95, ""},
+		},
+		{
+			name:   "finalBacklogFactor, between the parts of a backlog",
+			stream: func(v float64) *stream { return even(20, 200).together(200, 30).together(v, 30) },
+			below:  outcome{24, "falling-behind|the last 60 of"},
+			above:  outcome{26, "falling-behind|the last 30 of"},
 		},
 	})
 }
@@ -603,6 +761,34 @@ func TestPaceThresholds(t *testing.T) {
 			below:  outcome{9, ""},
 			above:  outcome{11, "falling-behind|the last 11 of 42 chunks"},
 		},
+		{
+			name: "slowdownFactor, for the period of clumps",
+			stream: func(v float64) *stream {
+				return after(500).clumps(30, 0, sizes(6), 28).gaps(v).clumps(30, 0, sizes(2), v)
+			},
+			below: outcome{44, "clumped"},
+			above: outcome{46, "slowdown,clumped"},
+		},
+		{
+			name:   "minPaceChangeGaps, for a speedup",
+			stream: func(v float64) *stream { return even(16, 200).repeat(int(v)-16, 50) },
+			below:  outcome{31, ""},
+			above:  outcome{32, "speedup"},
+		},
+		{
+			// The first four fifths of the gaps take 2,976 ms or 3,040.
+			name:   "slowStartTime",
+			stream: func(v float64) *stream { return even(32, v).repeat(8, 20) },
+			below:  outcome{93, ""},
+			above:  outcome{95, "speedup|20.0 ms at the end"},
+		},
+		{
+			// Five gaps fill slowStartTime, and the start is measured over eight all the same.
+			name:   "speedupFactor, over EnoughGaps",
+			stream: func(v float64) *stream { return even(8, 700).repeat(32, v) },
+			below:  outcome{275, "speedup|700 ms until 6.10 s"},
+			above:  outcome{285, ""},
+		},
 	})
 }
 
@@ -639,6 +825,30 @@ func TestObserverThresholds(t *testing.T) {
 			stream: func(v float64) *stream { return late(even(99, 20), v, 50) },
 			below:  outcome{9, ""},
 			above:  outcome{10, "observer-lag"},
+		},
+		{
+			// The 12 events take 300 ms to generate.
+			name:   "lagShare, for a held start",
+			stream: func(v float64) *stream { return late(after(1000).together(0, 12).repeat(60, 25), 1, v) },
+			below:  outcome{145, "stall+catch-up"},
+			above:  outcome{155, "observer-lag|the first events arriving together"},
+		},
+		{
+			// The first arrival has no gap before it, so the lag explains 5 of the 10 gaps or 6.
+			name:   "lag before over half of the clumps",
+			stream: func(v float64) *stream { return late(after(500).clumps(11, 0, sizes(4), 200), v, 100) },
+			below:  outcome{6, "bursty"},
+			above:  outcome{7, "observer-lag|could explain the clumps"},
+		},
+		{
+			name: "events a read, by the kernel's clock",
+			stream: func(v float64) *stream {
+				s := even(30, 20).together(1000, int(v))
+				s.last().Lag, s.Clock.Kernel = 900, true
+				return s.repeat(30, 20)
+			},
+			below: outcome{1, "stall"},
+			above: outcome{2, "observer-lag"},
 		},
 	})
 }
@@ -713,6 +923,48 @@ func TestWaitAndCountThresholds(t *testing.T) {
 			below:  outcome{24, ""},
 			above:  outcome{25, "count-mismatch"},
 		},
+		{
+			name:   "minWaitPart, in a queue",
+			stream: func(v float64) *stream { return of(200, func(s *stream) { s.Server.Queue = v }) },
+			below:  outcome{95, ""},
+			above:  outcome{105, "queued"},
+		},
+		{
+			name:   "minWaitPart, after an empty event",
+			stream: func(v float64) *stream { return of(200, func(s *stream) { s.Wait.EmptyLead = v }) },
+			below:  outcome{95, ""},
+			above:  outcome{105, "empty-reasoning"},
+		},
+		{
+			name:   "noticeableGap, for a tool in the wait",
+			stream: func(v float64) *stream { return even(9, 20).ranTool(100, 100+v) },
+			below:  outcome{245, ""},
+			above:  outcome{255, "server-tool"},
+		},
+		{
+			name: "noticeableGap, for a tool after the output",
+			stream: func(v float64) *stream {
+				return even(10, 20).ranTool(700, 700+v).with(func(s *stream) { s.Ending.At = 1000 })
+			},
+			below: outcome{245, ""},
+			above: outcome{255, "server-tool"},
+		},
+		{
+			name: "half of the events hold several tokens",
+			stream: func(v float64) *stream {
+				return batches(100, 300).with(func(s *stream) { s.Counts.MultiTokenEvents = int(v) })
+			},
+			below: outcome{50, ""},
+			above: outcome{51, "batched"},
+		},
+		{
+			name: "tool calls, with counts that differ",
+			stream: func(v float64) *stream {
+				return counted(100, 200).with(func(s *stream) { s.Counts.ToolCalls = int(v) })
+			},
+			below: outcome{0, "count-mismatch"},
+			above: outcome{1, ""},
+		},
 	})
 }
 
@@ -750,6 +1002,12 @@ func TestThresholdsOfHoldClues(t *testing.T) {
 			},
 			below: outcome{3680, "buffered|no nginx"},
 			above: outcome{3720, "buffered|If it is nginx, set proxy_buffering off"},
+		},
+		{
+			name:   "minNginxBufferBytes, for bursts",
+			stream: func(v float64) *stream { return after(500).each(1, int(v)/20).clumps(10, 0, sizes(20), 300, 500) },
+			below:  outcome{3680, "bursty|If it is Python|no If it is Go"},
+			above:  outcome{3720, "bursty|If it is nginx|If it is Go|no Python"},
 		},
 	})
 }
