@@ -56,7 +56,10 @@ func searching() *reply {
 	return newReply().anthropicAnswer(200).block(710, `"type":"server_tool_use","id":"s","name":"web_search"`)
 }
 
-const searchResult = `"type":"web_search_tool_result"`
+const (
+	searchResult    = `"type":"web_search_tool_result"`
+	anthropicFinish = `{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`
+)
 
 func TestAServersToolExplainsAPause(t *testing.T) {
 	compaction := newReply().block(70, `"type":"compaction"`).
@@ -77,6 +80,9 @@ func TestAServersToolExplainsAPause(t *testing.T) {
 		"Gemini's code":         {runsCode.done(), "server-tool", "code_execution"},
 		"the Responses API's search": {
 			aroundItem(`"type":"file_search_call","id":"f"`, 3700).done(), "server-tool", "file_search.",
+		},
+		"a tool with no end in a reply that finished": {
+			searching().anthropicAnswer(3700).event(4200, anthropicFinish).done(), "stall", "3.00 s",
 		},
 		"a function call is no server tool": {aroundItem(`"type":"function_call","id":"f"`, 3700).done(), "stall", ""},
 	})

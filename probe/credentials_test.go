@@ -82,3 +82,30 @@ func TestRedactionLeavesNoText(t *testing.T) {
 		t.Error(all)
 	}
 }
+
+func TestURLsLoseTheirParameters(t *testing.T) {
+	r := newReply()
+	r.Header.Request.URL = "https://host/v1?user=PRIVATE"
+	r.Response = &Response{Status: 302, Headers: map[string]string{"location": "https://sso/login?state=PRIVATE"}}
+	r.end(1, EOF)
+	if got := Inspect(r.Trace).Redacted().Header.Request.URL; got != "https://host/v1" {
+		t.Errorf("the redacted URL is %s", got)
+	}
+	r.Header.Request.URL = ""
+	got := withoutKeys(r.Trace).Trace.Response.Headers["location"]
+	if strings.Contains(got, "PRIVATE") || !strings.HasPrefix(got, "https://sso/login") {
+		t.Errorf("the location is %s", got)
+	}
+}
+
+func TestARedactedStreamsCountsAreKeptWithinItsText(t *testing.T) {
+	r := newReply().say(1, "xxxx").say(2, "xxxx") // This is a quarter of the original text.
+	r.Header.Redaction = &Redaction{Tokens: []int{99, -3}}
+	r.Header.Redaction.Sizes[answerChannel], r.Header.Redaction.Estimates[answerChannel] = 32, 20
+	report := r.done()
+	first, second := report.Event(0), report.Event(1)
+	if first.Tokens != 4 || first.Estimated || second.Tokens != 3 || !second.Estimated {
+		t.Errorf("%+v, %+v", first, second)
+	}
+	figures{"estimate": {report.Tokens.Estimate, 5}}.check(t)
+}

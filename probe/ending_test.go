@@ -113,3 +113,46 @@ func TestAnUnknownTokenizerIsRemarkedOn(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDetailOfAnErrorStatus(t *testing.T) {
+	for _, c := range []struct {
+		status               int
+		location, body, want string
+	}{
+		{302, "/login", "", "HTTP 302 Found, to /login"},
+		{502, "", "no upstream", "HTTP 502 Bad Gateway: no upstream"},
+		{502, "", "<html>no upstream</html>", "HTTP 502 Bad Gateway"},
+	} {
+		r := newReply().raw(1, c.body)
+		r.Response = &Response{Status: c.status, Headers: map[string]string{"location": c.location}}
+		if got := r.end(1, EOF).Ending; got.Kind != Failed || got.Detail != c.want {
+			t.Errorf("%+v, want %q", got, c.want)
+		}
+	}
+}
+
+func TestADetailIsCutAfter400Bytes(t *testing.T) {
+	longest := strings.Repeat("x", 400)
+	for message, want := range map[string]string{longest: longest, longest + "x": longest + "…"} {
+		if got := untimed(sse(`{"error":{"message":"` + message + `"}}`)).Ending.Detail; got != want {
+			t.Errorf("a message of %d bytes gives %q", len(message), got)
+		}
+	}
+}
+
+func TestALimitOnGapsCountsTheLastSilenceOnlyOfAStreamThatBrokeOff(t *testing.T) {
+	slo, _ := ParseSLO("gap=100ms")
+	endsUnknown := Inspect(threeMessages().add(5000, `{}`, nil).ended()).Report()
+	for _, c := range []struct {
+		report       *Report
+		kind, missed string
+	}{
+		{newReply().answer(3, 0, 10).end(520, Reset), Truncated, "gap was 500 ms, over its limit of 100ms"},
+		{newReply().answer(3, 0, 10).finish(20, "stop").end(520, Reset), Complete, ""},
+		{endsUnknown, UnknownEnding, ""},
+	} {
+		if missed, _ := slo.Check(c.report); c.report.Ending.Kind != c.kind || strings.Join(missed, "") != c.missed {
+			t.Errorf("%+v: missed %q, want %q", c.report.Ending, missed, c.missed)
+		}
+	}
+}

@@ -206,3 +206,14 @@ func TestAKeyIsMaskedInItems(t *testing.T) {
 		}
 	}
 }
+
+func TestImpossibleCountsOfItemsAreIgnored(t *testing.T) {
+	stream := newItems(UnitEvent).add(1, " word", &Item{Tokens: 5}).add(2, " word", &Item{Tokens: 6}).
+		add(2, "", &Item{Kind: KindUsage, Tokens: 1 << 30, InputTokens: 1<<30 + 1})
+	r := Inspect(stream.ended()).Report()
+	if fits, tooMany := r.Event(0), r.Event(1); fits.Tokens != 5 || tooMany.Tokens != 1 || !tooMany.Estimated {
+		t.Errorf("%+v, %+v", fits, tooMany)
+	}
+	figures{"output": {r.Tokens.Output, 1 << 30}}.check(t)
+	unknown(t, "not reported", r.Tokens.Input)
+}

@@ -186,3 +186,16 @@ func FuzzMasking(f *testing.F) {
 		}
 	})
 }
+
+func TestAMaskingsCountsHoldOnlyForItsTokenizerAndWithinTheText(t *testing.T) {
+	for _, c := range []struct {
+		tokenizer     string
+		claimed, want int
+	}{{"o200k_base", 3, 3}, {"o200k_base", 99, 5}, {"o200k_base", -1, 1}, {"cl100k_base", 3, 1}} {
+		r := newReply().say(1, " word")
+		r.End = &End{At: r.Duration(), Masking: &Masking{Tokenizer: c.tokenizer, Tokens: map[int]int{1: c.claimed}}}
+		if got := Inspect(r.Trace).Report().Event(0).Tokens; got != c.want {
+			t.Errorf("%+v: %d tokens", c, got)
+		}
+	}
+}

@@ -141,18 +141,6 @@ func TestCaveatsKeepTheFigure(t *testing.T) {
 	}
 }
 
-func TestAnotherVocabularyLosesItsLabels(t *testing.T) {
-	for usage, want := range map[int]int{30: 0, 32: 0, 33: 30} {
-		r := newReply()
-		for i := range 30 {
-			r.say(float64(10*i), " two words")
-		}
-		if got := r.usage(usage, "").done().Counts.MultiTokenEvents; got != want {
-			t.Errorf("30 events and %d tokens: %d are multi-token, want %d", usage, got, want)
-		}
-	}
-}
-
 func TestUnknownIsNotZero(t *testing.T) {
 	m := newReply().delta(100, `"role":"assistant"`).done().Metrics
 	unknown(t, "no tokens", m.TTFT, m.E2E, m.DecodeRate, m.E2ERate, m.TPOT)
@@ -226,7 +214,7 @@ func TestSLO(t *testing.T) {
 	if missed, _ := slo.Check(untimed(joinReads(newReply().answer(3, 0, 1).Reads))); len(missed) != 1 {
 		t.Errorf("a source with no times cannot meet a limit: %q", missed)
 	}
-	for _, bad := range []string{"tft=1s", "ttft=500", "ttft", "gap=-1s"} {
+	for _, bad := range []string{"tft=1s", "ttft=500", "ttft", "gap=-1s", "gap=0s"} {
 		if _, err := ParseSLO(bad); err == nil {
 			t.Errorf("%q was accepted", bad)
 		}

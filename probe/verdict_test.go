@@ -26,6 +26,7 @@ func TestVerdicts(t *testing.T) {
 		{withoutTimes, "unknown", "Smoothness is unknown: the source has no times."},
 		{oneLongGap.done(), "uneven", "Uneven: ~8.80 tok/s, with gaps of up to 400 ms."},
 		{speedsUp.done(), "uneven", "Speedup: from 100 ms to 20.0 ms a token."},
+		{newReply().end(900, Timeout), "problem", "Timed out: a time limit was passed."},
 		{twoStalls.done(), "problem", "Two stalls: 1.00 s at 1.00 s, 3.00 s at 2.23 s while reasoning."},
 	} {
 		want := Verdict{Kind: c.kind, Text: c.text, Smooth: c.kind == "smooth", Problem: c.kind == "problem"}
