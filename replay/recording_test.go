@@ -164,3 +164,31 @@ func TestARecorderWritesEachLineAtOnceAndStopsAtAnError(t *testing.T) {
 		t.Errorf("%d writes, %v", disk.writes, recorder.Err())
 	}
 }
+
+func TestARecordingSaysWhereItWasCut(t *testing.T) {
+	const start = `{"tokbeat":1}` + "\n" + `{"t_ms":5,"data":"x"}` + "\n"
+	for file, want := range map[string]string{
+		start:           "cut before its end line",
+		start + "```\n": "cut before its end line",
+		start + `{"t_`:  "cut in the middle of a line",
+	} {
+		if r := imported(t, file, Options{}); !hasRemark(r, want) {
+			t.Errorf("%q: %q", file, r.Remarks)
+		}
+	}
+}
+
+func TestARecordingWithNoTimes(t *testing.T) {
+	const want = `{"tokbeat":1,"version":"test","clock":"none"}
+{"data":"x"}
+{"end":"eof"}
+`
+	for _, file := range []string{
+		strings.Replace(want, `,"clock":"none"`, "", 1),
+		strings.Replace(want, `{"data"`, `{"t_ms":-1,"data"`, 1),
+	} {
+		if trace, err := read(file); err != nil || encoded(trace) != want {
+			t.Errorf("%q: %s, %v", file, encoded(trace), err)
+		}
+	}
+}

@@ -69,7 +69,7 @@ const (
 	requestBytes = "POST /v1/chat/completions HTTP/1.1\r\n" +
 		"Host: h\r\nAuthorization: Bearer sk-secret-key\r\nContent-Length: 13\r\n\r\n" +
 		`{"model":"m"}`
-	headBytes     = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+	headBytes     = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 	lastHTTPChunk = "0\r\n\r\n"
 )
 
@@ -199,4 +199,40 @@ func imported(t *testing.T, content string, options Options) *probe.Report {
 
 func hasRemark(r *probe.Report, part string) bool {
 	return strings.Contains(fmt.Sprint(r.Remarks), part)
+}
+
+// A fileCase is a file and what it should give.
+type fileCase struct {
+	content string
+	want    string // each stream's answer, gaps and ending, joined by " | ", or else the start of the error
+	remark  string // a part of the first stream's remarks
+}
+
+// The values of fileCase.want for the sample reply.
+const (
+	wholeReply   = "Tide café 1.5 [20 30] complete"
+	untimedReply = "Tide café 1.5 [] complete"
+)
+
+func checkCases(t *testing.T, cases map[string]fileCase) {
+	t.Helper()
+	for name, c := range cases {
+		traces, err := Read(strings.NewReader(c.content), "f", Options{})
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), c.want) {
+				t.Errorf("%s: %v", name, err)
+			}
+			continue
+		}
+		var streams []string
+		for _, trace := range traces {
+			r := probe.Inspect(trace).Report()
+			stream := fmt.Sprintf("%s %v %s", r.Answer, r.Gaps.Samples, r.Ending.Kind)
+			streams = append(streams, strings.TrimSpace(stream))
+		}
+		got, remarks := strings.Join(streams, " | "), fmt.Sprint(traces[0].Header.Remarks)
+		if got != c.want || !strings.Contains(remarks, c.remark) {
+			t.Errorf("%s: %q, with the remarks %s", name, got, remarks)
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"context"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -81,4 +83,51 @@ func TestAMissingContentTypeIsGuessed(t *testing.T) {
 			t.Errorf("%q: %s", body, got)
 		}
 	}
+}
+
+func TestARecordingCannotOpenItselfToOtherSites(t *testing.T) {
+	response := &probe.Response{Status: 200, Headers: map[string]string{"access-control-allow-origin": "*"}}
+	server, w := &Server{Trace: probe.Trace{Response: response}}, httptest.NewRecorder()
+	server.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/", nil))
+	if w.Header().Get("Access-Control-Allow-Origin") != "" {
+		t.Error(w.Header())
+	}
+}
+
+func TestAPreflightGetsNoStream(t *testing.T) {
+	server, w := &Server{Trace: probe.Trace{Reads: []probe.Read{{Data: "x"}}}}, httptest.NewRecorder()
+	server.ServeHTTP(w, httptest.NewRequest(http.MethodOptions, "/", nil))
+	if w.Code != http.StatusNoContent || w.Body.Len() > 0 {
+		t.Errorf("%d %q", w.Code, w.Body)
+	}
+}
+
+func TestAServerEndsAsTheRecordingDid(t *testing.T) {
+	for cause, wantError := range map[probe.Cause]bool{probe.EOF: false, probe.Reset: true} {
+		trace := probe.Trace{Reads: []probe.Read{{Data: "x"}}, End: &probe.End{Cause: cause}}
+		server := httptest.NewServer(&Server{Trace: trace})
+		response, err := server.Client().Get(server.URL)
+		if err == nil {
+			_, err = io.Copy(io.Discard, response.Body)
+			response.Body.Close()
+		}
+		if server.Close(); (err != nil) != wantError {
+			t.Errorf("%s: %v", cause, err)
+		}
+	}
+}
+
+func TestAServerStaysSilentWhereTheClientTimedOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		server, w := &Server{Trace: probe.Trace{End: &probe.End{Cause: probe.Timeout}}}, newTimedWriter()
+		defer func() {
+			// The writer cannot be hijacked, so the handler aborts as it would over HTTP/2.
+			if aborted, took := recover() != nil, time.Since(w.began); !aborted || took != time.Hour {
+				t.Errorf("aborted is %t after %v", aborted, took)
+			}
+		}()
+		server.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
+	})
 }
