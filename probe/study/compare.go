@@ -243,7 +243,7 @@ func (c *Comparison) crossover() probe.Figure {
 	return crossover
 }
 
-// wasHeld reports whether output was kept back and then sent quickly, which flatters the figures between tokens.
+// wasHeld reports whether output was kept back and then sent quickly, which makes its pace look better.
 func wasHeld(r *probe.Report) bool {
 	showsHolding := func(f probe.Finding) bool {
 		return f.ID == diagnose.Buffered || f.ID == diagnose.Bursty || f.ID == diagnose.FallingBehind || f.CatchUp

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tokbeat/probe"
+	"tokbeat/probe/internal/diagnose"
 	"tokbeat/probe/units"
 )
 
@@ -123,6 +124,80 @@ func TestHoldingTheOutputWinsNothing(t *testing.T) {
 			if strings.Contains(said, "B takes") || strings.Contains(said, "finishes first") || got.Crossover.Known {
 				t.Errorf("%s: %s, %+v", name, said, got.Crossover)
 			}
+		}
+	}
+}
+
+func TestWhatCountsAsHeld(t *testing.T) {
+	withRate := func(rate float64) probe.Report {
+		return probe.Report{Metrics: probe.Metrics{DecodeRate: probe.Known(rate)}}
+	}
+	withFinding := func(id string) probe.Report { return probe.Report{Findings: []probe.Finding{{ID: id}}} }
+	for name, c := range map[string]struct {
+		report probe.Report
+		want   bool
+	}{
+		"the fastest engine's rate": {withRate(units.FastestStream), false},
+		"a higher rate":             {withRate(units.FastestStream + 1), true},
+		"bursts":                    {withFinding(diagnose.Bursty), true},
+		"falling behind":            {withFinding(diagnose.FallingBehind), true},
+		"a stall with no backlog":   {withFinding(diagnose.Stall), false},
+	} {
+		if got := wasHeld(&c.report); got != c.want {
+			t.Errorf("%s: held = %t", name, got)
+		}
+	}
+}
+
+func TestAHeldSideCanStillStartSooner(t *testing.T) {
+	held := slices.Repeat([]*probe.Report{stream("m", 200, 20, 8)}, 3) // Its first burst comes at 340 ms.
+	if got := Compare(held, withWaits(900, 900, 900)).Differences[ttftRow].Better; got != "a" {
+		t.Errorf("the better TTFT is that of %q", got)
+	}
+}
+
+func TestIncompleteStreamsAreLeftOut(t *testing.T) {
+	a, b := withWaits(200, 900), withWaits(200)
+	a[1].Ending, b[0].Ending = probe.Ending{}, probe.Ending{}
+	if got := Compare(a, b); got.Runs != [2]int{1, 1} || got.Differences[ttftRow].A.Max != 200 {
+		t.Errorf("%v streams, with waits of %+v", got.Runs, got.Differences[ttftRow].A)
+	}
+}
+
+func TestACrossoverInsideTheNoiseIsNotStated(t *testing.T) {
+	for name, b := range map[string]*probe.Report{
+		"TTFT is 4% longer":  stream("m", 1040, 10, 1),
+		"TPOT is 4% shorter": stream("m", 2000, 19.2, 1),
+	} {
+		got := Compare(withWaits(1000), []*probe.Report{b})
+		isStated := strings.Contains(fmt.Sprint(got.Statements), "finishes first")
+		if isStated || !strings.Contains(got.Crossover.Caveat, "inside the noise") {
+			t.Errorf("%s: %q, %+v", name, got.Statements, got.Crossover)
+		}
+	}
+}
+
+func TestASideWithNoTimes(t *testing.T) {
+	timed, untimed := withWaits(200), []*probe.Report{probe.Inspect(probe.Trace{}).Report()}
+	for _, got := range []Comparison{Compare(timed, untimed), Compare(untimed, timed)} {
+		hasFigures := got.Projected || got.Crossover.Known || got.Differences[ttftRow].Change.Known
+		if hasFigures || got.Statements[0] != "The sides have no timing figure in common." {
+			t.Errorf("%q, %+v", got.Statements, got.Differences[ttftRow])
+		}
+	}
+}
+
+func TestSettingsAreComparedIfBothBodiesAreKnown(t *testing.T) {
+	const warning = "The settings differ: temperature."
+	for body, want := range map[string]string{
+		`{"temperature":0,"n":1}`: warning,
+		`{"temperature":1,"n":1}`: "",
+		"":                        "",
+	} {
+		a, b := withWaits(200), withWaits(200)
+		a[0].Trace.Header.Request.Body, b[0].Trace.Header.Request.Body = `{"n":1,"temperature":1}`, body
+		if got := strings.Join(Compare(slices.Repeat(a, 3), slices.Repeat(b, 3)).Warnings, ""); got != want {
+			t.Errorf("%s: %q, want %q", body, got, want)
 		}
 	}
 }

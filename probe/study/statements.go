@@ -32,7 +32,7 @@ func deliveryFault(r *probe.Report) string {
 	return ""
 }
 
-// statements words the conclusions: first a difference in delivery, then those in timing, then the crossover.
+// statements writes the conclusions: first a difference in delivery, then those in timing, then the crossover.
 func (c *Comparison) statements() []string {
 	var lines []string
 	if faults := [2]string{deliveryFault(c.A), deliveryFault(c.B)}; faults[sideA] != faults[sideB] {

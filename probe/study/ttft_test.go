@@ -70,6 +70,11 @@ func TestACacheMustShowInEveryRound(t *testing.T) {
 			t.Errorf("want %+v", c)
 		}
 	}
+	onlyLastRound := simulatedTrials()
+	onlyLastRound[5].TTFT = probe.Known(270) // This is the first round's repeat.
+	if summariseWaits(onlyLastRound).CacheFound {
+		t.Error("a cache was found though the first round showed none")
+	}
 	if beforeFirstRepeat := simulatedTrials()[:5]; summariseWaits(beforeFirstRepeat).CacheFound {
 		t.Error("a cache was found with no repeated prompt")
 	}

@@ -30,6 +30,8 @@ func TestSeen(t *testing.T) {
 		{"x-envoy-upstream-service-time", "12", "Envoy in x-envoy-upstream-service-time"},
 		{"x-litellm-model-api-base", "https://private.example", "LiteLLM in x-litellm-model-api-base"},
 		{"llm_provider-cf-ray", "1", ""}, // LiteLLM passes the vendor's headers on under this prefix
+		{"cf-ray", "1", "Cloudflare in cf-ray"},
+		{"x-varnished", "1", ""},
 		{"x-note", "nginx", ""},
 	} {
 		headers := map[string]string{c.header: c.value}
@@ -51,6 +53,7 @@ func TestIsVendor(t *testing.T) {
 		"https://api.openai.com.example/v1":                     false,
 		"https://myopenrouter.ai":                               false,
 		"http://localhost:8080":                                 false,
+		"://":                                                   false,
 		"":                                                      false,
 	} {
 		if IsVendor(address) != want {

@@ -1,7 +1,6 @@
 package textcheck
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -9,6 +8,9 @@ import (
 func TestDuplicatedOnEachSideOfItsThresholds(t *testing.T) {
 	a, b := strings.Repeat("a", 40), strings.Repeat("b", 39)
 	for chunks, want := range map[string]bool{
+		"a|a|b|b|a|a|b|b":                                     false,
+		"x|" + a + a + "|" + a + a:                            false,
+		"1,000|,000|,000,000|1,000,000,000,000":               false,
 		"a|a|b|b|x":                                           false,
 		"a|a|b|b|c|c|x":                                       true,
 		"x|a|a|b|b|c|c|d|d|e":                                 false,
@@ -27,9 +29,7 @@ func TestDuplicatedOnEachSideOfItsThresholds(t *testing.T) {
 		a + "|" + b + ".|" + a + b + ".":                      true,
 		"The| sea| goes up.|The sea goes up.":                 true,
 	} {
-		pieces := strings.Split(chunks, "|")
-		channel := Channel{Text: strings.Join(pieces, ""), Chunks: slices.All(pieces)}
-		if fault := duplicated(Reply{}, channel); (fault != nil) != want {
+		if fault := duplicated(Reply{}, channelOf(strings.Split(chunks, "|")...)); (fault != nil) != want {
 			t.Errorf("%s: %+v", chunks, fault)
 		}
 	}
