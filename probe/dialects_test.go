@@ -35,6 +35,14 @@ func oneLine(r *Report) string {
 	return fmt.Sprintf("%s %s, %s, %s %s, %s", r.Dialect, text, events, tokens, t.Output.Source, ending)
 }
 
+// figuresOf is oneLine without the words that redaction overwrites.
+func figuresOf(r *Report) string {
+	wordless := *r
+	wordless.Reasoning, wordless.Answer = fmt.Sprint(len(r.Reasoning)), fmt.Sprint(len(r.Answer))
+	wordless.Ending.Detail = ""
+	return oneLine(&wordless)
+}
+
 var dialectCases = map[string]struct{ body, want string }{
 	"chat: mirrored reasoning counts once": {sse(
 		`{"choices":[{"delta":{"reasoning":"Hm","reasoning_details":[{"text":"Hm"}]}}]}`,
@@ -156,6 +164,9 @@ func TestDialects(t *testing.T) {
 			}
 			if _, found := r.Finding("not-streamed"); found {
 				t.Error("a stream was taken for one ordinary reply")
+			}
+			if got, want := figuresOf(redactedCopy(r)), figuresOf(r); got != want {
+				t.Errorf("redacted:\n got %s\nwant %s", got, want)
 			}
 			for cut := range len(c.body) {
 				reads := []Read{{Data: c.body[:cut]}, {Data: c.body[cut:]}}

@@ -18,19 +18,19 @@ func channelOf(kind string) int {
 }
 
 // decodeItem does for an event that the source has decoded what a dialect does for a message:
-// it overwrites message with what the event says, and adds to facts.
-func decodeItem(item Item, data string, message *wire.Message, facts *wire.Facts) (isChunk bool) {
-	*message = wire.Message{Kind: wire.Kind(cmp.Or(item.Kind, KindAnswer))}
+// it overwrites decoded with what the event says, and adds to facts.
+func decodeItem(item Item, data string, decoded *wire.Decoded, facts *wire.Facts) (isChunk bool) {
+	*decoded = wire.Decoded{Kind: wire.Kind(cmp.Or(item.Kind, KindAnswer))}
 	if channel := channelOf(item.Kind); channel >= 0 {
-		*[channelCount]*string{&message.Reasoning, &message.Answer, &message.Tool}[channel] = data
+		*[channelCount]*string{&decoded.Reasoning, &decoded.Answer, &decoded.Tool}[channel] = data
 		// A token is at least a byte, so a count above the text's size covers something else.
 		if item.Tokens > 0 && (data == "" || item.Tokens <= len(data)) {
-			message.Tokens = item.Tokens
+			decoded.Tokens = item.Tokens
 		}
 		facts.StaleUsage = facts.Output.Known
 		return true
 	}
-	message.NoChoices = item.Kind != KindFinish
+	decoded.NoChoices = item.Kind != KindFinish
 	switch item.Kind {
 	case KindUsage:
 		takeCount(&facts.Input, item.InputTokens)
@@ -38,14 +38,14 @@ func decodeItem(item Item, data string, message *wire.Message, facts *wire.Facts
 			facts.StaleUsage = false
 		}
 	case KindFinish:
-		message.Detail, facts.Finish = data, cmp.Or(data, facts.Finish)
+		decoded.Detail, facts.Finish = data, cmp.Or(data, facts.Finish)
 	case KindDone:
 		facts.Terminated = true
 	case KindError:
-		message.Detail = cmp.Or(data, "an error with no message")
-		facts.Error = cmp.Or(facts.Error, message.Detail)
+		decoded.Detail = cmp.Or(data, "an error with no message")
+		facts.Error = cmp.Or(facts.Error, decoded.Detail)
 	default:
-		message.Kind, message.Detail = wire.Meta, data
+		decoded.Kind, decoded.Detail = wire.Meta, data
 	}
 	return false
 }

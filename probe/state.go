@@ -43,7 +43,7 @@ type atEvent[T any] struct {
 }
 
 // addEvent keeps an event, and what its message says beside its text.
-func (s *streamState) addEvent(event Event, m *wire.Message, facts wire.Facts) {
+func (s *streamState) addEvent(event Event, m *wire.Decoded, facts wire.Facts) {
 	s.events = append(s.events, event)
 	if facts != s.lastFacts() {
 		s.factHistory = append(s.factHistory, atEvent[wire.Facts]{event.Seq, facts})

@@ -23,7 +23,7 @@ type Stream struct {
 	tokenizer      *tokens.Tokenizer
 	framer         wire.Framer
 	decoder        *wire.Decoder
-	message        wire.Message
+	decoded        wire.Decoded
 	texts          [channelCount]strings.Builder
 	bodyBytes      int
 	textlessTokens int // of the chunks that came without their text
@@ -155,7 +155,7 @@ func (s *Stream) End(e End) {
 
 func (s *Stream) takeFrame(frame wire.Frame) {
 	if s.draft.limitErr == nil {
-		s.draft.limitErr = s.decoder.Decode(frame, s.framer.Framing(), &s.message)
+		s.draft.limitErr = s.decoder.Decode(frame, s.framer.Framing(), &s.decoded)
 	}
 	s.addEvent(frame, strings.HasPrefix(frame.Data, "{"), false)
 }
@@ -163,9 +163,9 @@ func (s *Stream) takeFrame(frame wire.Frame) {
 // takeDecoded takes a read of UnitEvent, which needs neither framing nor a dialect.
 func (s *Stream) takeDecoded(r Read) {
 	item := r.item()
-	isChunk := decodeItem(item, r.Data, &s.message, &s.decoder.Facts)
+	isChunk := decodeItem(item, r.Data, &s.decoded, &s.decoder.Facts)
 	if isChunk && r.Data == "" {
-		if s.textlessTokens += min(s.message.Tokens, maxTextlessTokens+1); s.textlessTokens > maxTextlessTokens {
+		if s.textlessTokens += min(s.decoded.Tokens, maxTextlessTokens+1); s.textlessTokens > maxTextlessTokens {
 			s.draft.limitErr = errTokenCount
 		}
 	}
@@ -173,9 +173,9 @@ func (s *Stream) takeDecoded(r Read) {
 	s.addEvent(wire.Frame{Start: s.bodyBytes - len(r.Data), End: s.bodyBytes}, item.Kind != KindDone, isChunk)
 }
 
-// addEvent makes an event of s.message, unless a limit has been passed.
+// addEvent makes an event of s.decoded, unless a limit has been passed.
 func (s *Stream) addEvent(frame wire.Frame, isJSON, isChunk bool) {
-	d, m := &s.draft, &s.message
+	d, m := &s.draft, &s.decoded
 	if d.limitErr == nil && len(d.events) >= maxEvents {
 		d.limitErr = errEventCount
 	}
@@ -206,7 +206,7 @@ func (s *Stream) addEvent(frame wire.Frame, isJSON, isChunk bool) {
 }
 
 func (s *Stream) takeText(event *Event) {
-	m := &s.message
+	m := &s.decoded
 	for channel, text := range [channelCount]string{m.Reasoning, m.Answer, m.Tool} {
 		if text != "" {
 			s.texts[channel].WriteString(text)

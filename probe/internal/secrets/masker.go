@@ -166,7 +166,7 @@ func (m *Masker) stopFraming() {
 func (m *Masker) takeFrame(frame wire.Frame) {
 	m.maskFound(frame)
 	m.framed = frame.End
-	var message wire.Message
+	var message wire.Decoded
 	if m.decoder.Decode(frame, m.framer.Framing(), &message) != nil {
 		return
 	}

@@ -85,7 +85,7 @@ func claudeThinking(model string) string {
 	return fmt.Sprintf(`{"type":"enabled","budget_tokens":%d}`, thinkingBudget)
 }
 
-func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Message) {
+func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	kind := event.Get("type").Str
 	m.Detail = kind
 	key := keyOf(event.Get("index"), "")
@@ -116,7 +116,7 @@ func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Message) {
 	}
 }
 
-func (d *Decoder) decodeAnthropicBlock(block gjson.Result, key callKey, m *Message) {
+func (d *Decoder) decodeAnthropicBlock(block gjson.Result, key callKey, m *Decoded) {
 	kind := block.Get("type").Str
 	m.Kind, m.Detail = Meta, kind
 	switch kind {
@@ -146,7 +146,7 @@ func (d *Decoder) decodeAnthropicBlock(block gjson.Result, key callKey, m *Messa
 	}
 }
 
-func (d *Decoder) endAnthropic(reason string, usage gjson.Result, m *Message) {
+func (d *Decoder) endAnthropic(reason string, usage gjson.Result, m *Decoded) {
 	d.finish(m, reason)
 	d.takeAnthropicInput(usage)
 	d.Facts.ReasoningTokens.take(usage.Get("output_tokens_details.thinking_tokens"), 1)

@@ -54,7 +54,7 @@ func bedrockReasoning(model string) string {
 	return `{"reasoningConfig":{"type":"enabled","maxReasoningEffort":"medium"}}`
 }
 
-func decodeBedrock(d *Decoder, name string, event gjson.Result, m *Message) {
+func decodeBedrock(d *Decoder, name string, event gjson.Result, m *Decoded) {
 	m.Detail = name
 	key := keyOf(event.Get("contentBlockIndex"), "")
 	switch name {
@@ -79,7 +79,7 @@ func decodeBedrock(d *Decoder, name string, event gjson.Result, m *Message) {
 	}
 }
 
-func (d *Decoder) decodeBedrockBlock(block gjson.Result, key callKey, m *Message) {
+func (d *Decoder) decodeBedrockBlock(block gjson.Result, key callKey, m *Decoded) {
 	m.Kind = Meta
 	eachField(block, func(name string, value gjson.Result) {
 		switch name {
@@ -104,7 +104,7 @@ func (d *Decoder) decodeBedrockBlock(block gjson.Result, key callKey, m *Message
 	})
 }
 
-func (d *Decoder) takeBedrockUsage(usage gjson.Result, m *Message) {
+func (d *Decoder) takeBedrockUsage(usage gjson.Result, m *Decoded) {
 	f := &d.Facts
 	f.Cached.take(usage.Get("cacheReadInputTokens"), 1)
 	if f.Input.take(usage.Get("inputTokens"), 1) {

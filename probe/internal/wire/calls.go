@@ -43,7 +43,7 @@ func (d *Decoder) callNumber(key callKey) (number int, known bool) {
 	return number, known && key != callKey{}
 }
 
-func (d *Decoder) startCall(m *Message, key callKey, call Call) {
+func (d *Decoder) startCall(m *Decoded, key callKey, call Call) {
 	if d.callNumbers == nil {
 		d.callNumbers = map[callKey]int{}
 	}
@@ -57,7 +57,7 @@ func (d *Decoder) startCall(m *Message, key callKey, call Call) {
 }
 
 // addArguments adds to the call that key names or, if the event names none, to the latest.
-func (d *Decoder) addArguments(m *Message, key callKey, arguments string) {
+func (d *Decoder) addArguments(m *Decoded, key callKey, arguments string) {
 	m.MarksTool = true
 	m.Tool += arguments
 	number, known := d.callNumber(key)
@@ -77,7 +77,7 @@ func (d *Decoder) awaitsArguments(key callKey) bool {
 }
 
 // endCall notes that a call's arguments are complete. It does nothing if key names a block that is not a call.
-func (d *Decoder) endCall(m *Message, key callKey) {
+func (d *Decoder) endCall(m *Decoded, key callKey) {
 	if number, known := d.callNumber(key); known {
 		m.CallParts = append(m.CallParts, CallPart{Number: number, Ends: true})
 	}

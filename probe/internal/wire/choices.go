@@ -72,8 +72,8 @@ func (d *Decoder) Restarted() *Decoder {
 }
 
 // carriesText reports whether decoding would give output, without changing what the stream's own decoder knows.
-func carriesText(decode func(*Decoder, *Message)) bool {
-	var m Message
+func carriesText(decode func(*Decoder, *Decoded)) bool {
+	var m Decoded
 	decode(&Decoder{}, &m)
 	return m.HasText()
 }

@@ -42,7 +42,7 @@ var cohere = Dialect{
 var cohereTypes = set(`message-start message-end content-start content-delta content-end citation-start citation-end
 	tool-plan-delta tool-call-start tool-call-delta tool-call-end`)
 
-func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Message) {
+func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	kind := event.Get("type").Str
 	m.Detail = kind
 	switch {
@@ -62,7 +62,7 @@ func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Message) {
 }
 
 // decodeCohereOutput takes content and calls as one object, as deltas have them, or as an array.
-func (d *Decoder) decodeCohereOutput(reply gjson.Result, m *Message) {
+func (d *Decoder) decodeCohereOutput(reply gjson.Result, m *Decoded) {
 	if plan := reply.Get("tool_plan"); plan.Type == gjson.String {
 		m.addReasoning(plan.Str)
 	}
@@ -77,7 +77,7 @@ func (d *Decoder) decodeCohereOutput(reply gjson.Result, m *Message) {
 	}
 }
 
-func (d *Decoder) endCohere(end gjson.Result, m *Message) {
+func (d *Decoder) endCohere(end gjson.Result, m *Decoded) {
 	f, usage := &d.Facts, end.Get("usage")
 	d.finish(m, end.Get("finish_reason").Str)
 	f.Input.take(usage.Get("tokens.input_tokens"), 1)

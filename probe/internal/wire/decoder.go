@@ -44,13 +44,13 @@ func NewDecoder(dialect *Dialect) *Decoder {
 }
 
 // Decode overwrites m with what the frame says. It fails only for JSON that is nested too deeply.
-func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
+func (d *Decoder) Decode(frame Frame, framing Framing, m *Decoded) error {
 	isUnnamedData := frame.Shape == Data && frame.Name == ""
 	if isUnnamedData && d.template.match(frame.Data, m) {
 		d.noteOutput(m, framing)
 		return nil
 	}
-	*m = Message{Kind: Unknown, NoChoices: true}
+	*m = Decoded{Kind: Unknown, NoChoices: true}
 	if TooDeep(frame.Data) {
 		return errDepth
 	}
@@ -81,7 +81,7 @@ func (d *Decoder) Decode(frame Frame, framing Framing, m *Message) error {
 	return nil
 }
 
-func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m *Message) {
+func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m *Decoded) {
 	if !d.dialectIsFinal {
 		if found := detect(name, event); found != nil {
 			d.dialect, d.Facts.Dialect = found, found.Name
@@ -113,7 +113,7 @@ func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m
 }
 
 // noteOutput sets the kind and the token count of a message that has text, and notes that the stream has had some.
-func (d *Decoder) noteOutput(m *Message, framing Framing) {
+func (d *Decoder) noteOutput(m *Decoded, framing Framing) {
 	switch {
 	case m.Answer != "":
 		m.Kind = Answer
@@ -137,7 +137,7 @@ func (d *Decoder) noteOutput(m *Message, framing Framing) {
 }
 
 // takeOutput notes the server's count of output tokens, and reports whether field had one.
-func (d *Decoder) takeOutput(m *Message, field gjson.Result) bool {
+func (d *Decoder) takeOutput(m *Decoded, field gjson.Result) bool {
 	if !d.Facts.Output.take(field, 1) {
 		return false
 	}
@@ -149,7 +149,7 @@ func (d *Decoder) takeOutput(m *Message, field gjson.Result) bool {
 }
 
 // takeUnstreamed reads OpenAI's details of the output count. It must follow takeOutput.
-func (d *Decoder) takeUnstreamed(m *Message, details gjson.Result) {
+func (d *Decoder) takeUnstreamed(m *Decoded, details gjson.Result) {
 	var unstreamed Reported[int]
 	for _, name := range []string{"rejected_prediction_tokens", "audio_tokens", "image_tokens", "video_tokens"} {
 		unstreamed.add(details.Get(name))
@@ -159,7 +159,7 @@ func (d *Decoder) takeUnstreamed(m *Message, details gjson.Result) {
 
 // setUnstreamed notes the output tokens that come as no text, such as an image's. It takes them out of the running
 // count, from which each event's own count is worked out.
-func (d *Decoder) setUnstreamed(m *Message, unstreamed Reported[int]) {
+func (d *Decoder) setUnstreamed(m *Decoded, unstreamed Reported[int]) {
 	if unstreamed.Known {
 		d.Facts.Unstreamed = unstreamed
 	}
@@ -172,7 +172,7 @@ func (d *Decoder) noteModel(name string) {
 	}
 }
 
-func (d *Decoder) fail(m *Message, text string) {
+func (d *Decoder) fail(m *Decoded, text string) {
 	m.Kind, m.Detail = Error, cmp.Or(text, "an error with no message")
 	d.Facts.Error = cmp.Or(d.Facts.Error, m.Detail)
 }

@@ -75,9 +75,10 @@ type Dialect struct {
 	recognises func(name string, event gjson.Result) bool
 	// decode fills in m from an event that is a JSON object, and notes in d.Facts what it says of the whole reply.
 	// The Decoder sets the Kind of an event with text, and finds errors and pings among those that are left Unknown.
-	decode func(d *Decoder, name string, event gjson.Result, m *Message)
+	decode func(d *Decoder, name string, event gjson.Result, m *Decoded)
 
 	// firstEvents and lastEvents pick out the events that open and close a stream, where a log of several is split.
+	// A last event may still be followed by a marker such as [DONE], so it does not imply Facts.Terminated.
 	firstEvents, lastEvents []marker
 	redaction               redactionRules
 }

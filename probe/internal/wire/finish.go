@@ -18,7 +18,7 @@ func GaveUp(finish string) bool {
 }
 
 // finish notes a finish reason, if there is one. A later reason does not hide a failure.
-func (d *Decoder) finish(m *Message, reason string) {
+func (d *Decoder) finish(m *Decoded, reason string) {
 	if reason == "" {
 		return
 	}

@@ -85,7 +85,7 @@ var geminiFinishes = map[string]string{"1": "STOP", "2": "MAX_TOKENS", "3": "SAF
 
 var geminiMedia = set(`IMAGE AUDIO VIDEO`)
 
-func decodeGemini(d *Decoder, _ string, event gjson.Result, m *Message) {
+func decodeGemini(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	d.noteModel(event.Get("modelVersion").Str)
 	each(event.Get("candidates"), func(candidate gjson.Result) {
 		if m.Kind == Unknown {
@@ -95,7 +95,7 @@ func decodeGemini(d *Decoder, _ string, event gjson.Result, m *Message) {
 		if name, ok := geminiFinishes[finish]; ok {
 			finish = name
 		}
-		decodeParts := func(d *Decoder, m *Message) {
+		decodeParts := func(d *Decoder, m *Decoded) {
 			each(candidate.Get("content.parts"), func(part gjson.Result) { d.decodeGeminiPart(part, m) })
 		}
 		hasText := func() bool { return carriesText(decodeParts) }
@@ -113,7 +113,7 @@ func decodeGemini(d *Decoder, _ string, event gjson.Result, m *Message) {
 	}
 }
 
-func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Message) {
+func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Decoded) {
 	text := part.Get("text").Str
 	switch call := part.Get("functionCall"); {
 	case call.IsObject():
@@ -146,7 +146,7 @@ func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Message) {
 }
 
 // startGeminiTool reads a call that the model wrote and Google runs.
-func (d *Decoder) startGeminiTool(m *Message, name, input string) {
+func (d *Decoder) startGeminiTool(m *Decoded, name, input string) {
 	m.ServerTool = ServerTool{Name: cmp.Or(name, "a tool")}
 	d.startCall(m, callKey{}, Call{Name: name, Freeform: true})
 	d.addArguments(m, callKey{}, input)
@@ -160,7 +160,7 @@ func partialValue(piece gjson.Result) string {
 	return piece.Get("stringValue").Str + piece.Get("numberValue").Raw + piece.Get("boolValue").Raw
 }
 
-func (d *Decoder) takeGeminiUsage(usage gjson.Result, m *Message) {
+func (d *Decoder) takeGeminiUsage(usage gjson.Result, m *Decoded) {
 	f := &d.Facts
 	if f.Input.take(usage.Get("promptTokenCount"), 1) {
 		f.Input.add(usage.Get("toolUsePromptTokenCount"))

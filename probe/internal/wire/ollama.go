@@ -47,7 +47,7 @@ var ollama = Dialect{
 	},
 }
 
-func decodeOllama(d *Decoder, _ string, event gjson.Result, m *Message) {
+func decodeOllama(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	done := event.Get("done")
 	if !done.IsBool() {
 		return

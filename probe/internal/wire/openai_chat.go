@@ -64,7 +64,7 @@ func dropStopString(f field) (kept string, handled bool) {
 
 // decodeOpenAI reads chat and text completions, which differ only inside a choice.
 // It runs for most events of most streams, so it walks each object once instead of looking fields up.
-func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Message) {
+func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	m.NoChoices = true
 	var usage, timings, failure string
 	eachField(event, func(name string, value gjson.Result) {
@@ -106,7 +106,7 @@ func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Message) {
 	}
 }
 
-func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
+func (d *Decoder) decodeChoice(choice gjson.Result, m *Decoded) {
 	m.NoChoices = false
 	var delta, whole, text, finish string
 	index, tokens, logprobs := 0, 0, 0
@@ -130,7 +130,7 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 		}
 	})
 	hasText := func() bool {
-		return text != "" || carriesText(func(d *Decoder, m *Message) { d.decodeDelta(gjson.Parse(delta), m) })
+		return text != "" || carriesText(func(d *Decoder, m *Decoded) { d.decodeDelta(gjson.Parse(delta), m) })
 	}
 	if !d.readsChoice(index, finish != "", hasText) {
 		return
@@ -151,7 +151,7 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Message) {
 	d.finish(m, finish)
 }
 
-func (d *Decoder) decodeDelta(delta gjson.Result, m *Message) {
+func (d *Decoder) decodeDelta(delta gjson.Result, m *Decoded) {
 	var reasoning, details string
 	eachField(delta, func(name string, value gjson.Result) {
 		switch name {
@@ -197,7 +197,7 @@ var deltaMetadata = set(`annotations channel citations context extra_content nam
 	thinking_blocks`)
 
 // decodeExecutedTool reads a tool that Groq runs. It sends each twice, the second time with its output.
-func (d *Decoder) decodeExecutedTool(tool gjson.Result, m *Message) {
+func (d *Decoder) decodeExecutedTool(tool gjson.Result, m *Decoded) {
 	name, id := tool.Get("type").Str, tool.Get("index").Raw
 	m.ServerTool = ServerTool{Name: name, ID: id, Ends: tool.Get("output").Type == gjson.String}
 	key := callKey{id: "executed " + id}
@@ -208,7 +208,7 @@ func (d *Decoder) decodeExecutedTool(tool gjson.Result, m *Message) {
 }
 
 // decodeContentPart reads Mistral's content arrays.
-func decodeContentPart(part gjson.Result, m *Message) {
+func decodeContentPart(part gjson.Result, m *Decoded) {
 	if part.Get("type").Str != "thinking" {
 		m.Answer += part.Get("text").Str
 		if kind := part.Get("type").Str; !part.Get("text").Exists() && kind != "reference" {
@@ -221,7 +221,7 @@ func decodeContentPart(part gjson.Result, m *Message) {
 	each(thinking, func(inner gjson.Result) { m.addReasoning(inner.Get("text").Str) })
 }
 
-func (d *Decoder) decodeToolCall(call, function gjson.Result, m *Message) {
+func (d *Decoder) decodeToolCall(call, function gjson.Result, m *Decoded) {
 	key := keyOf(call.Get("index"), call.Get("id").Str)
 	input, isCustom := function.Get("arguments"), call.Get("custom").IsObject()
 	if isCustom {
@@ -242,7 +242,7 @@ func (d *Decoder) decodeToolCall(call, function gjson.Result, m *Message) {
 	d.addArguments(m, key, arguments(input))
 }
 
-func (d *Decoder) takeOpenAIUsage(usage gjson.Result, m *Message) {
+func (d *Decoder) takeOpenAIUsage(usage gjson.Result, m *Decoded) {
 	f := &d.Facts
 	f.Input.take(usage.Get("prompt_tokens"), 1)
 	f.Cached.take(usage.Get("prompt_cache_hit_tokens"), 1)
@@ -276,7 +276,7 @@ func (d *Decoder) takeStageTimes(times gjson.Result) {
 }
 
 // takeLlamaTimings reads llama.cpp's timings, which come even without usage.
-func (d *Decoder) takeLlamaTimings(timings gjson.Result, m *Message) {
+func (d *Decoder) takeLlamaTimings(timings gjson.Result, m *Decoded) {
 	f := &d.Facts
 	f.PrefillMs.take(timings.Get("prompt_ms"), 1)
 	f.DecodeMs.take(timings.Get("predicted_ms"), 1)

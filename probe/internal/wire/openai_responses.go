@@ -44,7 +44,7 @@ var openAIResponses = Dialect{
 	},
 }
 
-func decodeResponses(d *Decoder, _ string, event gjson.Result, m *Message) {
+func decodeResponses(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	if event.Get("object").Str == "response" {
 		d.decodeWholeResponse(event, m)
 		return
@@ -88,7 +88,7 @@ func decodeResponses(d *Decoder, _ string, event gjson.Result, m *Message) {
 }
 
 // decodeOtherResponseEvent goes by the API's naming rules, because each new tool brings new kinds of event.
-func (d *Decoder) decodeOtherResponseEvent(kind string, event gjson.Result, m *Message) {
+func (d *Decoder) decodeOtherResponseEvent(kind string, event gjson.Result, m *Decoded) {
 	m.MarksReasoning = strings.HasPrefix(kind, "reasoning")
 	id, delta := event.Get("item_id").Str, event.Get("delta")
 	_, partOfCall, isOfCall := strings.Cut(kind, "_call_")
@@ -109,7 +109,7 @@ var modelItems = set(`message reasoning function_call custom_tool_call computer_
 
 func takesJSON(kind string) bool { return kind == "function_call" || kind == "mcp_call" }
 
-func (d *Decoder) startResponseItem(item, index gjson.Result, m *Message) {
+func (d *Decoder) startResponseItem(item, index gjson.Result, m *Decoded) {
 	kind, id := item.Get("type").Str, item.Get("id").Str
 	name := cmp.Or(item.Get("name").Str, kind)
 	m.MarksReasoning = kind == "reasoning"
@@ -121,7 +121,7 @@ func (d *Decoder) startResponseItem(item, index gjson.Result, m *Message) {
 	}
 }
 
-func (d *Decoder) endResponseItem(item, index gjson.Result, m *Message) {
+func (d *Decoder) endResponseItem(item, index gjson.Result, m *Decoded) {
 	kind, id := item.Get("type").Str, item.Get("id").Str
 	m.MarksReasoning, m.Recap = kind == "reasoning", recapOf(item)
 	// A built-in tool's input may come whole, in this event. A function's arguments are not taken from here, because
@@ -166,7 +166,7 @@ func textOfParts(parts gjson.Result) string {
 	return text.String()
 }
 
-func (d *Decoder) endResponse(response gjson.Result, status string, m *Message) {
+func (d *Decoder) endResponse(response gjson.Result, status string, m *Decoded) {
 	f, usage := &d.Facts, response.Get("usage")
 	f.Terminated = true
 	d.noteModel(response.Get("model").Str)
@@ -184,7 +184,7 @@ func (d *Decoder) endResponse(response gjson.Result, status string, m *Message) 
 	}
 }
 
-func (d *Decoder) decodeWholeResponse(response gjson.Result, m *Message) {
+func (d *Decoder) decodeWholeResponse(response gjson.Result, m *Decoded) {
 	d.Facts.Whole = true
 	each(response.Get("output"), func(item gjson.Result) {
 		switch kind := item.Get("type").Str; {

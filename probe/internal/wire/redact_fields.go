@@ -25,7 +25,7 @@ type redactionRules struct {
 	text string
 	// containers hold an object, or an array of objects, with further fields to redact.
 	containers string
-	// numbers hold a number or a boolean, which stays, or an object, of which the counts of tokens and the times stay.
+	// numbers hold a number or a boolean, which stays, or an object, of which the fields that match numberName stay.
 	numbers string
 
 	// special is for a field whose name alone does not say what to do. It is asked before the lists, and returns the

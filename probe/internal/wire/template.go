@@ -13,7 +13,7 @@ import (
 type eventTemplate struct {
 	literals    []string // the bytes before, between and after the gaps; the first gap holds the text
 	isReasoning bool     // the text is reasoning, and not the answer
-	rest        Message  // what a matching event says apart from its text
+	rest        Decoded  // what a matching event says apart from its text
 	misses      int      // calls of learn since the last match
 }
 
@@ -29,13 +29,13 @@ func (t *eventTemplate) forget() { t.literals = nil }
 
 // learn makes the template from an event that d has just parsed into m, unless the event says more than its text.
 // The template holds only as long as d parses no other event, since that could change how d reads this one.
-func (t *eventTemplate) learn(d *Decoder, event string, m *Message) {
+func (t *eventTemplate) learn(d *Decoder, event string, m *Decoded) {
 	t.misses++
 	if t.misses > missesBeforeBackoff && t.misses%retryInterval != 0 {
 		return
 	}
 	t.isReasoning = m.Reasoning != ""
-	t.rest = Message{MarksReasoning: m.MarksReasoning, Unread: m.Unread}
+	t.rest = Decoded{MarksReasoning: m.MarksReasoning, Unread: m.Unread}
 	path := "choices.0.delta.content"
 	if t.isReasoning {
 		path = "choices.0.delta.reasoning_content"
@@ -62,15 +62,15 @@ func (t *eventTemplate) agreesWithParser(d *Decoder, before, text, after string)
 	facts := d.Facts
 	facts.ToolCalls = 0 // the trial has none of d's calls, and an event that touches a call never agrees
 	trial := Decoder{Facts: facts, choices: d.choices, hadText: true}
-	var parsed Message
+	var parsed Decoded
 	decodeOpenAI(&trial, "", gjson.Parse(before+`"`+text+`"`+after), &parsed)
 	trial.choices.endEvent(parsed.HasText())
 	parsed.Kind = "" // noteOutput sets the kind of any event with text
-	return reflect.DeepEqual(parsed, t.message(text)) && trial.Facts == facts && trial.choices == d.choices
+	return reflect.DeepEqual(parsed, t.decoded(text)) && trial.Facts == facts && trial.choices == d.choices
 }
 
-// message is what a matching event with this text says.
-func (t *eventTemplate) message(text string) Message {
+// decoded is what a matching event with this text says.
+func (t *eventTemplate) decoded(text string) Decoded {
 	m := t.rest
 	if t.isReasoning {
 		m.Reasoning = text
@@ -81,7 +81,7 @@ func (t *eventTemplate) message(text string) Message {
 }
 
 // match fills in m, and reports true, if the event is the template with a string in each gap and has some text.
-func (t *eventTemplate) match(event string, m *Message) bool {
+func (t *eventTemplate) match(event string, m *Decoded) bool {
 	if t.literals == nil {
 		return false
 	}
@@ -102,7 +102,7 @@ func (t *eventTemplate) match(event string, m *Message) bool {
 	if unread != "" || quotedText == `""` {
 		return false
 	}
-	*m, t.misses = t.message(gjson.Parse(quotedText).Str), 0
+	*m, t.misses = t.decoded(gjson.Parse(quotedText).Str), 0
 	return true
 }
 

@@ -34,7 +34,7 @@ var chatEventEdits = map[string]struct {
 
 func decodeAll(d *Decoder, events ...string) {
 	for _, event := range events {
-		_ = d.Decode(Frame{Data: event}, SSE, &Message{}) // none is near a limit
+		_ = d.Decode(Frame{Data: event}, SSE, &Decoded{}) // none is near a limit
 	}
 }
 
@@ -45,7 +45,7 @@ func TestWhatMatchesATemplate(t *testing.T) {
 			d := NewDecoder(nil)
 			decodeAll(d, event)
 			edited := strings.Replace(event, edit.old, edit.replacement, 1)
-			if got := d.template.match(edited, &Message{}); got != edit.stillMatches {
+			if got := d.template.match(edited, &Decoded{}); got != edit.stillMatches {
 				t.Errorf("%s, %s: match is %v", field, name, got)
 			}
 		}
@@ -58,7 +58,7 @@ func TestLearningSlowsDownWhileNothingMatches(t *testing.T) {
 	for n := 1; n <= 130; n++ {
 		event := strings.Replace(chatEvent, `"a"`, fmt.Sprint(n), 1)
 		decodeAll(d, event)
-		if template := d.template; template.match(event, &Message{}) {
+		if template := d.template; template.match(event, &Decoded{}) {
 			learnedFrom = append(learnedFrom, n)
 		}
 	}
@@ -72,7 +72,7 @@ func TestAMatchRestoresPromptLearning(t *testing.T) {
 	for id := range 10 {
 		event := strings.Replace(chatEvent, `"a"`, fmt.Sprint(id), 1)
 		decodeAll(d, event, event)
-		if template := d.template; template.misses != 0 || !template.match(event, &Message{}) {
+		if template := d.template; template.misses != 0 || !template.match(event, &Decoded{}) {
 			t.Fatalf("the second event with id %d did not match the first", id)
 		}
 	}
@@ -88,10 +88,10 @@ type failer interface {
 func compareWithParser(t failer, newDecoder func() *Decoder, frames []Frame) (matched int) {
 	fast, full := newDecoder(), newDecoder()
 	for i, frame := range frames {
-		if template := fast.template; frame.Name == "" && template.match(frame.Data, &Message{}) {
+		if template := fast.template; frame.Name == "" && template.match(frame.Data, &Decoded{}) {
 			matched++
 		}
-		var got, want Message
+		var got, want Decoded
 		gotErr, wantErr := fast.Decode(frame, SSE, &got), full.Decode(frame, SSE, &want)
 		full.template = eventTemplate{}
 		if !reflect.DeepEqual(got, want) || (gotErr == nil) != (wantErr == nil) {
@@ -267,7 +267,7 @@ func BenchmarkChatEvent(b *testing.B) {
 			for i := range frames {
 				frames[i] = Frame{Name: c.eventName, Data: fmt.Sprintf(layout, i*c.idStep, i, i*i)}
 			}
-			d, m := NewDecoder(nil), &Message{}
+			d, m := NewDecoder(nil), &Decoded{}
 			for i := 0; b.Loop(); i++ {
 				if err := d.Decode(frames[i%len(frames)], SSE, m); err != nil || m.Kind != Answer {
 					b.Fatal(m.Kind, err)

@@ -30,7 +30,7 @@ type cardFigures struct {
 }
 
 func (s Scene) cardFigures() cardFigures {
-	r := s.Figures
+	r := s.SoFar
 	figures := cardFigures{
 		Metrics:    r.Metrics,
 		window:     r.Window,

@@ -22,8 +22,8 @@ import (
 type Scene struct {
 	*index.EventIndex // all the events that are known, which in a replay includes those still to come
 
-	// Figures is the report up to the playhead. It is made in the background, so it may be a frame or two behind.
-	Figures *probe.Report
+	// SoFar is the report up to the playhead. It is made in the background, so it may be a frame or two behind.
+	SoFar *probe.Report
 
 	Now      time.Duration // the playhead
 	From, To time.Duration // the time that the timeline covers
@@ -33,7 +33,7 @@ type Scene struct {
 // WholeStreamScene is the scene with the playhead at the end of a report, and nothing selected.
 func WholeStreamScene(report *probe.Report) Scene {
 	events := index.New(report)
-	return Scene{EventIndex: events, Figures: report, Now: events.End(), To: events.End(), Selected: -1}
+	return Scene{EventIndex: events, SoFar: report, Now: events.End(), To: events.End(), Selected: -1}
 }
 
 // Shown is how many events have arrived by the playhead.
@@ -51,7 +51,7 @@ func (s Scene) Focus() int {
 func (s Scene) isRunning() bool { return s.Report.Ending.Kind == probe.Streaming || s.Now < s.End() }
 
 // expectsOutput reports whether the stream is running, and the server has not yet said that the reply is finished.
-func (s Scene) expectsOutput() bool { return s.isRunning() && s.Figures.Ending.Finish == "" }
+func (s Scene) expectsOutput() bool { return s.isRunning() && s.SoFar.Ending.Finish == "" }
 
 // timestamp writes the time of an event or a read. It keeps the milliseconds for as long as they fit a list's column,
 // so that neighbouring rows differ.

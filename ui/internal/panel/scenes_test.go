@@ -72,7 +72,7 @@ func sceneOf(trace probe.Trace) Scene { return WholeStreamScene(probe.Inspect(tr
 func sceneAt(trace probe.Trace, now time.Duration) Scene {
 	stream := probe.Inspect(trace)
 	events := index.New(stream.Report())
-	return Scene{EventIndex: events, Figures: stream.ReportAt(now), Now: now, To: events.End(), Selected: -1}
+	return Scene{EventIndex: events, SoFar: stream.ReportAt(now), Now: now, To: events.End(), Selected: -1}
 }
 
 // everyState has a scene for each state that a stream can be in, and for each kind of content that is hard to fit.

@@ -103,7 +103,7 @@ func (s Scene) gapChart(gaps []float64, rows int) []string {
 		return nil
 	}
 	longest := slices.Max(gaps)
-	top := max(scale.GapAxisTop(longest, s.Figures.Gaps), minTop)
+	top := max(scale.GapAxisTop(longest, s.SoFar.Gaps), minTop)
 	lowestBar := top / float64(8*rows) // an eighth of a cell
 
 	chart := sparkline.New(len(gaps), rows, sparkline.WithNoAutoMaxValue(), sparkline.WithMaxValue(top))
@@ -137,7 +137,7 @@ func (s Scene) markedAxis(axis timeAxis) strip {
 	const ttftLabel = "└TTFT"
 	line := newStrip(axis.columns)
 	inView := func(at time.Duration) bool { return at >= axis.from && at <= min(axis.to, s.Now) }
-	for _, finding := range s.Figures.Findings {
+	for _, finding := range s.SoFar.Findings {
 		for _, moment := range finding.Moments {
 			if at := units.FromMs(moment); finding.IsProblem() && inView(at) {
 				line.set(axis.column(at), '!', theme.Bad)
@@ -147,7 +147,7 @@ func (s Scene) markedAxis(axis timeAxis) strip {
 	if s.Selected >= 0 && s.Focus() >= 0 {
 		line.set(axis.column(s.At(s.Focus())), '▲', theme.Strong)
 	}
-	ttft := s.Figures.Metrics.TTFT
+	ttft := s.SoFar.Metrics.TTFT
 	if at := units.FromMs(ttft.Value); ttft.Known && inView(at) {
 		// Near the end of the axis the label would be moved, and would then point at the wrong moment.
 		if column := axis.column(at); column+layout.Width(ttftLabel) < axis.columns {

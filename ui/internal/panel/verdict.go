@@ -11,12 +11,12 @@ import (
 // verdictLine is the report's verdict with the number of findings. While a stream with no problem is silent, the line
 // says so instead, because the report changes only when something arrives.
 func (s Scene) verdictLine(width int) string {
-	verdict := s.Figures.Verdict()
+	verdict := s.SoFar.Verdict()
 	if silence := s.describeSilence(); silence != "" && !verdict.Problem {
 		return layout.Cut(silence, width)
 	}
 	count := ""
-	if n := len(s.Figures.Findings); n > 1 || n == 1 && !verdict.Problem { // a lone problem is the verdict itself
+	if n := len(s.SoFar.Findings); n > 1 || n == 1 && !verdict.Problem { // a lone problem is the verdict itself
 		count = theme.Faint.Paint("  " + units.Count(n, "finding"))
 	}
 	return appendIfFits(markVerdict(verdict), count, width)
@@ -68,5 +68,5 @@ func Explanation(r *probe.Report, width int) []string {
 }
 
 func (s Scene) explanation(width, height int) []string {
-	return layout.Abridge(Explanation(s.Figures, width), width, height)
+	return layout.Abridge(Explanation(s.SoFar, width), width, height)
 }

@@ -10,7 +10,7 @@ func FindingsView(s Scene, selected, width, height int) *layout.Frame {
 	const heightForTimeline = 18
 	frame := layout.NewFrame(width, height)
 	frame.Margin = 1
-	rows := FindingRows(s.Figures.Findings)
+	rows := FindingRows(s.SoFar.Findings)
 	selected = min(selected, len(rows)-1)
 
 	// The timeline is left out if the selected row would not fit under it. The row's own blank line need not show.
@@ -25,7 +25,7 @@ func FindingsView(s Scene, selected, width, height int) *layout.Frame {
 	}
 
 	frame.Add("findings", func(width, height int) []string {
-		remarks := Remarks(s.Figures, width)
+		remarks := Remarks(s.SoFar, width)
 		if len(rows) == 0 {
 			none := []string{"", s.verdictLine(width), theme.Faint.Paint("No findings."), ""}
 			return layout.Abridge(append(none, remarks...), width, height)

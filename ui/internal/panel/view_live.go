@@ -56,7 +56,7 @@ func (s Scene) addDetails(frame *layout.Frame, screenWidth, rows int) {
 	chunks := layout.Column{Name: "chunks", Draw: s.chunkList}
 	itl := layout.Column{Name: "itl", Draw: s.itlHistogram}
 	switch {
-	case s.Figures.Ending.Kind == probe.Failed && s.Figures.Counts.OutputEvents == 0:
+	case s.SoFar.Ending.Kind == probe.Failed && s.SoFar.Counts.OutputEvents == 0:
 		frame.AddUpTo(rows, "findings", s.findings) // there is no output to show, and the findings say why
 	case rows < minRows:
 	case screenWidth < widthForCards:
@@ -77,9 +77,9 @@ func (s Scene) addDetails(frame *layout.Frame, screenWidth, rows int) {
 
 func (s Scene) itlHistogram(width, height int) []string {
 	const maxRows = 18 // more buckets would only make the shape noisy
-	return histogramPanel("ITL ms", ITLSeries(s.Figures.ITL, s.Figures.Gaps)...)(width, min(height, maxRows))
+	return histogramPanel("ITL ms", ITLSeries(s.SoFar.ITL, s.SoFar.Gaps)...)(width, min(height, maxRows))
 }
 
 func (s Scene) findings(width, height int) []string {
-	return layout.Abridge(Findings(s.Figures.Findings, width), width, height)
+	return layout.Abridge(Findings(s.SoFar.Findings, width), width, height)
 }

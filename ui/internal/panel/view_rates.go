@@ -30,7 +30,7 @@ func RatesView(s Scene, whatIf WhatIf, showTools bool, width, height int) *layou
 	const heightForTools, minChartRows = 34, 6
 	content := s.measuredRates(dotsPerColumn * width)
 	if whatIf != (WhatIf{}) {
-		if projected, ok := s.Figures.WhatIf(math.Exp2(float64(whatIf.Length)), math.Exp2(float64(whatIf.Wait))); ok {
+		if projected, ok := s.SoFar.WhatIf(math.Exp2(float64(whatIf.Length)), math.Exp2(float64(whatIf.Wait))); ok {
 			content = projectedRates(projected)
 		}
 	}
@@ -41,7 +41,7 @@ func RatesView(s Scene, whatIf WhatIf, showTools bool, width, height int) *layou
 	frame.Add("explanation", content.explanation)
 	var tools []string
 	if showTools || height >= heightForTools {
-		tools = Tools(s.Figures, frame.FreeWidth(), layout.TableWithin(frame.FreeWidth()))
+		tools = Tools(s.SoFar, frame.FreeWidth(), layout.TableWithin(frame.FreeWidth()))
 	}
 	switch chartRows := frame.FreeRows() - len(tools); {
 	case !s.Report.Timed():

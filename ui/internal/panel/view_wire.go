@@ -37,7 +37,7 @@ func WireView(s Scene, width, height int) *layout.Frame {
 }
 
 func (s Scene) connection(width, height int) []string {
-	r := s.Figures
+	r := s.SoFar
 	lines := []string{labelled("route  ", format.Route(r))}
 	if len(r.Hops) > 0 {
 		lines = append(lines, labelled("hops   ", format.Hops(r)))
@@ -60,7 +60,7 @@ func (s Scene) headers(width, height int) []string {
 			lines = append(lines, labelled(arrow+safe(name)+": ", safe(fields[name])))
 		}
 	}
-	trace := s.Figures.Trace
+	trace := s.SoFar.Trace
 	if trace.Response != nil {
 		list("< ", trace.Response.Headers)
 	}

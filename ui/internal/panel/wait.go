@@ -68,7 +68,7 @@ func phaseLegend(phases []probe.Phase, width int) []string {
 }
 
 func (s Scene) waitBar(width, height int) []string {
-	return layout.Abridge(WaitBar(s.Figures, width), width, height)
+	return layout.Abridge(WaitBar(s.SoFar, width), width, height)
 }
 
 // conditionMarkers says how a trial is drawn, by its condition.

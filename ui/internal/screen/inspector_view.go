@@ -93,7 +93,7 @@ func (in *inspector) viewBar(s panel.Scene, width int) string {
 
 func (in *inspector) tabBindings(s panel.Scene) (bindings []key.Binding) {
 	edit := withHelp(keys.edit, "e", "edit")
-	_, isCompressible := s.Figures.Finding("compressible")
+	_, isCompressible := s.SoFar.Finding("compressible")
 	switch t := in.tab(); {
 	case t.feed != nil && t.isLive():
 		bindings = []key.Binding{keys.cancel}

@@ -142,7 +142,7 @@ func (t *tab) open() (apply func()) {
 
 // scene is what the panels draw. Its window of time keeps the focus two thirds of the way across.
 func (t *tab) scene() panel.Scene {
-	s := panel.Scene{EventIndex: t.events, Figures: t.figures, Now: t.at, Selected: t.selectedEvent}
+	s := panel.Scene{EventIndex: t.events, SoFar: t.figures, Now: t.at, Selected: t.selectedEvent}
 	whole := max(t.events.End(), t.at)
 	if t.isLive() || whole == 0 {
 		// The axis of a live stream grows in steps, so that the marks hold still between them.

@@ -61,7 +61,7 @@ var views = []view{
 		},
 		footer:  []key.Binding{keys.move, withHelp(keys.open, "enter", "go to it"), keys.save},
 		actions: (*inspector).findingsActions,
-		count:   func(s panel.Scene) int { return len(s.Figures.Findings) },
+		count:   func(s panel.Scene) int { return len(s.SoFar.Findings) },
 	},
 }
 

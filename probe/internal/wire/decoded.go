@@ -24,8 +24,8 @@ const (
 	Malformed Kind = "malformed"
 )
 
-// A Message is what one event says.
-type Message struct {
+// Decoded is what one message says.
+type Decoded struct {
 	Kind                    Kind
 	Answer, Reasoning, Tool string
 	Detail                  string // what to show for an event with no text
@@ -50,15 +50,15 @@ type Message struct {
 type Recap struct{ Answer, Reasoning, Tool string }
 
 // HasText reports whether this is an output event.
-func (m *Message) HasText() bool { return m.Answer != "" || m.Reasoning != "" || m.Tool != "" }
+func (m *Decoded) HasText() bool { return m.Answer != "" || m.Reasoning != "" || m.Tool != "" }
 
-func (m *Message) addReasoning(text string) {
+func (m *Decoded) addReasoning(text string) {
 	m.MarksReasoning = true
 	m.Reasoning += text
 }
 
 // noteUnread sets Unread, unless it is set. Reports show the name, so one that might be the model's text is replaced.
-func (m *Message) noteUnread(name string) {
+func (m *Decoded) noteUnread(name string) {
 	switch {
 	case m.Unread != "":
 	case name != "" && protocolWord.MatchString(name):
@@ -111,7 +111,7 @@ type Facts struct {
 	DecodeMs                           Reported[float64] // the server's time for all of Output
 
 	ToolCalls      int
-	Terminated     bool // the dialect's last event has come
+	Terminated     bool // nothing more can come, so there is no need to wait for the connection to close
 	StaleUsage     bool // text has come since Output was reported
 	SeveralChoices bool // usage covers choices that are not inspected
 	Summarised     bool // the reasoning text is a summary of the reasoning
