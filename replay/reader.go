@@ -123,7 +123,7 @@ func parseFirstLine(text []byte) (probe.Header, error) {
 	var line firstLine
 	err := decodeLine(text, &line)
 	_, isSyntax := errors.AsType[*json.SyntaxError](err)
-	// Format 1 has no unit, and ignores unknown fields. In format 2, a unit of the wrong type must not pass for none.
+	// Format 1 has no unit, and ignores unknown fields. In format 2, a unit of the wrong type is named in the error.
 	line.Unit = probe.UnitBytes
 	if line.Format >= itemsFormat {
 		line.Unit = probe.Unit(gjson.GetBytes(text, "unit").String())
@@ -138,6 +138,8 @@ func parseFirstLine(text []byte) (probe.Header, error) {
 		err = fmt.Errorf("unknown clock %q: choose from kernel, read, line, server, none", line.Clock)
 	case !slices.Contains(knownOrigins, line.Origin):
 		err = fmt.Errorf("unknown origin %q: choose from request, process, unknown", line.Origin)
+	case line.Format >= itemsFormat && line.Unit == probe.UnitBytes:
+		err = errors.New("a recording of format 2 must name its unit: choose from message, event")
 	case !slices.Contains(knownUnits, line.Unit):
 		err = fmt.Errorf("unknown unit %q: choose from message, event", line.Unit)
 	default:

@@ -121,6 +121,8 @@ func TestBadRecordingsNameTheCause(t *testing.T) {
 		`{"tokbeat":"1"}`:                        "f:1: tokbeat cannot be a JSON string",
 		`{"tokbeat":1,"origin":"boot"}`:          `f:1: unknown origin "boot"`,
 		`{"tokbeat":2,"unit":"word"}`:            `f:1: unknown unit "word"`,
+		`{"tokbeat":2}`:                          "f:1: a recording of format 2 must name its unit",
+		`{"tokbeat":2,"unit":null}`:              "f:1: a recording of format 2 must name its unit",
 		`{"tokbeat":2,"unit":7}`:                 `f:1: unknown unit "7"`,
 		firstOfEvents + `{"tokens":"2"}`:         "f:2: tokens cannot be a JSON string",
 		first + data + first:                     "f:3: a second recording starts here",
