@@ -18,6 +18,13 @@ func curlExchange(write rowWriter, request, head string, reads ...string) string
 	return trace
 }
 
+// withoutRequest is a trace from its response's head on.
+func withoutRequest(trace string) string {
+	const headTime = "09:15:02.100"
+	_, rest, _ := strings.Cut(trace, headTime)
+	return headTime + rest
+}
+
 func headWith(header string) string { return "HTTP/1.1 200 OK\r\n" + header + "\r\n\r\n" }
 
 func TestCurlTraces(t *testing.T) {
@@ -41,7 +48,7 @@ func TestCurlTraces(t *testing.T) {
 	withoutTimes := regexp.MustCompile(`(?m)^09:\S+ `).ReplaceAllString(whole, "")
 	checkCases(t, map[string]fileCase{
 		"no times":              {withoutTimes, untimedReply, "add --trace-time"},
-		"no request":            {whole[strings.Index(whole, "09:15:02.100"):], wholeReply, "without its request"},
+		"no request":            {withoutRequest(whole), wholeReply, "without its request"},
 		"no chunk sizes":        {exchange(requestBytes, headBytes), wholeReply, ""},
 		"a TLS record":          {strings.Replace(whole, timesOfDay[1], tlsRecord+timesOfDay[1], 1), wholeReply, ""},
 		"after a list":          {modelList + whole, wholeReply, ""},
@@ -63,8 +70,7 @@ func TestACurlTraceGivesTheRequest(t *testing.T) {
 		curlDump(hexRow, "09:15:02.010", "=> Send header", head[16:]) +
 		curlDump(hexRow, "09:15:02.020", "<= Recv header", "HTTP/1.1 100 Continue\r\n\r\n") +
 		curlDump(hexRow, "09:15:02.030", "=> Send data", "{"+body)
-	whole := curlTrace(hexRow)
-	trace := sent + whole[strings.Index(whole, "09:15:02.100"):]
+	trace := sent + withoutRequest(curlTrace(hexRow))
 	for remark, scheme := range map[string]string{"": "http", "== Info: SSL connection using TLSv1.3\n": "https"} {
 		r := imported(t, remark+trace, Options{})
 		got := fmt.Sprintf("%s %s %g", r.Trace.Header.Request.URL, r.Request.Model, r.Metrics.TTFT.Value)
