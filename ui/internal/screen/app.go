@@ -16,7 +16,6 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/replay"
-	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -52,9 +51,11 @@ type App struct {
 	pages       []page
 	session     *inspector       // has a tab for everything that the user has sent or opened
 	liveStreams probe.Collection // the streams that the App has fed itself
-	lastPrompt  sentPrompt       // as last typed or picked
+	askState
 
+	terminal      io.Writer
 	width, height int
+	mouseIsOff    bool   // the terminal has the mouse, to select text with
 	frameIsDue    bool   // a frameMsg is on its way
 	notice        string // shown in place of the footer until the next key
 	interrupted   bool
@@ -62,25 +63,10 @@ type App struct {
 
 // New makes an App that ends when the context does.
 func New(ctx context.Context, config Config) *App {
-	a := &App{config: config}
+	a := &App{config: config, terminal: io.Discard}
 	a.ctx, a.cancel = context.WithCancel(ctx)
 	a.session = newInspector(a)
 	return a
-}
-
-// Run returns when the user quits and every stream that the App started has ended.
-// The error is context.Canceled after ctrl+c or a signal.
-func (a *App) Run(output io.Writer) error {
-	options := []tea.ProgramOption{
-		tea.WithOutput(output), tea.WithAltScreen(), tea.WithContext(a.ctx), tea.WithoutSignalHandler(),
-	}
-	_, err := tea.NewProgram(a, options...).Run()
-	if a.interrupted || a.ctx.Err() != nil {
-		err = context.Canceled
-	}
-	a.cancel()
-	a.feeding.Wait()
-	return err
 }
 
 // LastLive is the report of the last stream that the App fed itself. It is nil if that never began, or there is none.
@@ -164,12 +150,16 @@ func splitKeys(msg tea.KeyMsg) []tea.KeyMsg {
 func (a *App) handleKey(msg tea.KeyMsg) tea.Cmd {
 	a.notice = ""
 	input, hasFields := a.top().(textInputPage)
+	layered, canDismiss := a.top().(layeredPage)
 	switch {
 	case msg.Type == tea.KeyCtrlC:
 		a.interrupted = true
 		return tea.Quit
 	case msg.Type == tea.KeyCtrlZ:
 		return tea.Suspend
+	case msg.Type == tea.KeyF1:
+		a.toggleHelp()
+	case key.Matches(msg, keys.back) && canDismiss && layered.dismiss():
 	case key.Matches(msg, keys.back) && a.canGoBack():
 		a.goBack()
 	case hasFields && input.isTyping():
@@ -178,6 +168,8 @@ func (a *App) handleKey(msg tea.KeyMsg) tea.Cmd {
 		return tea.Quit
 	case key.Matches(msg, keys.help):
 		a.toggleHelp()
+	case key.Matches(msg, keys.mouse):
+		return a.toggleMouse()
 	default:
 		return a.top().update(msg)
 	}
@@ -192,22 +184,4 @@ func (a *App) advance(now time.Time) tea.Cmd {
 	}
 	a.frameIsDue = true
 	return tea.Batch(work, tea.Tick(framePeriod, func(at time.Time) tea.Msg { return frameMsg(at) }))
-}
-
-// View implements tea.Model. It cuts the page to the terminal's size, since bubbletea would drop the top lines.
-func (a *App) View() string {
-	if a.width < 1 || a.height < 1 {
-		return ""
-	}
-	lines := layout.Fill(a.top().view(a.width, a.height), a.height)
-	if a.notice != "" {
-		lines[a.height-1] = " " + a.notice
-	}
-	for i, line := range lines {
-		// A line has at least as many bytes as cells, and counting bytes is far cheaper.
-		if len(line) > a.width && layout.Width(line) > a.width {
-			lines[i] = layout.Fit(line, a.width)
-		}
-	}
-	return strings.Join(lines, "\n")
 }

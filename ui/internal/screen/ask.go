@@ -2,6 +2,8 @@ package screen
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"tokbeat/probe"
@@ -16,6 +18,11 @@ type Asker struct {
 	Default string
 	// Send feeds a reply to stream. An endpoint or a model that is "" is left to the flags.
 	Send func(ctx context.Context, endpoint, model string, call client.Call, stream *probe.Stream) error
+}
+
+// askState is what the App remembers between one request and the next.
+type askState struct {
+	lastPrompt sentPrompt // as last typed or picked
 }
 
 // A sentPrompt is all that it takes to send a request again.
@@ -78,3 +85,25 @@ func (in *inspector) askAsBrowser() {
 	variant.feed.compareWith = original
 	in.addTabs([]*tab{variant}, 0)
 }
+
+// handleFailedStart deals with a feed that ended before its stream began. If it was to send a prompt, its tab goes,
+// and the user is taken back to the start page to correct the request or to pick a model.
+func (in *inspector) handleFailedStart(t *tab, err error) {
+	if t.err = err; t.prompt() == nil {
+		return
+	}
+	in.tabs = slices.Delete(in.tabs, in.current, in.current+1)
+	in.current, in.previous = max(0, len(in.tabs)-1), 0
+	if in.app.pages = nil; len(in.tabs) > 0 {
+		in.app.push(in)
+	}
+	in.app.Start()
+	if choice, ok := errors.AsType[*client.ModelChoiceError](err); ok {
+		in.app.push(newModelPicker(in.app, choice.Models))
+	} else {
+		in.app.warn(err)
+	}
+}
+
+// titleOf names a tab in the title bar and in a comparison.
+func (in *inspector) titleOf(t *tab) string { return t.name }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"tokbeat/probe"
@@ -156,4 +157,9 @@ func (r collectionRow) state() string {
 	default:
 		return theme.Faint.Paint("? " + theme.Safe(verdict.Text))
 	}
+}
+
+func (p *collectionPage) help() pageHelp {
+	bindings := []key.Binding{keys.move, keys.page, keys.ends, withHelp(keys.open, "enter", "inspect")}
+	return pageHelp{name: "calls", keys: [][]key.Binding{bindings}, terms: figureTerms}
 }

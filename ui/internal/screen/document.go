@@ -55,3 +55,8 @@ func (p *documentPage) view(width, height int) []string {
 	top, bottom := []string{titleBar(p.title, position, width)}, []string{footer(width, bindings...)}
 	return pageLines(top, bottom, height, func(int) []string { return strings.Split(p.viewport.View(), "\n") })
 }
+
+func (p *documentPage) help() pageHelp {
+	scrolling := []key.Binding{withHelp(keys.move, "↑↓", "scroll"), keys.page, keys.ends}
+	return pageHelp{name: p.title, keys: [][]key.Binding{scrolling}, terms: figureTerms}
+}

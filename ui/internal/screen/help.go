@@ -10,61 +10,72 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// A helpPage lists the keys, and defines the words on the screen.
+// pageHelp is what the help says of one page.
+type pageHelp struct {
+	name  string
+	keys  [][]key.Binding // in groups, each of which is a column. Those that work on every page are added to them.
+	terms []term
+}
+
+// A term is a word or a mark on the screen.
+type term struct{ word, meaning string }
+
+// A helpPage shows the help of the page under it.
 type helpPage struct{ *documentPage }
 
 func (a *App) toggleHelp() {
 	if _, isOpen := a.top().(helpPage); isOpen {
 		a.goBack()
 	} else {
-		a.push(helpPage{a.newDocument("help", helpText)})
+		help := a.top().help()
+		a.push(helpPage{a.newDocument("help · "+help.name, help.lines)})
 	}
 }
 
-var glossary = []struct{ word, meaning string }{
+// figureTerms are for any page that shows a stream's figures.
+var figureTerms = []term{
 	{"read", "What the network handed over at one instant. It may hold many events, or part of one."},
-	{"chunk", "One event of the protocol. It may hold no token, or many (×3; ×~3 if estimated)."},
-	{"TTFT", "From sending the request to the first event with text: answer, reasoning or tool call."},
-	{"E2E", "From sending the request to the last event with text."},
-	{"N", "Output tokens, by the server's usage, else the stream's own counts (native), else tiktoken (~)."},
-	{"decode", "(N−1) / (last − first): how fast text arrives once it has begun. TPOT is its inverse."},
+	{"event", "One message of the protocol. It may hold no token, or many."},
+	{"chunk", "An event with text: answer, reasoning or tool call. ×3 is one of three tokens, and ×~3 an estimate."},
+	{"TTFT", "Time to first token: from sending the request to the first chunk."},
+	{"E2E", "End to end: from sending the request to the last chunk."},
+	{"N", "Output tokens, by the server's usage, else by the counts in its events, else estimated (~)."},
+	{"decode", "(N−1) / (last − first): how fast text arrives once it has begun."},
+	{"TPOT", "Time per output token: the inverse of the decode rate."},
 	{"end-to-end", "N / E2E: tokens a second over the whole wait. Both rates are taken at the client."},
-	{"gap", "The time between two chunks with text: what a reader feels."},
-	{"ITL", "The time per token. A chunk of k tokens after a gap g gives k samples of g/k."},
-	{"marks", "· waiting  │ token  █ multi-token  ○ empty reasoning  ╷ other event  ✗ error  ! finding  ▲ selection"},
+	{"gap", "The time between two chunks: what a reader feels."},
+	{"ITL", "Inter-token latency. A chunk of k tokens after a gap g gives k samples of g/k."},
+	{"p50, p99", "Half of the samples are at most p50, and 99 in 100 at most p99."},
 	{"–", "Unknown. It is never zero, and the text report gives the reason."},
 }
 
-func helpText(width int) []string {
+func (h pageHelp) lines(width int) []string {
 	const wordWidth = 12
-	lines := append([]string{layout.Rule("Keys", "", width)}, keyTable(width)...)
-	lines = append(lines, layout.Rule("Figures", "", width))
-	for _, term := range glossary {
+	everywhere := []key.Binding{withHelp(keys.help, "? F1", "help"), keys.mouse, keys.back, keys.quit}
+	lines := append([]string{layout.Rule("Keys", "", width)}, keyTable(append(slices.Clip(h.keys), everywhere), width)...)
+	lines = append(lines, layout.Wrap(theme.Faint, selectingText, width)...)
+	if len(h.terms) > 0 {
+		lines = append(lines, "", layout.Rule("Words", "", width))
+	}
+	for _, term := range h.terms {
 		word := theme.Strong.Paint(layout.Fit(term.word, wordWidth))
 		lines = append(lines, layout.Hang(word, theme.Plain, term.meaning, width)...)
 	}
 	return lines
 }
 
-// keyTable has three columns of keys, or one if those do not fit.
-func keyTable(width int) []string {
-	playback := []key.Binding{
-		keys.pause, keys.seek, keys.seekFar, keys.step, withHelp(keys.label, "[ ]", "label or long gap"),
-		keys.ends, keys.speed, keys.zoom, keys.restart,
-	}
-	viewing := []key.Binding{
-		keys.move, keys.page, viewKeys(), keys.cycle, keys.length, keys.wait, keys.reset,
-		withHelp(keys.tools, "t", "other tools"), keys.back,
-	}
-	session := []key.Binding{
-		keys.switchTab, keys.edit, withHelp(keys.again, "a", "send again"), keys.browser, keys.cancel, keys.compare,
-		keys.save, keys.open, withHelp(keys.worst, "w", "worst in load"), keys.quit,
-	}
+// keyTable sets as many groups side by side as fit, and the rest under them.
+func keyTable(groups [][]key.Binding, width int) (lines []string) {
 	help := newHelp()
-	help.FullSeparator = "  "
-	table := strings.Split(help.FullHelpView([][]key.Binding{playback, viewing, session}), "\n")
-	if layout.Width(table[0]) > width {
-		return strings.Split(help.FullHelpView([][]key.Binding{slices.Concat(playback, viewing, session)}), "\n")
+	help.FullSeparator = "   "
+	draw := func(count int) []string { return strings.Split(help.FullHelpView(groups[:count]), "\n") }
+	for len(groups) > 0 {
+		count := len(groups)
+		for count > 1 && layout.Width(draw(count)[0]) > width {
+			count--
+		}
+		lines = append(append(lines, draw(count)...), "")
+		groups = groups[count:]
 	}
-	return table
+	return lines
 }

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -9,7 +8,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"tokbeat/probe"
-	"tokbeat/probe/client"
 	"tokbeat/replay"
 	"tokbeat/ui/internal/panel"
 )
@@ -118,23 +116,4 @@ func (in *inspector) advance(now time.Time) tea.Cmd {
 		}
 	}
 	return tea.Batch(t.advance(now), t.feed.repaint(now, ended))
-}
-
-// handleFailedStart deals with a feed that ended before its stream began. If it was to send a prompt, its tab goes,
-// and the user is taken back to the start page to correct the request or to pick a model.
-func (in *inspector) handleFailedStart(t *tab, err error) {
-	if t.err = err; t.prompt() == nil {
-		return
-	}
-	in.tabs = slices.Delete(in.tabs, in.current, in.current+1)
-	in.current, in.previous = max(0, len(in.tabs)-1), 0
-	if in.app.pages = nil; len(in.tabs) > 0 {
-		in.app.push(in)
-	}
-	in.app.Start()
-	if choice, ok := errors.AsType[*client.ModelChoiceError](err); ok {
-		in.app.push(newModelPicker(in.app, choice.Models))
-	} else {
-		in.app.warn(err)
-	}
 }

@@ -114,5 +114,5 @@ func (in *inspector) compareWithPrevious() {
 
 func (in *inspector) compareTabs(a, b *tab) {
 	comparison := study.Compare([]*probe.Report{a.stream.Report()}, []*probe.Report{b.stream.Report()})
-	in.app.Compare(comparison, [2]string{a.name, b.name})
+	in.app.Compare(comparison, [2]string{in.titleOf(a), in.titleOf(b)})
 }

@@ -17,7 +17,7 @@ const heightForCaption, heightForViewBar = 20, 16
 
 func (in *inspector) view(width, height int) []string {
 	t := in.tab()
-	scene, name := t.scene(), t.name
+	scene, name := t.scene(), in.titleOf(t)
 	if len(in.tabs) > 1 {
 		name = fmt.Sprintf("%s (%d/%d)", name, in.current+1, len(in.tabs))
 	}
@@ -117,4 +117,9 @@ func (in *inspector) footer(width int) string {
 		pause = withHelp(pause, "space", "play")
 	}
 	return footer(width, append([]key.Binding{pause}, views[in.viewIndex].footer...)...)
+}
+
+func (in *inspector) help() pageHelp {
+	playback := []key.Binding{keys.pause, keys.seek, keys.seekFar, keys.step, keys.ends, keys.speed, keys.zoom}
+	return pageHelp{name: views[in.viewIndex].name, keys: [][]key.Binding{playback}, terms: figureTerms}
 }

@@ -18,14 +18,14 @@ var keys = struct {
 	pause, seek, seekFar, step, move, page, ends, label, speed, zoom, restart key.Binding
 	cycle, length, wait, reset, tools                                         key.Binding
 	switchTab, edit, again, browser, cancel, compare, save, open, worst       key.Binding
-	back, help, quit                                                          key.Binding
+	copy, mouse, back, help, quit                                             key.Binding
 }{
 	pause:   bind("space", "pause", " "),
 	seek:    bind("←→", "seek", "left", "right"),
 	seekFar: bind("shift ←→", "seek far", "shift+left", "shift+right"),
 	step:    bind(", .", "step a chunk", ",", "."),
 	move:    bind("↑↓", "select", "up", "k", "down", "j"),
-	page:    bind("pgup pgdn", "select far", "pgup", "pgdown"),
+	page:    bind("pgup pgdn", "by a screen", "pgup", "pgdown"),
 	ends:    bind("g G", "start, end", "g", "home", "G", "end"),
 	label:   bind("[ ]", "labels", "[", "]"),
 	speed:   bind("- +", "speed", "-", "_", "+", "="),
@@ -48,9 +48,11 @@ var keys = struct {
 	open:      bind("enter", "open", "enter"),
 	worst:     bind("w", "worst", "w"),
 
-	back: bind("esc", "back", "esc"),
-	help: bind("?", "help", "?"),
-	quit: bind("q", "quit", "q"),
+	copy:  bind("y", "copy", "y"),
+	mouse: bind("M", "mouse off, on", "M"),
+	back:  bind("esc", "back", "esc"),
+	help:  bind("?", "help", "?"),
+	quit:  bind("q", "quit", "q"),
 }
 
 // withHelp returns a copy of a binding with other words, for a page on which it means something more particular.

@@ -311,3 +311,14 @@ func (p *loadPage) footer(width int) string {
 	}
 	return footer(width, append(bindings, keys.zoom)...)
 }
+
+func (p *loadPage) help() pageHelp {
+	playback := []key.Binding{keys.pause, keys.seek, keys.seekFar, keys.speed, keys.zoom, keys.restart}
+	lanes := []key.Binding{
+		withHelp(keys.move, "↑↓", "select a lane"), keys.page, withHelp(keys.open, "enter", "open the lane"),
+		withHelp(keys.worst, "w", "open the worst"), withHelp(keys.cycle, "tab", "curve, lanes"),
+		withHelp(keys.cancel, "x", "stop the run"),
+	}
+	lane := term{"lane", "One user's requests, one after another."}
+	return pageHelp{name: "load", keys: [][]key.Binding{playback, lanes}, terms: append([]term{lane}, figureTerms...)}
+}

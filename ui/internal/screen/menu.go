@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/charmbracelet/bubbles/key"
 	"github.com/charmbracelet/bubbles/list"
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -84,4 +85,8 @@ func (p *modelPicker) view(width, height int) []string {
 	top := []string{titleBar("The server has several models. Which one?", "", width), ""}
 	bottom := []string{footer(width, keys.move, withHelp(keys.open, "enter", "send"), keys.back)}
 	return pageLines(top, bottom, height, func(rows int) []string { return drawMenu(&p.menu, width, rows) })
+}
+
+func (p *modelPicker) help() pageHelp {
+	return pageHelp{name: "models", keys: [][]key.Binding{{keys.move, withHelp(keys.open, "enter", "send"), keys.back}}}
 }

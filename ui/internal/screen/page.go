@@ -20,10 +20,18 @@ type page interface {
 	moving() bool
 	// view draws the page in height lines of at most width cells.
 	view(width, height int) []string
+	// help has the keys that work on the page as it is now, and the words that it uses.
+	help() pageHelp
 }
 
 // A textInputPage has fields. While the user is typing in one, keys such as q and ? are text and not commands.
 type textInputPage interface{ isTyping() bool }
+
+// A layeredPage can have something open, such as a search, which esc closes before it leaves the page.
+type layeredPage interface {
+	// dismiss closes the topmost such thing, and reports whether there was one.
+	dismiss() bool
+}
 
 // staticPage is embedded in a page that changes only in answer to a message.
 type staticPage struct{}

@@ -208,3 +208,7 @@ func (p *startPage) footer(width int) string {
 	}
 	return keyLine(width, bindings, bind("ctrl+c", "quit", "ctrl+c"))
 }
+
+func (p *startPage) help() pageHelp {
+	return pageHelp{name: "start", keys: [][]key.Binding{{keys.open, withHelp(keys.cycle, "tab ↑↓", "move"), newLineKey}}}
+}
