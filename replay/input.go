@@ -17,6 +17,8 @@ type Input struct {
 	Streams *probe.Collection
 	// Run is nil unless the streams are the requests of a load run.
 	Run *load.Record
+	// IsDemo says that the streams are an example to watch as it unfolds, and not evidence to be shown whole.
+	IsDemo bool
 }
 
 // OpenInput opens a recording, a capture, a load run's folder, or the RunFile in such a folder.
@@ -97,7 +99,7 @@ func (in Input) withEntries(entries []*probe.Entry, overrides Overrides) Input {
 			return trace, err
 		})
 	}
-	return Input{Streams: streams}
+	return Input{Streams: streams, IsDemo: in.IsDemo}
 }
 
 func (o Overrides) apply(header *probe.Header) {
