@@ -19,6 +19,7 @@ func analyse(state *streamState) *Report {
 	server := serverTimes(s.facts)
 	evidence := gatherEvidence(s, ending, window, timing, metrics, server)
 	findings := diagnose.Findings(evidence)
+	calls, callEvents := joinToolCalls(s)
 
 	for _, finding := range findings {
 		metrics = metrics.withRateCaveat(finding.RateCaveat)
@@ -51,8 +52,15 @@ func analyse(state *streamState) *Report {
 		Wait:      waitPhases(metrics.TTFT, s.connection(), server),
 		Tools:     toolRows(s, ledger.Output),
 		Findings:  publicFindings(findings),
-		Trace:     s.Trace,
 
+		RequestIDs: findRequestIDs(s.Response),
+		ResponseID: s.facts.ResponseID,
+		ToolCalls:  calls,
+		Marks:      sortedMarks(s.Header.Marks),
+		Trace:      s.Trace,
+
+		callEvents:   callEvents,
+		started:      s.Header.Started,
 		events:       slices.Clip(s.events),
 		scope:        window.windowScope,
 		finalSilence: finalSilence(s, ending),

@@ -11,8 +11,8 @@ import (
 	"tokbeat/probe/internal/wire"
 )
 
-// plainHeaders are request headers that never hold a credential, beside the dialects' own and keptHeaders.
-// The value of any other header is removed, because it could be a key.
+// plainHeaders are request headers that never hold a credential, beside the dialects' own and those that
+// redaction keeps. The value of any other header is removed, because it could be a key.
 var plainHeaders = []string{"host", "user-agent", "content-length"}
 
 // WithoutCredentials returns a Sink that passes a stream on to next with every
@@ -61,7 +61,12 @@ func (s *credentialRemover) Begin(h Header) {
 	if request.Body != body {
 		h.Remarks = append(slices.Clip(h.Remarks), "the request's text held a credential, which is overwritten with *")
 	}
-	h.Note = s.secrets.InReply(false).Mask(h.Note)
+	inReply := s.secrets.InReply(false)
+	h.Note = inReply.Mask(h.Note)
+	h.Marks = slices.Clone(h.Marks)
+	for i, mark := range h.Marks {
+		h.Marks[i].Note = inReply.Mask(mark.Note)
+	}
 	s.original.Header = h
 	s.startMasking(false)
 	s.next.Begin(h)

@@ -66,6 +66,23 @@ const (
 // IsOutput reports whether the event is a chunk. Its Text is empty if the source has only its time.
 func (e *Event) IsOutput() bool { return e.Tokens > 0 }
 
+// TextOf returns the part of a chunk's Text that is of one kind: KindAnswer, KindReasoning or KindTool.
+// In a report that was read back from JSON, all of a chunk's text counts as being of the chunk's own Kind.
+func (e *Event) TextOf(kind string) string {
+	if e.channelSet == 0 && e.IsOutput() && e.Kind == kind {
+		return e.Text
+	}
+	channel := channelOf(kind)
+	if channel < 0 {
+		return ""
+	}
+	var start int32
+	for _, size := range e.textSizes[:channel] {
+		start += size
+	}
+	return e.Text[start : start+e.textSizes[channel]]
+}
+
 // IsBinary reports whether the event came in a binary frame, so that Report.Raw does not give text for it.
 func (e *Event) IsBinary() bool { return e.isBinary }
 

@@ -69,19 +69,19 @@ func (r *Redaction) estimateOf(channel, size int) int {
 	return estimate * size / r.Sizes[channel]
 }
 
-// keptHeaders describe the transport, or are the ids that logs are searched by.
-var keptHeaders = []string{
+// transportHeaders describe how a body is sent, and say nothing of what it holds.
+var transportHeaders = []string{
 	"accept", "accept-encoding", "cache-control", "connection", "content-encoding", "content-type", "date",
-	"transfer-encoding", "vary", "x-accel-buffering", "cf-ray", "traceparent", "x-amzn-trace-id", "x-correlation-id",
+	"transfer-encoding", "vary", "x-accel-buffering",
 }
 
 func isKeptHeader(name string) bool {
-	isRequestID := strings.HasSuffix(name, "request-id") || strings.HasSuffix(name, "requestid")
-	return isRequestID || slices.Contains(keptHeaders, name)
+	return isRequestID(name) || slices.Contains(transportHeaders, name)
 }
 
 // Redacted returns the stream without its prompt, its text, or any header or
-// field that is not known to be harmless. Its times, counts, labels and findings stay.
+// field that is not known to be harmless. Its times, counts, labels and findings stay,
+// and so do its request ids, and the note and the marks that the user added.
 func (s *Stream) Redacted() Trace {
 	state := s.snapshot()
 	trace := state.Trace

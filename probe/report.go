@@ -36,10 +36,21 @@ type Report struct {
 	Tools     []ToolRow      `json:"tools"`
 	Findings  []Finding      `json:"findings"`
 
+	// RequestIDs has the ids that the vendor and the hops gave the request, by the name of the response's header.
+	RequestIDs map[string]string `json:"request_ids"`
+	// ResponseID is the id that the reply has in its own events, or "". Some vendors give no other.
+	ResponseID string `json:"response_id"`
+	// ToolCalls are in the order of their starts.
+	ToolCalls []ToolCall `json:"tool_calls"`
+	// Marks are all of the header's marks, even those after the report's moment, with the earliest first.
+	Marks []Mark `json:"-"`
+
 	// Trace is the stream up to the report's moment.
 	Trace Trace `json:"-"`
 
 	events       []Event
+	callEvents   []atEvent[int] // the index of each tool call that an event has a piece of
+	started      time.Time
 	scope        windowScope
 	finalSilence float64 // in milliseconds, from the last chunk to the end of a stream that broke off
 }
@@ -103,6 +114,15 @@ func (r *Report) Reads() Figure {
 
 // Timed reports whether the source had times at all.
 func (r *Report) Timed() bool { return r.Clock != ClockNone }
+
+// WallClock returns the date and time of a moment of the stream, in UTC.
+// It returns false if the source has no times, or does not say when they count from.
+func (r *Report) WallClock(at time.Duration) (time.Time, bool) {
+	if !r.Timed() || r.started.IsZero() {
+		return time.Time{}, false
+	}
+	return r.started.Add(at).UTC(), true
+}
 
 func summariseRequest(h Header, modelInReply string) RequestSummary {
 	summary := RequestSummary{

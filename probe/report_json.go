@@ -3,6 +3,7 @@ package probe
 import (
 	"encoding/json"
 	"slices"
+	"time"
 
 	"tokbeat/probe/units"
 )
@@ -13,8 +14,14 @@ type reportFields Report
 // reportJSON adds what a Report only works out when asked. The screen never needs all the events at once.
 type reportJSON struct {
 	*reportFields
+	Marks   []markJSON  `json:"marks"`
 	Verdict Verdict     `json:"verdict"`
 	Events  []eventJSON `json:"events"`
+}
+
+type markJSON struct {
+	At   *float64 `json:"t_ms"`
+	Note string   `json:"note"`
 }
 
 type eventJSON struct {
@@ -27,6 +34,7 @@ type eventJSON struct {
 	Labels    []string `json:"labels"`
 	Text      string   `json:"text"`             // of a chunk
 	Detail    string   `json:"detail,omitempty"` // of any other event
+	Calls     []int    `json:"calls,omitempty"`  // indexes into the report's tool calls
 }
 
 // MarshalJSON writes the report's fields, its verdict and its events. A Report and a pointer to it give the same.
@@ -37,12 +45,17 @@ func (r Report) MarshalJSON() ([]byte, error) {
 		events[i] = eventJSON{
 			Seq: e.Seq, At: nullUnless(r.Timed(), units.Ms(e.At)), Read: nullUnless(hasReads, float64(e.Read)),
 			Kind: e.Kind, Tokens: e.Tokens, Estimated: e.Estimated, Labels: e.Labels(), Text: e.Text,
+			Calls: r.callIndexesOf(e.Seq),
 		}
 		if !e.IsOutput() {
 			events[i].Text, events[i].Detail = "", e.Text
 		}
 	}
-	return json.Marshal(reportJSON{(*reportFields)(&r), r.Verdict(), events})
+	marks := make([]markJSON, len(r.Marks))
+	for i, mark := range r.Marks {
+		marks[i] = markJSON{nullUnless(r.Timed(), units.Ms(mark.At)), mark.Note}
+	}
+	return json.Marshal(reportJSON{(*reportFields)(&r), marks, r.Verdict(), events})
 }
 
 // UnmarshalJSON reads a report back, with its events, so that it has the same verdict and marshals the same.
@@ -56,6 +69,15 @@ func (r *Report) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	report.events = restoreEvents(decoded.Events, report.Timed())
+	for _, e := range decoded.Events {
+		for _, index := range e.Calls {
+			report.callEvents = append(report.callEvents, atEvent[int]{e.Seq, index})
+		}
+	}
+	for _, mark := range decoded.Marks {
+		report.Marks = append(report.Marks, Mark{durationOrZero(mark.At), mark.Note})
+	}
+	report.started, _ = time.Parse(time.RFC3339Nano, report.Request.Started) // It stays zero if it is not known.
 	isInWindow := func(e Event) bool { return e.IsOutput() && (!report.Window.Hidden || e.Kind != KindReasoning) }
 	if first := slices.IndexFunc(report.events, isInWindow); first >= 0 {
 		report.Window.Start = units.Ms(report.events[first].At)
@@ -70,12 +92,10 @@ func restoreEvents(list []eventJSON, isTimed bool) []Event {
 	for i, in := range list {
 		e := &events[i]
 		*e = Event{
-			Seq: in.Seq, Kind: in.Kind, Text: in.Text + in.Detail, Tokens: in.Tokens, Estimated: in.Estimated,
+			Seq: in.Seq, At: durationOrZero(in.At), Kind: in.Kind, Text: in.Text + in.Detail,
+			Tokens: in.Tokens, Estimated: in.Estimated,
 			IsEmptyReasoning: slices.Contains(in.Labels, labelEmptyReasoning),
 			IsSameRead:       slices.Contains(in.Labels, labelSameRead),
-		}
-		if in.At != nil {
-			e.At = units.FromMs(*in.At)
 		}
 		if in.Read != nil {
 			e.Read = int(*in.Read)
@@ -88,6 +108,13 @@ func restoreEvents(list []eventJSON, isTimed bool) []Event {
 		}
 	}
 	return events
+}
+
+func durationOrZero(ms *float64) time.Duration {
+	if ms == nil {
+		return 0
+	}
+	return units.FromMs(*ms)
 }
 
 // MarshalJSON writes an unknown number of reads as null.

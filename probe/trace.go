@@ -51,6 +51,7 @@ type Header struct {
 	Remarks   []string // what the source recognised, skipped, or cannot tell
 	Redaction *Redaction
 	Unit      Unit
+	Marks     []Mark // in any order
 }
 
 // A Request is what was asked.

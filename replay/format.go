@@ -34,6 +34,7 @@ type firstLine struct {
 	Dialect   string           `json:"dialect,omitempty"`
 	Tokenizer string           `json:"tokenizer,omitempty"`
 	Note      string           `json:"note,omitempty"`
+	Marks     json.RawMessage  `json:"marks,omitempty"`
 	Remarks   []string         `json:"remarks,omitempty"`
 	Request   requestField     `json:"request,omitzero"`
 	Redacted  *probe.Redaction `json:"redacted,omitempty"`

@@ -143,7 +143,7 @@ func parseFirstLine(text []byte) (probe.Header, error) {
 	case !slices.Contains(knownUnits, line.Unit):
 		err = fmt.Errorf("unknown unit %q: choose from message, event", line.Unit)
 	default:
-		return line.header(), nil
+		return line.header()
 	}
 	return probe.Header{}, err
 }
@@ -237,7 +237,8 @@ func (p *recordingParser) advanceTime(ms *float64, isRead bool) error {
 // clampedDuration converts milliseconds from a file, which may be negative or too large for a Duration.
 func clampedDuration(ms float64) time.Duration { return units.FromMs(min(max(ms, 0), maxTimeMs)) }
 
-func (l firstLine) header() probe.Header {
+func (l firstLine) header() (probe.Header, error) {
+	marks, err := decodeMarks(l.Marks)
 	return probe.Header{
 		Unit:      l.Unit,
 		Started:   capture.ParseDate(l.Started),
@@ -247,6 +248,7 @@ func (l firstLine) header() probe.Header {
 		Dialect:   l.Dialect,
 		Tokenizer: l.Tokenizer,
 		Note:      l.Note,
+		Marks:     marks,
 		Remarks:   l.Remarks,
 		Redaction: l.Redacted,
 		Request: probe.Request{
@@ -256,7 +258,7 @@ func (l firstLine) header() probe.Header {
 			Headers: l.Request.Headers,
 			Body:    string(l.Request.Body),
 		},
-	}
+	}, err
 }
 
 func (l laterLine) response(at time.Duration) *probe.Response {

@@ -66,7 +66,9 @@ func (r *Recorder) Begin(h probe.Header) {
 	if !h.Started.IsZero() {
 		line.Started = h.Started.UTC().Format(time.RFC3339Nano)
 	}
-	r.err = r.encoder.Encode(line)
+	if line.Marks, r.err = encodeMarks(h.Marks); r.err == nil {
+		r.err = r.encoder.Encode(line)
+	}
 }
 
 // rawJSON returns nil for a text that is not JSON, which would make the encoder fail.

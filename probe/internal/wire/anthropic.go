@@ -102,6 +102,7 @@ func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	case "message_start":
 		m.Kind = Role
 		d.noteModel(event.Get("message.model").Str)
+		d.noteResponseID(event.Get("message.id").Str)
 		d.takeAnthropicInput(event.Get("message.usage")) // its output count is only a placeholder
 	case "message_delta":
 		m.Kind = Meta
@@ -111,6 +112,7 @@ func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	case "message":
 		d.Facts.Whole = true
 		d.noteModel(event.Get("model").Str)
+		d.noteResponseID(event.Get("id").Str)
 		each(event.Get("content"), func(block gjson.Result) { d.decodeAnthropicBlock(block, key, m) })
 		d.endAnthropic(event.Get("stop_reason").Str, event.Get("usage"), m)
 	}
@@ -130,7 +132,7 @@ func (d *Decoder) decodeAnthropicBlock(block gjson.Result, key callKey, m *Decod
 		m.ServerTool = ServerTool{Name: block.Get("name").Str, ID: block.Get("id").Str}
 		fallthrough
 	case "tool_use":
-		d.startCall(m, key, Call{Name: block.Get("name").Str})
+		d.startCall(m, key, Call{Name: block.Get("name").Str, ID: block.Get("id").Str})
 		if input := arguments(block.Get("input")); input != "{}" { // a streamed call starts with a placeholder
 			d.addArguments(m, key, input)
 		}

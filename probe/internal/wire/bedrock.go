@@ -33,6 +33,7 @@ var bedrock = Dialect{
 	decode: decodeBedrock,
 	redaction: redactionRules{
 		words:      `stopReason`,
+		labels:     `toolUseId`,
 		text:       `text name input`,
 		containers: `start delta output content reasoningContent reasoningText toolUse toolResult`,
 		numbers:    `usage metrics`,
@@ -89,7 +90,7 @@ func (d *Decoder) decodeBedrockBlock(block gjson.Result, key callKey, m *Decoded
 			m.addReasoning(value.Get("text").Str + value.Get("reasoningText.text").Str)
 		case "toolUse":
 			if tool := value.Get("name").Str; tool != "" {
-				d.startCall(m, key, Call{Name: tool})
+				d.startCall(m, key, Call{Name: tool, ID: value.Get("toolUseId").Str})
 			}
 			if value.Get("type").Str == "server_tool_use" {
 				m.ServerTool = ServerTool{Name: value.Get("name").Str}

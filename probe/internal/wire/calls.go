@@ -5,8 +5,9 @@ import "github.com/tidwall/gjson"
 // A Call is a tool call as the event that starts it describes it.
 type Call struct {
 	Name        string
-	Freeform    bool // its input is code or plain text, and not JSON
-	SharesIndex bool // an earlier call has the same index, so a client joins the two
+	ID          string // what the tool's result must quote; empty if the server gave none
+	Freeform    bool   // its input is code or plain text, and not JSON
+	SharesIndex bool   // an earlier call has the same index, so a client joins the two
 }
 
 // A CallPart is what one event says of one tool call.

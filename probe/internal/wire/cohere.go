@@ -48,6 +48,7 @@ func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	switch {
 	case kind == "message-start":
 		m.Kind = Role
+		d.noteResponseID(event.Get("id").Str)
 	case kind == "message-end":
 		m.Kind = Meta
 		d.endCohere(event.Get("delta"), m)
@@ -56,6 +57,7 @@ func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 		d.decodeCohereOutput(event.Get("delta.message"), m)
 		m.Tokens = int(event.Get("logprobs.token_ids.#").Int())
 	case event.Get("finish_reason").Exists():
+		d.noteResponseID(event.Get("id").Str)
 		d.decodeCohereOutput(event.Get("message"), m)
 		d.endCohere(event, m)
 	}

@@ -95,9 +95,10 @@ func (r *Reported[T]) add(field gjson.Result) {
 
 // Facts is what the events so far have said about the reply as a whole.
 type Facts struct {
-	Dialect string
-	Model   string
-	Error   string
+	Dialect    string
+	Model      string
+	ResponseID string
+	Error      string
 
 	Finish       string
 	FinishDetail string // what the server adds to its finish reason

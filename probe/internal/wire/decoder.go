@@ -172,6 +172,13 @@ func (d *Decoder) noteModel(name string) {
 	}
 }
 
+// noteResponseID keeps the first id that the server gives its reply. Redaction keeps an id by the same test.
+func (d *Decoder) noteResponseID(id string) {
+	if d.Facts.ResponseID == "" && IsProtocolWord(id) {
+		d.Facts.ResponseID = id
+	}
+}
+
 func (d *Decoder) fail(m *Decoded, text string) {
 	m.Kind, m.Detail = Error, cmp.Or(text, "an error with no message")
 	d.Facts.Error = cmp.Or(d.Facts.Error, m.Detail)

@@ -87,6 +87,7 @@ var geminiMedia = set(`IMAGE AUDIO VIDEO`)
 
 func decodeGemini(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	d.noteModel(event.Get("modelVersion").Str)
+	d.noteResponseID(event.Get("responseId").Str)
 	each(event.Get("candidates"), func(candidate gjson.Result) {
 		if m.Kind == Unknown {
 			m.Kind = Meta
@@ -119,16 +120,18 @@ func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Decoded) {
 	case call.IsObject():
 		if name := call.Get("name").Str; name != "" { // partial arguments are bare values, which make no JSON
 			isPartial := call.Get("willContinue").Bool() || call.Get("partialArgs").Exists()
-			d.startCall(m, callKey{}, Call{Name: name, Freeform: isPartial})
+			d.startCall(m, callKey{}, Call{Name: name, ID: call.Get("id").Str, Freeform: isPartial})
 		}
 		if args := arguments(call.Get("args")); args != "{}" || !call.Get("willContinue").Bool() {
 			d.addArguments(m, callKey{}, args)
 		}
 		each(call.Get("partialArgs"), func(piece gjson.Result) { d.addArguments(m, callKey{}, partialValue(piece)) })
 	case part.Get("executableCode").Exists():
-		d.startGeminiTool(m, "code_execution", part.Get("executableCode.code").Str)
+		code := part.Get("executableCode")
+		d.startGeminiTool(m, Call{Name: "code_execution", ID: code.Get("id").Str}, code.Get("code").Str)
 	case part.Get("toolCall").Exists():
-		d.startGeminiTool(m, part.Get("toolCall.toolType").Str, arguments(part.Get("toolCall.args")))
+		tool := part.Get("toolCall")
+		d.startGeminiTool(m, Call{Name: tool.Get("toolType").Str, ID: tool.Get("id").Str}, arguments(tool.Get("args")))
 	case part.Get("codeExecutionResult").Exists(), part.Get("toolResponse").Exists():
 		m.ServerTool = ServerTool{Ends: true}
 	case part.Get("thought").Bool():
@@ -146,9 +149,10 @@ func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Decoded) {
 }
 
 // startGeminiTool reads a call that the model wrote and Google runs.
-func (d *Decoder) startGeminiTool(m *Decoded, name, input string) {
-	m.ServerTool = ServerTool{Name: cmp.Or(name, "a tool")}
-	d.startCall(m, callKey{}, Call{Name: name, Freeform: true})
+func (d *Decoder) startGeminiTool(m *Decoded, call Call, input string) {
+	m.ServerTool = ServerTool{Name: cmp.Or(call.Name, "a tool")}
+	call.Freeform = true
+	d.startCall(m, callKey{}, call)
 	d.addArguments(m, callKey{}, input)
 }
 

@@ -66,7 +66,7 @@ func decodeOllama(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 			m.addReasoning(value.Str)
 		case "tool_calls":
 			each(value, func(call gjson.Result) {
-				d.startCall(m, callKey{}, Call{Name: call.Get("function.name").Str})
+				d.startCall(m, callKey{}, Call{Name: call.Get("function.name").Str, ID: call.Get("id").Str})
 				d.addArguments(m, callKey{}, arguments(call.Get("function.arguments")))
 			})
 		case "image", "images":

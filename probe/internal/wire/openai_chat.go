@@ -76,6 +76,8 @@ func decodeOpenAI(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 			each(value, func(choice gjson.Result) { d.decodeChoice(choice, m) })
 		case "model":
 			d.noteModel(value.Str)
+		case "id":
+			d.noteResponseID(value.Str)
 		case "usage":
 			usage = value.Raw
 		case "x_groq":
@@ -234,7 +236,7 @@ func (d *Decoder) decodeToolCall(call, function gjson.Result, m *Decoded) {
 			d.namedCalls = map[string]bool{}
 		}
 		d.namedCalls[key.index+"/"+key.id+"/"+name], d.namedCalls[key.index+"//"+name] = true, true
-		d.startCall(m, key, Call{Name: name, Freeform: isCustom})
+		d.startCall(m, key, Call{Name: name, ID: key.id, Freeform: isCustom})
 	}
 	if kind := call.Get("type").Str; !function.Exists() && kind != "" && kind != "function" {
 		m.noteUnread(kind)

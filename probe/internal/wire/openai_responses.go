@@ -37,7 +37,7 @@ var openAIResponses = Dialect{
 	lastEvents:  ofType("response.completed", "response.incomplete", "response.failed"),
 	redaction: redactionRules{
 		words:      `created_at`,
-		labels:     `item_id reason`,
+		labels:     `item_id call_id reason`,
 		text:       `delta text refusal name arguments input action operation code output`,
 		containers: `response output item part content summary incomplete_details`,
 		numbers:    `usage timings metrics`,
@@ -78,6 +78,7 @@ func decodeResponses(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 		m.Recap.Tool = event.Get("arguments").Str
 	case "created":
 		d.noteModel(event.Get("response.model").Str)
+		d.noteResponseID(event.Get("response.id").Str)
 	case "completed", "incomplete", "failed", "cancelled", "done":
 		d.takeLlamaTimings(event.Get("timings"), m)
 		d.endResponse(event.Get("response"), kind, m)
@@ -107,17 +108,25 @@ func (d *Decoder) decodeOtherResponseEvent(kind string, event gjson.Result, m *D
 var modelItems = set(`message reasoning function_call custom_tool_call computer_call local_shell_call shell_call
 	apply_patch_call mcp_approval_request`)
 
-func takesJSON(kind string) bool { return kind == "function_call" || kind == "mcp_call" }
+// callOfItem prefers call_id to the item's own id, because that is the one which the tool's result must quote.
+func callOfItem(item gjson.Result) Call {
+	kind := item.Get("type").Str
+	return Call{
+		Name:     cmp.Or(item.Get("name").Str, kind),
+		ID:       cmp.Or(item.Get("call_id").Str, item.Get("id").Str),
+		Freeform: kind != "function_call" && kind != "mcp_call",
+	}
+}
 
 func (d *Decoder) startResponseItem(item, index gjson.Result, m *Decoded) {
 	kind, id := item.Get("type").Str, item.Get("id").Str
-	name := cmp.Or(item.Get("name").Str, kind)
+	call := callOfItem(item)
 	m.MarksReasoning = kind == "reasoning"
 	if strings.HasSuffix(kind, "_call") || kind == "mcp_approval_request" {
-		d.startCall(m, keyOf(index, id), Call{Name: name, Freeform: !takesJSON(kind)})
+		d.startCall(m, keyOf(index, id), call)
 	}
 	if !modelItems[kind] {
-		m.ServerTool = ServerTool{Name: strings.TrimSuffix(name, "_call"), ID: id}
+		m.ServerTool = ServerTool{Name: strings.TrimSuffix(call.Name, "_call"), ID: id}
 	}
 }
 
@@ -170,6 +179,7 @@ func (d *Decoder) endResponse(response gjson.Result, status string, m *Decoded) 
 	f, usage := &d.Facts, response.Get("usage")
 	f.Terminated = true
 	d.noteModel(response.Get("model").Str)
+	d.noteResponseID(response.Get("id").Str)
 	d.finish(m, cmp.Or(response.Get("status").Str, status))
 	f.Input.take(usage.Get("input_tokens"), 1)
 	f.Cached.take(usage.Get("input_tokens_details.cached_tokens"), 1)
@@ -192,7 +202,7 @@ func (d *Decoder) decodeWholeResponse(response gjson.Result, m *Decoded) {
 			parts := item.Get("[summary,content]|@flatten")
 			each(parts, func(part gjson.Result) { m.addReasoning(part.Get("text").Str) })
 		case strings.HasSuffix(kind, "_call"):
-			d.startCall(m, callKey{}, Call{Name: cmp.Or(item.Get("name").Str, kind), Freeform: !takesJSON(kind)})
+			d.startCall(m, callKey{}, callOfItem(item))
 			d.addArguments(m, callKey{}, inputOfItem(item))
 		default:
 			m.Answer += textOfParts(item.Get("content"))
