@@ -2,6 +2,8 @@ package format
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,12 +69,6 @@ func Hops(report *probe.Report) string {
 	return theme.Safe(List(names...))
 }
 
-// Pause gives a pause's length, start, channel and event, padded so that several line up in columns.
-func Pause(pause probe.Pause) string {
-	length, startSeconds := units.Time(pause.Length), (pause.At-pause.Length)/1000
-	return fmt.Sprintf("%7s from %7.2f s  %-9s  event %d", length, startSeconds, pause.Channel, pause.Event)
-}
-
 // A Fact is one row of a list of names and values.
 type Fact struct{ Name, Value string }
 
@@ -84,15 +80,25 @@ func (f *Facts) Add(name, value string) { *f = append(*f, Fact{name, value}) }
 
 // StreamFacts says where a stream came from, how it was timed and how it ended.
 func StreamFacts(report *probe.Report) Facts {
-	return Facts{
-		{"url", report.Request.URL},
-		{"started", report.Request.Started},
+	request := Facts{{"url", report.Request.URL}, {"started", report.Request.Started}}
+	return slices.Concat(request, IDFacts(report), Facts{
 		{"note", report.Request.Note},
 		{"route", Route(report)},
 		{"hops", Hops(report)},
 		{"clock", Clock(report)},
 		{"ending", ending(report.Ending)},
+	})
+}
+
+// IDFacts has a row for each id that the request can be found by in a log. They are safe for a terminal.
+func IDFacts(report *probe.Report) (facts Facts) {
+	for _, header := range slices.Sorted(maps.Keys(report.RequestIDs)) {
+		facts.Add("request id", theme.Safe(report.RequestIDs[header]+" ("+header+")"))
 	}
+	if report.ResponseID != "" {
+		facts.Add("response id", theme.Safe(report.ResponseID))
+	}
+	return facts
 }
 
 func ending(end probe.Ending) string {

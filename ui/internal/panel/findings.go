@@ -11,23 +11,24 @@ import (
 type FindingRow struct {
 	Finding *probe.Finding
 	Pause   *probe.Pause // nil for the finding's text
+	report  *probe.Report
 }
 
 // FindingRows lists the rows from the top down.
-func FindingRows(findings []probe.Finding) (rows []FindingRow) {
-	for i := range findings {
-		finding := &findings[i]
-		rows = append(rows, FindingRow{Finding: finding})
+func FindingRows(r *probe.Report) (rows []FindingRow) {
+	for i := range r.Findings {
+		finding := &r.Findings[i]
+		rows = append(rows, FindingRow{Finding: finding, report: r})
 		for j := range finding.Pauses {
-			rows = append(rows, FindingRow{Finding: finding, Pause: &finding.Pauses[j]})
+			rows = append(rows, FindingRow{Finding: finding, Pause: &finding.Pauses[j], report: r})
 		}
 	}
 	return rows
 }
 
 // Findings gives each finding with its evidence, the next thing to try, and its pauses.
-func Findings(findings []probe.Finding, width int) (lines []string) {
-	for _, row := range FindingRows(findings) {
+func Findings(r *probe.Report, width int) (lines []string) {
+	for _, row := range FindingRows(r) {
 		lines = append(lines, row.lines(false, width)...)
 	}
 	return lines
@@ -44,7 +45,7 @@ func (row FindingRow) lines(selected bool, width int) (lines []string) {
 		lines = append(lines, layout.Hang("  ", theme.Plain, finding.Evidence, width)...)
 		lines = append(lines, layout.Hang(theme.Faint.Paint("  → "), theme.Plain, finding.Advice, width)...)
 	} else {
-		lines = append(lines, "  "+layout.Pointer(selected)+" "+format.Pause(*row.Pause)+hint)
+		lines = append(lines, "  "+layout.Pointer(selected)+" "+format.Pause(row.report, *row.Pause)+hint)
 	}
 	if pauses := finding.Pauses; len(pauses) == 0 || row.Pause == &pauses[len(pauses)-1] {
 		lines = append(lines, "")

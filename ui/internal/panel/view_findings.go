@@ -10,7 +10,7 @@ func FindingsView(s Scene, selected, width, height int) *layout.Frame {
 	const heightForTimeline = 18
 	frame := layout.NewFrame(width, height)
 	frame.Margin = 1
-	rows := FindingRows(s.SoFar.Findings)
+	rows := FindingRows(s.SoFar)
 	selected = min(selected, len(rows)-1)
 
 	// The timeline is left out if the selected row would not fit under it. The row's own blank line need not show.

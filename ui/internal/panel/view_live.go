@@ -81,5 +81,5 @@ func (s Scene) itlHistogram(width, height int) []string {
 }
 
 func (s Scene) findings(width, height int) []string {
-	return layout.Abridge(Findings(s.SoFar.Findings, width), width, height)
+	return layout.Abridge(Findings(s.SoFar, width), width, height)
 }

@@ -17,7 +17,8 @@ func Calibration(result calibrate.Result) string {
 	}
 	if via := result.Via; via != nil {
 		added := paragraph(fmt.Sprintf("%s adds %s at the median.", via.URL, format.Time(result.Added)))
-		blocks = append(blocks, calibratedPath("Through the proxy", *via), added, panel.Findings(via.Findings, width))
+		findings := panel.Findings(&probe.Report{Findings: via.Findings}, width)
+		blocks = append(blocks, calibratedPath("Through the proxy", *via), added, findings)
 	}
 	return joinBlocks(blocks...)
 }

@@ -33,7 +33,7 @@ func Text(name string, r *probe.Report) string {
 		titled(format.Title(name, r), format.StreamFacts(r)),
 		slices.Concat(scene.Cards(width, panel.CardsHeight), panel.Explanation(r, width)),
 		verdict(r),
-		panel.Findings(r.Findings, width),
+		panel.Findings(r, width),
 		scene.Timeline(width, panel.TimelineFixedRows+min(r.Gaps.N, maxGapRows)),
 	}
 	if r.Gaps.N > 0 {

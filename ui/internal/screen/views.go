@@ -114,7 +114,7 @@ func (in *inspector) ratesActions() []action {
 
 func (in *inspector) findingsActions() []action {
 	t := in.tab()
-	rows := panel.FindingRows(t.figures.Findings)
+	rows := panel.FindingRows(t.figures)
 	move := func(by int) { t.selectedFinding = clamp(t.selectedFinding+by, 0, len(rows)-1) }
 	move(0) // there may be fewer findings than at the last key, after a seek
 	return []action{
