@@ -3,8 +3,6 @@ package layout
 import (
 	"slices"
 	"strings"
-
-	"github.com/charmbracelet/lipgloss"
 )
 
 // Fill cuts or pads lines to exactly a height.
@@ -42,17 +40,21 @@ func Beside(left []string, width int, right []string) []string {
 }
 
 // join sets blocks side by side with their tops in line. Each is padded to its own widest line.
-func join(blocks ...[]string) []string {
-	var texts []string
+func join(blocks ...[]string) (lines []string) {
 	for _, block := range blocks {
-		if len(block) > 0 {
-			texts = append(texts, strings.Join(block, "\n"))
+		lines = append(lines, Fill(nil, len(block)-len(lines))...)
+	}
+	for _, block := range blocks {
+		widths, widest := make([]int, len(lines)), 0
+		for i, line := range block {
+			widths[i] = Width(line)
+			widest = max(widest, widths[i])
+		}
+		for i, line := range Fill(block, len(lines)) {
+			lines[i] += line + Repeat(" ", widest-widths[i])
 		}
 	}
-	if len(texts) == 0 {
-		return nil
-	}
-	return strings.Split(lipgloss.JoinHorizontal(lipgloss.Top, texts...), "\n")
+	return lines
 }
 
 func mapLines(lines []string, change func(string) string) []string {

@@ -1,13 +1,6 @@
 package layout
 
-import (
-	"strings"
-
-	"github.com/charmbracelet/lipgloss"
-	"github.com/charmbracelet/x/ansi"
-
-	"tokbeat/ui/internal/theme"
-)
+import "tokbeat/ui/internal/theme"
 
 // A Box is a few lines inside a border, with a title in the top edge and perhaps a remark in the bottom edge.
 type Box struct {
@@ -72,22 +65,18 @@ func (b Box) minWidth() int {
 }
 
 func (b Box) draw(width int) []string {
-	style := lipgloss.NewStyle().Border(lipgloss.RoundedBorder()).BorderForeground(theme.Faint.Style().GetForeground())
-	style = style.PaddingLeft(1).Width(width - style.GetHorizontalBorderSize())
-	text := strings.Join(CutLines(b.Lines, width-lineOverhead), "\n") // lipgloss would wrap them
-	lines := strings.Split(style.Render(text), "\n")
-	bottom := len(lines) - 1
-	lines[0] = labelEdge(lines[0], b.Ink.Paint(b.Title), width)
-	lines[bottom] = labelEdge(lines[bottom], b.Remark, width)
-	return lines
+	side := theme.Faint.Paint("│")
+	lines := []string{edge("╭", b.Ink.Paint(b.Title), "╮", width)}
+	for _, line := range Fill(b.Lines, max(1, len(b.Lines))) {
+		lines = append(lines, side+" "+Fit(line, width-lineOverhead)+side)
+	}
+	return append(lines, edge("╰", b.Remark, "╯", width))
 }
 
-// labelEdge writes a label over the top or bottom edge of a box, since lipgloss has no titles in borders.
-func labelEdge(edge, label string, width int) string {
-	const start = 2 // after the corner and one cell of the edge
-	if label = Cut(label, width-labelOverhead); label == "" {
-		return edge
+// edge is the top or the bottom of a box, with a label in it if there is room.
+func edge(left, label, right string, width int) string {
+	if label = Cut(label, width-labelOverhead); label != "" {
+		label = " " + label + " "
 	}
-	label = " " + label + " "
-	return ansi.Truncate(edge, start, "") + label + ansi.TruncateLeft(edge, start+Width(label), "")
+	return theme.Faint.Paint(left+"─") + label + theme.Faint.Paint(Repeat("─", width-lineOverhead-Width(label))+right)
 }

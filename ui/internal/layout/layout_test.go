@@ -23,7 +23,7 @@ func TestSingleLines(t *testing.T) {
 		{Cut("漢字", 4), "漢字"},
 		{Cut("a", 0), ""},
 		{Fit("漢字漢", 4), "漢… "},
-		{Fit("👩‍👩‍👧", 3), "👩‍👩‍👧 "},
+		{Fit("👩‍👩‍👧", 7), "👩‍👩‍👧 "},
 		{AlignRight("漢", 3), " 漢"},
 		{Spread("left", "right", 11), "left  right"},
 		{Spread("left", "right", 9), "le… right"},
@@ -77,7 +77,6 @@ func TestANarrowTableDropsNumbersAndCutsText(t *testing.T) {
 	checkLines(t, TableWithin(7)("lrl", rows...), "", "漢")
 }
 
-// lipgloss wraps the text of a box or a cell by its own measure, which must not lose or move any that fits.
 func TestBoxesAndTablesKeepTextThatFits(t *testing.T) {
 	pieces := []string{"a", "well-known", "-", " ", "  ", "漢字", "👩‍👩‍👧", "🇯🇵", "e\u0301", "❤️", "–"}
 	random := rand.New(rand.NewPCG(1, 2))

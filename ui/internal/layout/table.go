@@ -3,9 +3,6 @@ package layout
 import (
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-	"github.com/charmbracelet/lipgloss/table"
-
 	"tokbeat/ui/internal/theme"
 )
 
@@ -15,27 +12,32 @@ type TableFunc func(align string, rows ...[]string) []string
 
 // Table is the TableFunc that takes whatever width its cells need. A text report uses it, to leave no figure out.
 func Table(align string, rows ...[]string) []string {
-	style := func(row, column int) lipgloss.Style {
-		cell := lipgloss.NewStyle()
-		if row == table.HeaderRow {
-			cell = theme.Faint.Style()
+	lines := make([]string, len(rows))
+	for column := range len(align) {
+		widest := columnWidth(rows, column)
+		for i, row := range rows {
+			cell, padding := row[column], Repeat(" ", widest-Width(row[column]))
+			if i == 0 {
+				cell = theme.Faint.Paint(cell)
+			}
+			if align[column] == 'r' {
+				cell, padding = padding+cell, ""
+			}
+			lines[i] += cell + padding + Repeat(" ", ColumnGap)
 		}
-		if column > 0 {
-			cell = cell.PaddingLeft(ColumnGap)
-		}
-		if align[column] == 'r' {
-			cell = cell.Align(lipgloss.Right)
-		}
-		return cell
 	}
-	borderless := table.New().BorderTop(false).BorderBottom(false).BorderLeft(false).BorderRight(false).
-		BorderHeader(false).BorderColumn(false)
-	text := borderless.Wrap(false).StyleFunc(style).Headers(rows[0]...).Rows(rows[1:]...).String()
-	return mapLines(strings.Split(text, "\n"), func(line string) string { return strings.TrimRight(line, " ") })
+	return mapLines(lines, func(line string) string { return strings.TrimRight(line, " ") })
+}
+
+func columnWidth(rows [][]string, column int) (widest int) {
+	for _, row := range rows {
+		widest = max(widest, Width(row[column]))
+	}
+	return widest
 }
 
 // TableWithin returns a TableFunc that keeps to a width. It drops columns from the right, and may cut the last one if
-// that is text. Given a width, lipgloss would shrink the widest columns and so cut numbers.
+// that is text. A number is never cut.
 func TableWithin(width int) TableFunc {
 	return func(align string, rows ...[]string) []string {
 		count := columnsWithin(width, align, rows)
@@ -52,10 +54,7 @@ func columnsWithin(width int, align string, rows [][]string) int {
 	const minTextWidth = 8
 	used := 0
 	for column := range len(align) {
-		widest := 0
-		for _, row := range rows {
-			widest = max(widest, Width(row[column]))
-		}
+		widest := columnWidth(rows, column)
 		needed := widest
 		if align[column] == 'l' {
 			needed = min(widest, minTextWidth)

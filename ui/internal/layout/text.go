@@ -3,15 +3,10 @@ package layout
 import (
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"tokbeat/ui/internal/theme"
 )
 
 const ellipsis = "…"
-
-// Width is the number of cells that a line takes.
-func Width(line string) int { return ansi.StringWidth(line) }
 
 // Repeat is strings.Repeat, except that a negative count gives "".
 func Repeat(glyph string, count int) string { return strings.Repeat(glyph, max(count, 0)) }
@@ -21,7 +16,7 @@ func Cut(line string, width int) string {
 	if len(line) <= width { // no character takes more cells than bytes, and measuring is slower
 		return line
 	}
-	return ansi.Truncate(line, max(width, 0), ellipsis)
+	return Truncate(line, max(width, 0), ellipsis)
 }
 
 // Fit cuts or pads a line to exactly a width.
@@ -70,19 +65,4 @@ func Rule(title, remark string, width int) string {
 		return Cut(title, width)
 	}
 	return title + " " + theme.Faint.Paint(Repeat("─", length)) + remark
-}
-
-// Wrap breaks a text into lines, and makes it safe for a terminal.
-func Wrap(ink theme.Ink, text string, width int) []string {
-	lines := strings.Split(ansi.Wrap(theme.SafeLines(text), max(width, 1), ""), "\n")
-	for i, line := range lines {
-		lines[i] = ink.Paint(line)
-	}
-	return lines
-}
-
-// Hang wraps a text after a label, with a hanging indent.
-func Hang(label string, ink theme.Ink, text string, width int) []string {
-	indent := Width(label)
-	return Beside([]string{label}, indent, Wrap(ink, text, width-indent))
 }

@@ -3,8 +3,6 @@ package panel
 import (
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"tokbeat/probe"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/layout"
@@ -122,7 +120,7 @@ func (w *chunkWrapper) addWord(word string, ink theme.Ink) {
 		w.endLine()
 	}
 	for word != "" {
-		part := ansi.Truncate(word, w.width-w.used, "")
+		part := layout.Truncate(word, w.width-w.used, "")
 		if part == "" && w.used == 0 {
 			return // one character is wider than a whole line
 		}

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
@@ -112,7 +110,7 @@ func (s Scene) eventBytes(width, height int) []string {
 		text = hex.Dump([]byte(raw[:min(len(raw), width*height)]))
 	} else {
 		text = theme.Safe(strings.ReplaceAll(limitForCells(raw, width*height), "\r", "␍"))
-		text = ansi.Hardwrap(text, width, true)
+		text = strings.Join(layout.Hardwrap(text, width), "\n")
 	}
 	return layout.Abridge(append([]string{title}, strings.Split(text, "\n")...), width, height)
 }

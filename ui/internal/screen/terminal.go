@@ -18,13 +18,29 @@ func (a *App) Run(output io.Writer) error {
 		tea.WithMouseCellMotion(),
 	}
 	a.terminal = output
-	_, err := tea.NewProgram(a, options...).Run()
+	_, err := tea.NewProgram(onTerminal{a}, options...).Run()
 	if a.interrupted || a.ctx.Err() != nil {
 		err = context.Canceled
 	}
 	a.cancel()
 	a.feeding.Wait()
 	return err
+}
+
+// onTerminal is the App with the escapes that keep each row of its view in place on a real terminal.
+type onTerminal struct{ *App }
+
+func (t onTerminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	_, command := t.App.Update(msg)
+	return t, command
+}
+
+func (t onTerminal) View() string {
+	lines := strings.Split(t.App.View(), "\n")
+	for i, line := range lines {
+		lines[i] = layout.ForTerminal(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // View implements tea.Model. It cuts the page to the terminal's size, since bubbletea would drop the top lines.
@@ -39,7 +55,8 @@ func (a *App) View() string {
 	for i, line := range lines {
 		// A line has at least as many bytes as cells, and counting bytes is far cheaper.
 		if len(line) > a.width && layout.Width(line) > a.width {
-			lines[i] = layout.Fit(line, a.width)
+			// Bubbles pads a line by its own measure, and that padding is no reason for a "…".
+			lines[i] = layout.Fit(strings.TrimRight(line, " "), a.width)
 		}
 	}
 	return strings.Join(lines, "\n")
