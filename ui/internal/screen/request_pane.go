@@ -1,0 +1,80 @@
+package screen
+
+import (
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"tokbeat/probe"
+	"tokbeat/ui/internal/layout"
+	"tokbeat/ui/internal/outline"
+	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/request"
+	"tokbeat/ui/internal/theme"
+)
+
+// A requestPane is the Request view of one stream, with what is folded, selected and found in it.
+type requestPane struct {
+	request request.Request
+	parts   *outline.Outline
+	frame   *layout.Frame // as it was last drawn
+}
+
+var requestKeys = struct{ toggle, fold, toggleAll key.Binding }{
+	toggle:    bind("enter", "fold", "enter"),
+	fold:      bind("←→", "fold, unfold", "left", "h", "right", "l"),
+	toggleAll: bind("f", "fold all", "f"),
+}
+
+// newRequestPane reads the whole request, so it is called once for a stream, when the view is first wanted.
+func newRequestPane(header probe.Header) *requestPane {
+	r := request.Read(header)
+	return &requestPane{request: r, parts: panel.RequestOutline(r), frame: layout.NewFrame(0, 0)}
+}
+
+func (p *requestPane) draw(width, height int) *layout.Frame {
+	p.frame = panel.RequestView(p.request, p.parts, width, height)
+	return p.frame
+}
+
+// actions are in the order of the footer, with the most useful first.
+func (p *requestPane) actions() []action {
+	toggleAll := requestKeys.toggleAll
+	if p.parts.AnyFolded() {
+		toggleAll = withHelp(toggleAll, "f", "unfold all")
+	}
+	return []action{
+		{withHelp(keys.move, "↑↓", "move"), p.parts.Move},
+		{requestKeys.toggle, func(int) { p.parts.Toggle() }},
+		{toggleAll, func(int) { p.parts.ToggleAll() }},
+		{keys.page, p.parts.Page},
+		{keys.ends, p.parts.GoToEnd},
+		{requestKeys.fold, func(by int) { p.parts.Fold(by < 0) }},
+	}
+}
+
+func (p *requestPane) bindings() (bindings []key.Binding) {
+	for _, a := range p.actions() {
+		bindings = append(bindings, a.Binding)
+	}
+	return bindings
+}
+
+// mouse takes a message whose X and Y count from the corner of the frame.
+func (p *requestPane) mouse(msg tea.MouseMsg) {
+	const wheelRows = 3
+	switch under, _ := p.frame.PanelAt(msg.X, msg.Y); {
+	case msg.Button == tea.MouseButtonWheelUp:
+		p.parts.Scroll(-wheelRows)
+	case msg.Button == tea.MouseButtonWheelDown:
+		p.parts.Scroll(wheelRows)
+	case msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress && under.Name == panel.RequestParts:
+		p.parts.Click(msg.Y - under.Y)
+	}
+}
+
+// find shows the next match, or the previous one if direction is negative. An empty query clears the highlight.
+func (p *requestPane) find(query string, direction int) bool {
+	return p.parts.Find(theme.Safe(query), direction)
+}
+
+func (p *requestPane) curl() (string, error) { return p.request.Curl() }
