@@ -26,6 +26,7 @@ func listRemarks(s *survey) []string {
 		chunks := units.Count(s.uncountedChunks, "chunk")
 		add("the source lacks the token count of %s: labels and findings take each for one token", chunks)
 	}
+	remarks = append(remarks, missingCountsRemarks(s)...)
 	if s.End != nil && s.End.Masking != nil {
 		add(maskingRemark)
 	}

@@ -25,6 +25,7 @@ type Client struct {
 	endpoint  endpoint
 	header    http.Header
 	model     string
+	switches  []string // JSON objects, merged into each request
 	transport *transport.Transport
 
 	noUsageOption atomic.Bool // the server has rejected stream_options
@@ -51,7 +52,7 @@ type Call struct {
 // New checks the options. It sends nothing.
 func New(o Options) (*Client, error) {
 	if o.Getenv == nil {
-		o.Getenv = func(string) string { return "" }
+		o.Getenv = noEnvironment
 	}
 	if wire.TooDeep(o.Body) {
 		return nil, errors.New("--body is nested too deeply to be read")
@@ -67,9 +68,13 @@ func New(o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	switches, err := switchPatches(o, endpoint)
+	if err != nil {
+		return nil, err
+	}
 	config, err := o.Network.TLS()
 	return &Client{
-		options: o, endpoint: endpoint, header: header,
+		options: o, endpoint: endpoint, header: header, switches: switches,
 		model:     cmp.Or(endpoint.model, o.Model, gjson.Get(o.Body, "model").Str),
 		transport: &transport.Transport{TLS: config, HTTP1: o.Network.HTTP1, Proxy: ProxyFrom(o.Getenv)},
 	}, err

@@ -65,7 +65,10 @@ func parseHeaders(lines []string) (http.Header, error) {
 // findKey returns the API key from the environment, or "". A vendor's variable is read only for that vendor's host.
 func findKey(o Options, e endpoint, userGaveKey bool) (string, error) {
 	read := func(name string) string { return strings.TrimSpace(o.Getenv(name)) }
-	var key string
+	var key, anyHostKey string
+	if !o.withholdsKey {
+		anyHostKey = read("TOKBEAT_API_KEY")
+	}
 	switch vendor := vendorOf(&e.address); {
 	case o.KeyVariable != "":
 		if key = read(o.KeyVariable); key == "" {
@@ -73,12 +76,12 @@ func findKey(o Options, e endpoint, userGaveKey bool) (string, error) {
 		}
 	case userGaveKey:
 	case vendor.keyVariable == "":
-		key = read("TOKBEAT_API_KEY")
+		key = anyHostKey
 	default:
 		if vendor.overridingVariable != "" {
 			key = read(vendor.overridingVariable)
 		}
-		if key = cmp.Or(key, read(vendor.keyVariable), read("TOKBEAT_API_KEY")); key == "" {
+		if key = cmp.Or(key, read(vendor.keyVariable), anyHostKey); key == "" {
 			return "", fmt.Errorf("no key for %s: set %s", vendor.name, vendor.keyVariable)
 		}
 	}

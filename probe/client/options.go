@@ -22,7 +22,8 @@ type Options struct {
 	ExactURL               bool
 	Model, System          string
 	MaxTokens              int
-	Reasoning, Browser     bool
+	Reasoning, NoReasoning bool // with neither, the server decides
+	Browser, ExactCounts   bool
 	Headers                []string // as "Name: value"
 	Body                   string   // a JSON object, merged into each request
 	KeyVariable            string
@@ -33,6 +34,8 @@ type Options struct {
 
 	// Getenv reads the environment. If it is nil, the environment is empty.
 	Getenv func(string) string
+
+	withholdsKey bool // TOKBEAT_API_KEY is meant for another host
 }
 
 // Network is how to reach a server.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"tokbeat/probe/internal/wire"
 )
 
@@ -26,14 +28,24 @@ type provider struct {
 	keyHeader string // instead of the dialect's own
 	patch     string // a JSON object, merged into each request
 	flavour   wire.Flavour
+
+	// counts has, for each dialect in which it can be done, the patch that asks for a token count in each event.
+	counts map[string]string
 }
 
 const (
 	completionLimitField = "max_completion_tokens"
 
 	// Qwen's chat templates read the first switch; DeepSeek's and Granite's read the second.
-	templateSwitches = `"chat_template_kwargs":{"enable_thinking":true,"thinking":true}`
-	enableThinking   = `{` + templateSwitches + `}`
+	templateOn  = `"chat_template_kwargs":{"enable_thinking":true,"thinking":true}`
+	templateOff = `"chat_template_kwargs":{"enable_thinking":false,"thinking":false}`
+)
+
+var (
+	templateFlavour = wire.Flavour{Reasoning: `{` + templateOn + `}`, NoReasoning: `{` + templateOff + `}`}
+	enabledFlavour  = wire.Flavour{
+		Reasoning: `{"reasoning":{"enabled":true}}`, NoReasoning: `{"reasoning":{"enabled":false}}`,
+	}
 )
 
 var providers = []provider{
@@ -58,7 +70,7 @@ var providers = []provider{
 	},
 	{
 		name: "openrouter", url: "https://openrouter.ai", base: "/api/v1", keyVariable: "OPENROUTER_API_KEY",
-		flavour: wire.Flavour{Reasoning: `{"reasoning":{"enabled":true}}`},
+		flavour: enabledFlavour,
 	},
 	{
 		name: "groq", url: "https://api.groq.com", base: "/openai/v1", keyVariable: "GROQ_API_KEY",
@@ -67,7 +79,9 @@ var providers = []provider{
 	},
 	{
 		name: "deepseek", url: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY",
-		flavour: wire.Flavour{Reasoning: `{"thinking":{"type":"enabled"}}`},
+		flavour: wire.Flavour{
+			Reasoning: `{"thinking":{"type":"enabled"}}`, NoReasoning: `{"thinking":{"type":"disabled"}}`,
+		},
 	},
 	{
 		name: "mistral", url: "https://api.mistral.ai", keyVariable: "MISTRAL_API_KEY",
@@ -80,23 +94,40 @@ var providers = []provider{
 	{
 		name: "together", url: "https://api.together.ai", keyVariable: "TOGETHER_API_KEY",
 		hosts:   []string{"api.together.xyz"},
-		flavour: wire.Flavour{Reasoning: `{"reasoning":{"enabled":true}}`},
+		flavour: enabledFlavour,
 	},
 	{
 		name: "cerebras", url: "https://api.cerebras.ai", keyVariable: "CEREBRAS_API_KEY",
 		flavour: wire.Flavour{LimitField: completionLimitField},
 	},
-	{name: "vllm", url: "http://localhost:8000", flavour: wire.Flavour{Reasoning: enableThinking}},
-	{name: "sglang", url: "http://localhost:30000", flavour: wire.Flavour{Reasoning: enableThinking}},
-	{name: "llama.cpp", url: "http://localhost:8080", flavour: wire.Flavour{Reasoning: enableThinking}},
+	{name: "vllm", url: "http://localhost:8000", flavour: templateFlavour, counts: inOpenAI(wire.AskRunningUsage)},
+	{name: "sglang", url: "http://localhost:30000", flavour: templateFlavour},
+	{name: "llama.cpp", url: "http://localhost:8080", flavour: templateFlavour, counts: inOpenAI(wire.AskTimings)},
 	{name: "lmstudio", url: "http://localhost:1234"},
-	{name: "ollama", url: "http://localhost:11434", dialect: "ollama"},
+	{
+		name: "ollama", url: "http://localhost:11434", dialect: "ollama",
+		counts: map[string]string{"ollama": wire.AskLogprobs, "openai-chat": wire.AskLogprobs},
+	},
 }
 
-// anyServer asks for reasoning in both of the ways that self-hosted engines know.
-var anyServer = provider{flavour: wire.Flavour{
-	Reasoning: `{"reasoning_effort":"medium",` + templateSwitches + `}`,
-}}
+// anyServer asks in each of the ways that self-hosted engines know. It asks for log probabilities only where the
+// dialect shows that the server is Ollama, since they would slow the others, which have a cheaper way to count.
+var anyServer = provider{
+	flavour: wire.Flavour{
+		Reasoning:   `{"reasoning_effort":"medium",` + templateOn + `}`,
+		NoReasoning: `{"reasoning_effort":"none",` + templateOff + `}`,
+	},
+	counts: map[string]string{
+		"openai-chat": timingsAndUsage, "openai-completions": timingsAndUsage, "ollama": wire.AskLogprobs,
+	},
+}
+
+var timingsAndUsage = merge(wire.AskTimings, gjson.Parse(wire.AskRunningUsage))
+
+// inOpenAI gives one patch for both of the dialects that an engine takes it in.
+func inOpenAI(patch string) map[string]string {
+	return map[string]string{"openai-chat": patch, "openai-completions": patch}
+}
 
 // Providers lists the presets.
 func Providers() []string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -40,7 +41,7 @@ func (c *Client) build(ctx context.Context, call Call) (*http.Request, probe.Req
 	if limit := cmp.Or(call.MaxTokens, o.MaxTokens); limit > 0 {
 		json, _ = sjson.Set(json, limitField, limit)
 	}
-	for _, patch := range []string{c.endpoint.provider.patch, call.Extra, o.Body} {
+	for _, patch := range slices.Concat(c.switches, []string{c.endpoint.provider.patch, call.Extra, o.Body}) {
 		json = merge(json, gjson.Parse(patch))
 	}
 	if c.noUsageOption.Load() {

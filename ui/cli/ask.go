@@ -96,7 +96,7 @@ func (s *session) callToSend(f askFlags, args []string, options *client.Options)
 	var err error
 	prompt := strings.TrimSpace(strings.Join(args, " "))
 	switch {
-	case f.from != "" && (prompt != "" || options.System != "" || options.Reasoning):
+	case f.from != "" && (prompt != "" || options.System != "" || options.Reasoning || options.NoReasoning):
 		err = errors.New("--from sends the recorded request as it was; change it with --model, --max-tokens or --body")
 	case f.from != "":
 		return s.recordedCall(f, options)

@@ -173,16 +173,8 @@ func (f compareFlags) sideOptions(names [2]string) (sides [2]client.Options, err
 	}
 	b := &sides[1]
 	if hostOf(sides[0]) != hostOf(*b) { // A's credentials stay with A's host
-		b.KeyVariable, b.Headers = "", slices.DeleteFunc(slices.Clone(b.Headers), func(line string) bool {
-			name, _, _ := strings.Cut(line, ":")
-			return !probe.IsPlainHeader(strings.TrimSpace(name))
-		})
-		b.Getenv = func(name string) string {
-			if name == "TOKBEAT_API_KEY" && name != f.b.KeyVariable {
-				return ""
-			}
-			return os.Getenv(name)
-		}
+		*b = b.WithoutCredentials()
+		b.Body = sides[0].Body // Both sides must be asked the same.
 	}
 	b.Model, b.Dialect = cmp.Or(f.b.Model, b.Model), cmp.Or(f.b.Dialect, b.Dialect)
 	b.KeyVariable = cmp.Or(f.b.KeyVariable, b.KeyVariable)

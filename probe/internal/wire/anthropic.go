@@ -26,6 +26,7 @@ var anthropic = Dialect{
 	LimitField:   "max_tokens",
 	PromptFields: lastMessageText,
 	historyField: "messages",
+	NoReasoning:  `{"thinking":{"type":"disabled"}}`,
 	KeyHeader:    "x-api-key",
 	Headers:      map[string]string{"anthropic-version": "2023-06-01"},
 	plainHeaders: []string{"anthropic-version", "anthropic-beta"},

@@ -18,6 +18,7 @@ var cohere = Dialect{
 	LimitField:   "max_tokens",
 	PromptFields: lastMessageText,
 	historyField: "messages",
+	NoReasoning:  `{"thinking":{"type":"disabled"}}`,
 
 	ModelsPath:  "/../v1/models?endpoint=chat&page_size=1000",
 	ModelsField: "models.#.name",

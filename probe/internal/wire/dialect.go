@@ -52,6 +52,7 @@ type Dialect struct {
 	LimitFieldVaries bool
 	PromptFields     []string // where a request may hold the user's last text, as gjson paths
 	historyField     string   // the top-level field that holds the conversation so far
+	NoReasoning      string   // a JSON merge patch that switches reasoning off; "" if the API has no one way to
 
 	KeyHeader    string            // the header that takes the API key; "" for a bearer token
 	Headers      map[string]string // sent with every request

@@ -26,6 +26,7 @@ var gemini = Dialect{
 	LimitField:   "generationConfig.maxOutputTokens",
 	PromptFields: []string{"contents.@reverse.0.parts.0.text"},
 	historyField: "contents",
+	NoReasoning:  `{"generationConfig":{"thinkingConfig":{"thinkingBudget":0}}}`,
 	KeyHeader:    "x-goog-api-key",
 
 	ModelsPath:  "/models?pageSize=1000",

@@ -26,6 +26,7 @@ var ollama = Dialect{
 	LimitField:   "options.num_predict",
 	PromptFields: []string{"messages.@reverse.0.content", "prompt"},
 	historyField: "messages",
+	NoReasoning:  `{"think":false}`,
 
 	ModelsPath:  "/tags",
 	ModelsField: "models.#.name",

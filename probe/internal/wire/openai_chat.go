@@ -20,6 +20,7 @@ var openAIChat = Dialect{
 	LimitFieldVaries: true,
 	PromptFields:     lastMessageText,
 	historyField:     "messages",
+	NoReasoning:      `{"reasoning_effort":"none"}`,
 	plainHeaders:     []string{"openai-beta"},
 
 	ModelsPath:  "/models",

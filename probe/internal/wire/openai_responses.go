@@ -23,6 +23,7 @@ var openAIResponses = Dialect{
 	LimitField:   "max_output_tokens",
 	PromptFields: []string{"input", "input.@reverse.0.content", "input.@reverse.0.content.0.text"},
 	historyField: "input",
+	NoReasoning:  `{"reasoning":{"effort":"none"}}`,
 
 	ModelsPath:  "/models",
 	ModelsField: "data.#.id",

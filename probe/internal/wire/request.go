@@ -15,6 +15,7 @@ type Prompt struct {
 type Flavour struct {
 	LimitField    string // instead of max_tokens
 	Reasoning     string // a JSON object that asks for reasoning, instead of reasoning_effort
+	NoReasoning   string // one that switches it off, likewise
 	NoUsageOption bool   // leave stream_options out
 }
 
