@@ -12,7 +12,7 @@ import (
 // The dialects word a request differently but build it alike, so these lists of names are all that is known of them.
 // Whatever they do not name is shown as the JSON has it. Each name is as normal returns it.
 var (
-	// sections are the fields of a body that are not settings. The last name of a path stands for a nested one.
+	// sections are the fields of a body that are not settings. A dot leads to a nested one.
 	sections = map[string]Kind{
 		"system": System, "systeminstruction": System, "instructions": System, "preamble": System,
 		"tools": Tool, "functions": Tool, "toolconfig.tools": Tool,
@@ -65,7 +65,8 @@ func findText(members []member, names ...string) int {
 // takeText removes the member that findText finds, and returns its text.
 func takeText(members *[]member, names ...string) (text string) {
 	if i := findText(*members, names...); i >= 0 {
-		text, *members = (*members)[i].value.Str, slices.Delete(*members, i, i+1)
+		text = (*members)[i].value.Str
+		*members = slices.Delete(*members, i, i+1)
 	}
 	return text
 }
@@ -89,7 +90,7 @@ func bodyParts(body string) []Part {
 	if len(r.settings.Fields) > 0 {
 		r.parts = append(r.parts, r.settings)
 	}
-	slices.SortStableFunc(r.parts, func(a, b Part) int { return cmp.Compare(min(a.Kind, Message), min(b.Kind, Message)) })
+	slices.SortStableFunc(r.parts, func(a, b Part) int { return int(min(a.Kind, Message) - min(b.Kind, Message)) })
 	return r.parts
 }
 
@@ -108,7 +109,7 @@ func (r *bodyReader) addSection(m member) {
 				r.messages++
 				part.Number = r.messages
 			}
-			r.addItem(part, item.value, nil)
+			r.addItem(part, item.value)
 		}
 	case m.value.IsObject() && slices.ContainsFunc(membersOf(m.value), m.holdsSection):
 		for _, inner := range membersOf(m.value) {
@@ -137,40 +138,50 @@ func itemsOf(m member) (items []member) {
 	return items
 }
 
-// addItem adds the parts of a message, a block or a tool. outer are fields of its message that no part shows yet.
-func (r *bodyReader) addItem(part Part, value gjson.Result, outer []member) {
-	part.Size = len(value.Raw)
-	members := []member{{"text", value}}
-	if value.IsObject() {
-		members = membersOf(value)
-	}
-	isBlock := strings.Count(part.Path, ".") > 2
-	if !isBlock {
-		part.Role = cmp.Or(takeText(&members, "role"), part.Role)
-	}
-	part.Type, members = unwrap(members)
-	part.Kind = r.kindOf(part, value)
-
+// addItem adds a message or a tool as one part, or as one for each of its blocks.
+func (r *bodyReader) addItem(part Part, value gjson.Result) {
+	members := membersOrText(value)
+	part.Role = takeText(&members, "role")
+	part, members = r.classify(part, value, members)
 	var blocks []member
 	members = slices.DeleteFunc(members, func(m member) bool {
-		if isBlock || part.Kind > Message || !m.value.IsArray() || !slices.Contains(blockLists, normal(m.name)) {
+		if part.Kind > Message || !m.value.IsArray() || !slices.Contains(blockLists, normal(m.name)) {
 			return false
 		}
 		items := itemsOf(member{part.Path + "." + m.name, m.value})
 		blocks = append(blocks, items...)
 		return len(items) > 0
 	})
-	if len(blocks) == 0 || findText(members, textFields...) >= 0 {
-		r.addPart(part, members, outer)
-		members, outer = nil, nil
-	} else if part.Type != "" && !slices.Contains(plainTypes, normal(part.Type)) {
-		members = append(members, member{"type", value.Get("type")})
+	if len(blocks) == 0 || part.Type != "" || findText(members, textFields...) >= 0 {
+		for _, block := range blocks {
+			part.Size -= len(block.value.Raw)
+		}
+		r.addPart(part, members, nil)
+		members = nil
 	}
-	outer = slices.Concat(members, outer)
 	for _, block := range blocks {
-		r.addItem(Part{Kind: part.Kind, Path: block.name, Number: part.Number, Role: part.Role}, block.value, outer)
-		outer = nil
+		part.Path = block.name
+		blockPart, own := r.classify(part, block.value, membersOrText(block.value))
+		r.addPart(blockPart, own, members) // The first block also shows the message's other fields.
+		members = nil
 	}
+}
+
+func membersOrText(value gjson.Result) []member {
+	if value.IsObject() {
+		return membersOf(value)
+	}
+	return []member{{"text", value}}
+}
+
+// classify gives a part the size, the kind and the type of a value, and returns the members that are left to show.
+func (r *bodyReader) classify(part Part, value gjson.Result, members []member) (Part, []member) {
+	part.Size = len(value.Raw)
+	part.Type, members = unwrap(members)
+	if part.Kind = r.kindOf(part, value); slices.Contains(plainTypes, normal(part.Type)) {
+		part.Type = ""
+	}
+	return part, members
 }
 
 // unwrap takes out an object's type, and puts the members of a wrapper in the wrapper's place.
@@ -202,7 +213,7 @@ func (r *bodyReader) kindOf(part Part, value gjson.Result) Kind {
 		return ToolResult
 	case endsIn("tooluse", "call", "function", "custom"):
 		return ToolCall
-	case endsIn("thinking", "reasoning", "reasoningcontent"), value.Get("thought").Type == gjson.True:
+	case endsIn("thinking", "reasoning", "reasoningcontent"), value.IsObject() && value.Get("thought").Bool():
 		return Reasoning
 	}
 	return Message
@@ -216,9 +227,6 @@ func (r *bodyReader) addPart(part Part, members, outer []member) {
 			part.Name = cmp.Or(part.Name, r.toolNames[id])
 			r.toolNames[id] = part.Name
 		}
-	}
-	if slices.Contains(plainTypes, normal(part.Type)) {
-		part.Type = ""
 	}
 	if text := takeText(&members, textFields...); text != "" {
 		part.Fields = []Field{{Text: withoutBase64(text)}}
