@@ -12,3 +12,14 @@ func TestOnlyAnEventOfABinaryFrameIsBinary(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEventsTextIsPartedByKind(t *testing.T) {
+	const fields = `"reasoning":"Hm","content":"Yes","tool_calls":[{"function":{"name":"f","arguments":"{}"}}]`
+	r := newReply().delta(1, fields).finish(2, "stop").done()
+	chunk, finish := r.Event(0), r.Event(1)
+	for kind, want := range map[string]string{KindReasoning: "Hm", KindAnswer: "Yes", KindTool: "{}", KindFinish: ""} {
+		if chunk.TextOf(kind) != want || finish.TextOf(kind) != "" {
+			t.Errorf("%s: got %q and %q", kind, chunk.TextOf(kind), finish.TextOf(kind))
+		}
+	}
+}
