@@ -74,8 +74,27 @@ func TestCorpus(t *testing.T) {
 			if _, leaked := opened.Finding("leaked-markup"); leaked != strings.Contains(opened.Answer, "</think>") {
 				t.Errorf("leaked-markup is %v", leaked)
 			}
+			checkToolCalls(t, opened)
 			checkRedaction(t, path, opened)
 		})
+	}
+}
+
+// checkToolCalls checks that every call is named, and that the calls together hold all of the tool text.
+func checkToolCalls(t *testing.T, r *probe.Report) {
+	t.Helper()
+	unclaimed := 0
+	for i := range r.Counts.Events {
+		event := r.Event(i)
+		unclaimed += len(event.TextOf(probe.KindTool))
+	}
+	for _, call := range r.ToolCalls {
+		if unclaimed -= len(call.Arguments); call.Name == "" {
+			t.Errorf("a call has no name: %+v", call)
+		}
+	}
+	if unclaimed != 0 || len(r.ToolCalls) != r.Counts.ToolCalls {
+		t.Errorf("%d bytes of tool text are in none of the calls %+v", unclaimed, r.ToolCalls)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"math"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -35,24 +36,46 @@ func decimal(value float64, known bool) string {
 
 var eventColumns = []string{
 	"seq", "t_ms", "wall_time", "gap_ms", "read", "kind", "tokens", "tokens_estimated", "labels", "text",
+	"tool_names", "tool_call_ids", "marks", "request_ids",
 }
 
 // EventsCSV writes a row for each event. What is unknown is an empty cell.
 func EventsCSV(w io.Writer, r *probe.Report) error {
 	out := csv.NewWriter(w)
 	_ = out.Write(eventColumns) // out.Error reports a failed write
+	marks, ids := marksByRow(r), listFacts(format.IDFacts(r))
 	for i := range r.Counts.Events {
-		_ = out.Write(eventRow(r, r.Event(i)))
+		_ = out.Write(append(eventRow(r, r.Event(i)), listFacts(marks[i]), ids))
+		ids = "" // They are the whole stream's, so only the first row has them.
 	}
 	out.Flush()
 	return out.Error()
 }
 
-// eventRow has a cell for each of eventColumns.
+// marksByRow puts each mark with the first event that did not come before it, whose gap it is in, or with the last.
+func marksByRow(r *probe.Report) map[int]format.Facts {
+	rows := map[int]format.Facts{}
+	for i, fact := range format.MarkFacts(r) {
+		row := sort.Search(r.Counts.Events-1, func(row int) bool { return r.Event(row).At >= r.Marks[i].At })
+		rows[row] = append(rows[row], fact)
+	}
+	return rows
+}
+
+// listFacts puts several facts in one cell.
+func listFacts(facts format.Facts) string {
+	var parts []string
+	for _, fact := range facts {
+		parts = append(parts, strings.TrimSpace(fact.Name+" "+fact.Value))
+	}
+	return safeCell(strings.Join(parts, "; "))
+}
+
+// eventRow has a cell for each of eventColumns up to the marks.
 func eventRow(r *probe.Report, event probe.Event) []string {
 	wallTime, text := "", ""
-	if started := r.Trace.Header.Started; r.Timed() && !started.IsZero() {
-		wallTime = started.Add(event.At).UTC().Format("2006-01-02T15:04:05.000000Z")
+	if wall, known := r.WallClock(event.At); known {
+		wallTime = wall.Format("2006-01-02T15:04:05.000000Z")
 	}
 	if event.IsOutput() || event.Kind == probe.KindError {
 		text = event.Text
@@ -68,6 +91,8 @@ func eventRow(r *probe.Report, event probe.Event) []string {
 		strconv.FormatBool(event.Estimated),
 		strings.Join(event.Labels(), " "),
 		safeCell(text),
+		safeCell(format.CallNames(r, event)),
+		safeCell(format.CallIDs(r, event)),
 	}
 }
 

@@ -26,10 +26,13 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"count":           format.Count,
 		"number":          format.Number,
 		"pause":           format.Pause,
+		"callTime":        format.CallTime,
+		"list":            format.List,
 		"caveats":         format.Caveats,
 		"decodeFormula":   format.DecodeFormula,
 		"endToEndFormula": format.EndToEndFormula,
 		"ms":              units.Time,
+		"ordinal":         func(index int) int { return index + 1 },
 		"px":              func(pixels float64) string { return strconv.FormatFloat(pixels, 'f', 1, 64) },
 	}).Parse(pageSource))
 })
@@ -39,6 +42,7 @@ type page struct {
 	*probe.Report
 	Title                  string
 	StreamFacts, TimeFacts format.Facts
+	MarkFacts              format.Facts
 	Timeline               timeline
 	Histogram              histogram
 }
@@ -49,7 +53,8 @@ func HTML(w io.Writer, name string, r *probe.Report) error {
 		Report:      r,
 		Title:       format.Title(name, r),
 		StreamFacts: format.StreamFacts(r),
-		TimeFacts:   format.TimeFacts(r),
+		TimeFacts:   append(format.TimeFacts(r), format.WaitFact(r)),
+		MarkFacts:   format.MarkFacts(r),
 		Timeline:    newTimeline(r),
 		Histogram:   newHistogram(r),
 	}

@@ -90,15 +90,22 @@ func StreamFacts(report *probe.Report) Facts {
 	})
 }
 
-// IDFacts has a row for each id that the request can be found by in a log. They are safe for a terminal.
-func IDFacts(report *probe.Report) (facts Facts) {
+// IDFacts has a row for each id that the request can be found by in a log. Those that the server itself is likeliest
+// to know come first, and a proxy's or a tracer's last. They are safe for a terminal.
+func IDFacts(report *probe.Report) Facts {
+	var first, last Facts
 	for _, header := range slices.Sorted(maps.Keys(report.RequestIDs)) {
-		facts.Add("request id", theme.Safe(report.RequestIDs[header]+" ("+header+")"))
+		fact := Fact{"request id", theme.Safe(report.RequestIDs[header] + " (" + header + ")")}
+		if strings.Contains(header, "request") {
+			first = append(first, fact)
+		} else {
+			last = append(last, fact)
+		}
 	}
 	if report.ResponseID != "" {
-		facts.Add("response id", theme.Safe(report.ResponseID))
+		first.Add("response id", theme.Safe(report.ResponseID))
 	}
-	return facts
+	return append(first, last...)
 }
 
 func ending(end probe.Ending) string {
@@ -125,4 +132,21 @@ func TimeFacts(report *probe.Report) Facts {
 		{"smoothing delay", OrReason(metrics.SmoothingDelay, Time)},
 		{"server's own TPOT", OrReason(report.Server.TPOT, Time)},
 	}
+}
+
+// ExplainedPhases are the parts of TTFT that the client timed or the server reported.
+func ExplainedPhases(report *probe.Report) []probe.Phase {
+	return slices.DeleteFunc(slices.Clone(report.Wait), func(p probe.Phase) bool { return p.Name == "unexplained" })
+}
+
+// WaitFact lists the ExplainedPhases. Its value is empty if there are none.
+func WaitFact(report *probe.Report) Fact {
+	var parts []string
+	for _, phase := range ExplainedPhases(report) {
+		if phase.Clock == "server" {
+			phase.Name = "server's " + phase.Name
+		}
+		parts = append(parts, phase.Name+" "+units.Time(phase.Ms))
+	}
+	return Fact{"within TTFT", List(parts...)}
 }

@@ -9,25 +9,30 @@ import (
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
+	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
 
 // Summary is what stays in the terminal after the screen closes.
 func Summary(r *probe.Report) string {
-	return joinBlocks(slices.Concat(panel.WholeStreamScene(r).Cards(width, panel.CardsHeight), verdict(r)))
+	cards := panel.WholeStreamScene(r).Cards(width, panel.CardsHeight)
+	return joinBlocks(slices.Concat(cards, verdict(r), listFacts(format.IDFacts(r))), marks(r))
 }
 
-// Line is a stream in one line.
+// Line is a stream in one line, which ends in the id that its server is likeliest to know it by.
 func Line(r *probe.Report) string {
-	metrics := r.Metrics
-	return theme.Safe(fmt.Sprintf("%s  TTFT %s  N %s  decode %s  end-to-end %s  %s",
+	metrics, id := r.Metrics, ""
+	if ids := format.IDFacts(r); len(ids) > 0 {
+		id = "  " + ids[0].Value
+	}
+	return theme.Safe(fmt.Sprintf("%s  TTFT %s  N %s  decode %s  end-to-end %s  %s%s",
 		format.Title("", r), format.Time(metrics.TTFT), format.Count(r.Tokens.Output),
-		format.Rate(metrics.DecodeRate), format.Rate(metrics.E2ERate), r.Verdict().Text))
+		format.Rate(metrics.DecodeRate), format.Rate(metrics.E2ERate), r.Verdict().Text, id))
 }
 
 // Text is the whole report of one stream.
 func Text(name string, r *probe.Report) string {
-	const maxGapRows, histogramRows = 2, 10
+	const maxGapRows = 2
 	scene := panel.WholeStreamScene(r)
 	blocks := [][]string{
 		titled(format.Title(name, r), format.StreamFacts(r)),
@@ -35,22 +40,48 @@ func Text(name string, r *probe.Report) string {
 		verdict(r),
 		panel.Findings(r, width),
 		scene.Timeline(width, panel.TimelineFixedRows+min(r.Gaps.N, maxGapRows)),
+		marks(r),
 	}
 	if r.Gaps.N > 0 {
-		series := panel.ITLSeries(r.ITL, r.Gaps)
-		histogram := panel.Histogram("ITL ms", width, histogramRows, series...)
-		blocks = append(blocks, histogram, panel.Percentiles(series...))
+		blocks = append(blocks, histogram(r), panel.Percentiles(panel.ITLSeries(r.ITL, r.Gaps)...))
 	}
-	blocks = append(blocks, section("Clocks", "", listFacts(format.TimeFacts(r))))
-	if len(r.Wait) > 1 {
-		blocks = append(blocks, panel.WaitBar(r, width))
-	}
+	blocks = append(blocks, clocks(r)...)
 	blocks = append(blocks, append(panel.Ledger(r, width, layout.Table), eventCounts(r.Counts)))
 	if r.Metrics.DecodeRate.Known {
 		blocks = append(blocks, panel.Tools(r, width, layout.Table), toolFormulas(r))
 	}
-	blocks = append(blocks, panel.Remarks(r, width), excerpt("Reasoning", r.Reasoning), excerpt("Answer", r.Answer))
-	return joinBlocks(blocks...)
+	blocks = append(blocks, panel.Remarks(r, width), excerpt("Reasoning", r.Reasoning))
+	return joinBlocks(append(blocks, toolCalls(r), excerpt("Answer", r.Answer))...)
+}
+
+func marks(r *probe.Report) []string {
+	if len(r.Marks) == 0 {
+		return nil
+	}
+	return section("Marks", "", listFacts(format.MarkFacts(r)))
+}
+
+// histogram draws the times per chunk only if they look different from those per token.
+func histogram(r *probe.Report) []string {
+	const rows = 10
+	series := panel.ITLSeries(r.ITL, r.Gaps)
+	if scale.Alike(r.ITL, r.Gaps) {
+		return append(panel.Histogram("ITL ms", width, rows, series[0]), "The histogram per chunk is the same.")
+	}
+	return panel.Histogram("ITL ms", width, rows, series...)
+}
+
+// clocks draws the parts of TTFT as a bar if enough of it is explained to be seen there, and otherwise lists them.
+func clocks(r *probe.Report) (blocks [][]string) {
+	const visibleShare = 0.05
+	facts, explained := format.TimeFacts(r), 0.0
+	for _, phase := range format.ExplainedPhases(r) {
+		explained += phase.Ms
+	}
+	if explained > visibleShare*r.Metrics.TTFT.Value {
+		return [][]string{section("Clocks", "", listFacts(facts)), panel.WaitBar(r, width)}
+	}
+	return [][]string{section("Clocks", "", listFacts(append(facts, format.WaitFact(r))))}
 }
 
 func verdict(r *probe.Report) []string {
@@ -75,6 +106,8 @@ func toolFormulas(r *probe.Report) []string {
 	return listFacts(formulas)
 }
 
+const excerptRemark = "the start; --json has it all"
+
 // excerpt is a section with the start of a text, or nothing if the text is empty.
 func excerpt(title, text string) []string {
 	const maxBytes = 4000
@@ -83,7 +116,7 @@ func excerpt(title, text string) []string {
 	}
 	remark := ""
 	if len(text) > maxBytes {
-		remark = "the start; --json has it all"
+		remark = excerptRemark
 	}
 	return section(title, remark, paragraph(format.Shorten(text, maxBytes)))
 }
