@@ -1,11 +1,11 @@
 package layout
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
-	"pgregory.net/rapid"
 
 	"tokbeat/ui/internal/theme"
 )
@@ -84,9 +84,12 @@ func borderColumn(row string, doubtfulWidth int) (border int) {
 
 func TestABorderKeepsItsColumnInAnyTerminal(t *testing.T) {
 	characters := []rune("a é─कि्षे น้ำ ஸ்ரீ ខ្មែ 漢ｶﾞ\u1112\u1161\u0301\u00ad\u200d\u200b\ufe0f\ufe0e\u20e3❤👩🏽🇯🇵")
-	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringOf(rapid.RuneFrom(characters)).Draw(t, "text")
-		width := rapid.IntRange(4, 30).Draw(t, "width")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		text, width := "", 4+random.IntN(25)
+		for range random.IntN(20) {
+			text += string(characters[random.IntN(len(characters))])
+		}
 		row := ForTerminal(BoxRow(width, Box{Lines: []string{text}, Weight: 1})[1])
 		// At any other width bubbletea would cut the row, or erase its end.
 		if got := ansi.StringWidth(row); got != width || !strings.HasSuffix(row, ansi.SetModeAutoWrap) {
@@ -97,5 +100,5 @@ func TestABorderKeepsItsColumnInAnyTerminal(t *testing.T) {
 				t.Fatalf("%q has its border at %d", row, got)
 			}
 		}
-	})
+	}
 }

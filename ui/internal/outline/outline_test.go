@@ -1,14 +1,15 @@
 package outline
 
 import (
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
-	"pgregory.net/rapid"
 
 	"tokbeat/ui/internal/layout"
 )
@@ -119,30 +120,23 @@ func TestAResizeKeepsTheSameTextInView(t *testing.T) {
 }
 
 func TestAnyUseKeepsToTheRectangleWithTheSelectionInView(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		o := New(sample().sections[:rapid.IntRange(0, 3).Draw(t, "sections")])
-		by := func(t *rapid.T) int { return rapid.SampledFrom([]int{-1, 1}).Draw(t, "by") }
-		t.Repeat(map[string]func(*rapid.T){
-			"move":   func(t *rapid.T) { o.Move(by(t)) },
-			"page":   func(t *rapid.T) { o.Page(by(t)) },
-			"end":    func(t *rapid.T) { o.GoToEnd(by(t)) },
-			"find":   func(t *rapid.T) { o.Find(rapid.StringMatching("[bi ]{0,2}").Draw(t, "text"), by(t)) },
-			"click":  func(t *rapid.T) { o.Click(rapid.IntRange(-1, 12).Draw(t, "y")) },
-			"toggle": func(*rapid.T) { o.Toggle() },
-			"all":    func(*rapid.T) { o.ToggleAll() },
-			"draw": func(t *rapid.T) {
-				width, height := rapid.IntRange(1, 20).Draw(t, "width"), rapid.IntRange(1, 12).Draw(t, "height")
-				lines := o.Draw(width, height)
-				text := strings.Join(lines, "\n")
-				if len(lines) > height || len(lines) > 1 && width > 1 && strings.Count(text, "▸") != 1 {
-					t.Fatalf("got\n%s", text)
-				}
-				for _, line := range lines {
-					if layout.Width(line) > width {
-						t.Fatalf("got %q", line)
-					}
-				}
-			},
-		})
-	})
+	random := rand.New(rand.NewPCG(1, 2))
+	for count := range 400 {
+		o := New(sample().sections[:count%4])
+		by := func() int { return 2*random.IntN(2) - 1 }
+		uses := []func(){
+			func() { o.Move(by()) }, func() { o.Page(by()) }, func() { o.GoToEnd(by()) }, o.Toggle, o.ToggleAll,
+			func() { o.Find("b i"[random.IntN(4):], by()) }, func() { o.Click(random.IntN(13) - 1) },
+		}
+		for range 30 {
+			uses[random.IntN(len(uses))]()
+			width, height := 1+random.IntN(20), 1+random.IntN(12)
+			lines := o.Draw(width, height)
+			text := strings.Join(lines, "\n")
+			isTooWide := slices.ContainsFunc(lines, func(line string) bool { return layout.Width(line) > width })
+			if isTooWide || len(lines) > height || len(lines) > 1 && width > 1 && strings.Count(text, "▸") != 1 {
+				t.Fatalf("at %d×%d got\n%s", width, height, text)
+			}
+		}
+	}
 }

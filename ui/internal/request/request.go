@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"tokbeat/probe"
 	"tokbeat/probe/units"
 )
@@ -59,6 +61,10 @@ type Request struct {
 
 // Read parses the request of a header. It removes credentials itself, since a trace may come from any source.
 func Read(header probe.Header) Request {
+	// Another tool may have saved the body as one string, in which no field's name would show a credential.
+	for strings.HasPrefix(header.Request.Body, `"`) && gjson.Valid(header.Request.Body) {
+		header.Request.Body = gjson.Parse(header.Request.Body).Str
+	}
 	var cleaned headerSink
 	probe.WithoutCredentials(&cleaned).Begin(probe.Header{Request: header.Request})
 	r := Request{clean: cleaned.header.Request}
@@ -102,7 +108,7 @@ func (r Request) whyNoBody(header probe.Header) string {
 	case length > 0:
 		return "The request's body of " + units.Bytes(length) +
 			" was not recorded: the source lacked it, or it was cut short or not JSON."
-	case r.clean.URL == "" && len(r.Parts) == 0:
+	case len(r.Parts) == 0:
 		return "This source has the reply, but not the request. tokbeat ask and tokbeat tap record both."
 	}
 	return "The request's body was not recorded: the source lacked it, or it was cut short or not JSON."

@@ -150,6 +150,7 @@ func TestEveryDialectIsReadIntoParts(t *testing.T) {
 			`{"messages":[{"role":5,"type":"odd","content":["a"]}]}`,
 			[]string{"message 1 odd | role=5", "message 1 | a"},
 		},
+		"a string":  {`"{\"api_key\":\"abc\"}"`, []string{"settings | api_key=REMOVED"}},
 		"no object": {`[1,2]`, []string{"settings | body=[1,2]"}},
 	} {
 		t.Run(name, func(t *testing.T) { checkParts(t, readBody(c.body), c.want...) })

@@ -24,7 +24,7 @@ func BenchmarkFrame(b *testing.B) {
 			b.Run(fmt.Sprint(view, "/", events), func(b *testing.B) {
 				d := openLongStream(b, view, events)
 				for b.Loop() {
-					d.View()
+					onTerminal{d.App}.View()
 				}
 			})
 		}
