@@ -57,6 +57,14 @@ func TestAStreamsReportsHaveWhatALogIsSearchedBy(t *testing.T) {
 	checkHas(t, Text("", r), "read_file · c1 whole at 7.18 s (09:00:07.180 UTC) {}")
 }
 
+func TestAComparisonHasEachSidesIDsAndMarks(t *testing.T) {
+	side := strings.Join(aboutSide("A", evenStream(0)), "\n")
+	checkHas(t, side, "started 2026-01-05T09:00:00Z request id req_1", "mark 2.00 s (09:00:02.000 UTC) · deploy␛ began")
+	if lines := aboutSide("B", new(probe.Stream).Report()); lines != nil {
+		t.Errorf("got %q", lines)
+	}
+}
+
 func TestATextReportDrawsNothingThatSaysNothing(t *testing.T) {
 	report := Text("", evenStream(time.Millisecond))
 	checkHas(t, report, "The histogram per chunk is the same.", "within TTFT connect 1.00 ms")

@@ -14,7 +14,20 @@ import (
 
 // Comparison is the report of the compare command.
 func Comparison(c study.Comparison, names [2]string) string {
-	return joinBlocks(titled("compare", nil), panel.ComparisonBlock(c, names, width, layout.Table))
+	figures := panel.ComparisonBlock(c, names, width, layout.Table)
+	return joinBlocks(titled("compare", nil), figures, aboutSide("A", c.A), aboutSide("B", c.B))
+}
+
+// aboutSide has what finds the stream that stands for a side in a log, or nothing if none of that is known.
+func aboutSide(side string, r *probe.Report) []string {
+	facts := append(format.Facts{{Name: "started", Value: r.Request.Started}}, format.IDFacts(r)...)
+	for _, mark := range format.MarkFacts(r) {
+		facts.Add("mark", format.List(mark.Name, mark.Value))
+	}
+	if lines := listFacts(facts); len(lines) > 0 {
+		return section("The stream shown for "+side, "", lines)
+	}
+	return nil
 }
 
 // Waits is the report of the ttft command.
