@@ -94,13 +94,15 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func (s *session) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
+	var request requestFlags
 	root := &cobra.Command{
 		Use:   "tokbeat",
 		Short: "A terminal instrument for LLM token streams",
 		Long: `tokbeat sends a prompt or replays a stream, and shows its chunks on a timeline
 with TTFT, inter-token latency and both tokens/s formulas.
 
-With no command it opens the start screen.`,
+With no command it opens the start screen, whose fields the flags fill in. That
+offers recent prompts, endpoints and models, unless TOKBEAT_NO_HISTORY is set.`,
 		Example: `  tokbeat demo
   tokbeat ask "Why are there two tides a day?" --url localhost:8080 --max-tokens 100
   tokbeat demo stall --plain`,
@@ -111,11 +113,18 @@ With no command it opens the start screen.`,
 			if !s.hasTerminal() {
 				return command.Help()
 			}
-			app := s.newApp(defaultOptions(), nil, screen.Config{Speed: 1})
+			options, err := request.options()
+			if err != nil {
+				return err
+			}
+			// Any other mistake in the options is shown on the start screen, so that the demos can always be reached.
+			app := s.newApp(options, nil, screen.Config{Speed: 1})
 			app.Start()
 			return s.runLive(app, outputFlags{})
 		},
 	}
+	request.registerWithEndpoint(root)
+	root.Flags().SortFlags = false
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})

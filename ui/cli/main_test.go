@@ -18,6 +18,7 @@ import (
 func TestMain(m *testing.M) {
 	if isTestProcess := !strings.HasPrefix(filepath.Base(os.Args[0]), "tokbeat"); isTestProcess {
 		clearEndpointVariables()
+		_ = os.Setenv("TOKBEAT_NO_HISTORY", "1") // No test may touch the user's own state folder.
 	}
 	run := func() { os.Exit(Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 	testscript.Main(m, map[string]func(){"tokbeat": run})

@@ -15,6 +15,7 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/replay"
+	"tokbeat/ui/internal/history"
 	"tokbeat/ui/internal/report"
 	"tokbeat/ui/internal/screen"
 )
@@ -46,13 +47,11 @@ func (s *session) wantsScreen(f outputFlags) bool { return !f.json && !f.plain &
 // newApp makes a screen on which prompts can be sent and files opened. recordings may be nil.
 func (s *session) newApp(options client.Options, recordings *replay.FileSeries, config screen.Config) *screen.App {
 	config.Version, config.Open = version(), s.openForScreen
-	if c, err := client.New(options); err == nil {
-		config.Asker.Default = c.Describe(client.Call{}).URL
-	}
-	config.Asker.Send = func(ctx context.Context, url, model string, call client.Call, stream *probe.Stream) error {
-		options := options
-		options.URL, options.Model = cmp.Or(url, options.URL), cmp.Or(model, options.Model)
-		return send(ctx, options, call, stream, recordings)
+	config.Asker = screen.Asker{
+		Options: options, History: history.Locate(os.Getenv),
+		Send: func(ctx context.Context, to client.Options, call client.Call, stream *probe.Stream) error {
+			return send(ctx, to, call, stream, recordings)
+		},
 	}
 	return screen.New(s.ctx, config)
 }

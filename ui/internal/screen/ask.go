@@ -9,43 +9,54 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/history"
 	"tokbeat/ui/internal/theme"
 )
 
 // An Asker sends the prompts that are typed on the screen.
 type Asker struct {
-	// Default names the endpoint of the flags or the environment, if there is one.
-	Default string
-	// Send feeds a reply to stream. An endpoint or a model that is "" is left to the flags.
-	Send func(ctx context.Context, endpoint, model string, call client.Call, stream *probe.Stream) error
+	// Options are those of the flags. The start page begins with them.
+	Options client.Options
+	// Send feeds a reply to stream. It fails only if no request was made.
+	Send    func(ctx context.Context, options client.Options, call client.Call, stream *probe.Stream) error
+	History *history.File // may be nil
 }
 
 // askState is what the App remembers between one request and the next.
 type askState struct {
-	lastPrompt sentPrompt // as last typed or picked
+	form *requestForm // nil until a prompt is sent or the start page is shown
 }
 
 // A sentPrompt is all that it takes to send a request again.
 type sentPrompt struct {
-	text, endpoint, model string
-	call                  client.Call
+	text    string
+	options client.Options
+	call    client.Call
+	isTyped bool // it comes from the start page, and so goes into the history
 }
 
-// Ask sends a call, and shows the reply. prompt is the text that the start page offers for editing afterwards.
+// Ask sends a call with the flags' options, and shows the reply.
+// prompt is the text that the start page offers for editing afterwards.
 func (a *App) Ask(call client.Call, prompt string) {
-	a.lastPrompt.call, a.lastPrompt.text = call, prompt
-	a.showTabs([]*tab{a.send("ask", a.lastPrompt)}, 0)
+	a.form = newRequestForm(a.config.Asker.Options, prompt)
+	a.ask(sentPrompt{text: prompt, options: a.config.Asker.Options, call: call})
 }
+
+func (a *App) ask(prompt sentPrompt) { a.showTabs([]*tab{a.send(prompt)}, 0) }
 
 // send starts a request, and returns the tab that shows its reply.
-func (a *App) send(name string, prompt sentPrompt) *tab {
+func (a *App) send(prompt sentPrompt) *tab {
 	const longestCaption = 200
 	fill := func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
 		call := prompt.call
 		call.Started = started
-		return a.config.Asker.Send(ctx, prompt.endpoint, prompt.model, call, stream)
+		if err := a.config.Asker.Send(ctx, prompt.options, call, stream); err != nil || !prompt.isTyped {
+			return err
+		}
+		// The file is written once the reply has ended, so that the disk cannot disturb its times.
+		return a.config.Asker.History.Add(historyEntries(prompt, stream.Trace())...)
 	}
-	t := a.startFeed(name, "› "+format.Shorten(prompt.text, longestCaption), fill)
+	t := a.startFeed("ask", "› "+format.Shorten(prompt.text, longestCaption), fill)
 	t.feed.prompt = &prompt
 	return t
 }
@@ -60,7 +71,7 @@ func (t *tab) prompt() *sentPrompt {
 
 func (in *inspector) askAgain() {
 	if t := in.tab(); t.prompt() != nil {
-		in.addTabs([]*tab{in.app.send(t.name, *t.prompt())}, 0)
+		in.addTabs([]*tab{in.app.send(*t.prompt())}, 0)
 	}
 }
 
@@ -76,12 +87,12 @@ func (in *inspector) askAsBrowser() {
 		in.app.notice = theme.Warn.Paint("Wait for this reply to end, or press x to cancel it.")
 		return
 	}
-	name, prompt := "as a browser", *original.prompt()
+	prompt := *original.prompt()
 	prompt.call.AcceptEncoding = client.BrowserEncodings
 	if asked := original.stream.Trace().Header.Request.Headers["accept-encoding"]; asked != "" && asked != "identity" {
-		name, prompt.call.AcceptEncoding = "uncompressed", "identity"
+		prompt.call.AcceptEncoding = "identity"
 	}
-	variant := in.app.send(name, prompt)
+	variant := in.app.send(prompt)
 	variant.feed.compareWith = original
 	in.addTabs([]*tab{variant}, 0)
 }
@@ -98,12 +109,22 @@ func (in *inspector) handleFailedStart(t *tab, err error) {
 		in.app.push(in)
 	}
 	in.app.Start()
-	if choice, ok := errors.AsType[*client.ModelChoiceError](err); ok {
-		in.app.push(newModelPicker(in.app, choice.Models))
+	if several, ok := errors.AsType[*client.ModelChoiceError](err); ok {
+		in.app.pickModel(several.Models, *t.prompt())
 	} else {
 		in.app.warn(err)
 	}
 }
 
-// titleOf names a tab in the title bar and in a comparison.
-func (in *inspector) titleOf(t *tab) string { return t.name }
+// pickModel asks which of the server's models to use, and sends the prompt again to that one.
+func (a *App) pickModel(models []string, prompt sentPrompt) {
+	choices := make([]choice, len(models))
+	for i, model := range models {
+		choices[i] = choice{name: model, pick: func() {
+			a.form.model.setText(model)
+			prompt.options.Model = model
+			a.ask(prompt)
+		}}
+	}
+	a.pushMenu("The server has several models. Which one?", "send", choices)
+}

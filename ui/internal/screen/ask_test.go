@@ -14,13 +14,13 @@ import (
 )
 
 // tenTokens answers with a token every 100 ms, once a model has been picked.
-func tenTokens(ctx context.Context, endpoint, model string, call client.Call, stream *probe.Stream) error {
-	if model == "" {
+func tenTokens(ctx context.Context, o client.Options, call client.Call, stream *probe.Stream) error {
+	if o.Model == "" {
 		return &client.ModelChoiceError{Models: []string{"small", "large"}}
 	}
 	t0 := time.Now()
 	call.Started(t0)
-	stream.Begin(probe.Header{Request: probe.Request{Model: model + " at " + endpoint}})
+	stream.Begin(probe.Header{Request: probe.Request{Model: o.Model + " at " + o.URL}})
 	for i := 0; i < 10 && ctx.Err() == nil; i++ {
 		time.Sleep(100 * time.Millisecond)
 		stream.Read(probe.Read{At: time.Since(t0), Data: chatEvent(call.Prompt)})
@@ -51,7 +51,7 @@ func TestAskingFromTheStartScreen(t *testing.T) {
 }
 
 // behindCompression streams 20 words, but holds them all if compression is asked for.
-func behindCompression(_ context.Context, _, _ string, call client.Call, stream *probe.Stream) error {
+func behindCompression(_ context.Context, _ client.Options, call client.Call, stream *probe.Stream) error {
 	t0, headers := time.Now(), map[string]string{"vary": "Accept-Encoding", "x-powered-by": "Express"}
 	call.Started(t0)
 	request := probe.Request{Headers: map[string]string{"accept-encoding": call.AcceptEncoding}}

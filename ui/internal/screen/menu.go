@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"fmt"
 	"io"
 	"strings"
 
@@ -13,80 +14,141 @@ import (
 )
 
 // A choice is one line of a menu.
-type choice struct{ name, about string }
+type choice struct {
+	name, about string
+	pick        func()
+}
 
 func (c choice) FilterValue() string { return c.name }
 
 // A choiceRenderer draws each choice on one line, and marks the selected one with a glyph.
-type choiceRenderer struct{ focused bool }
+type choiceRenderer struct {
+	focused   bool
+	nameWidth int
+}
 
 func (choiceRenderer) Height() int                         { return 1 }
 func (choiceRenderer) Spacing() int                        { return 0 }
 func (choiceRenderer) Update(tea.Msg, *list.Model) tea.Cmd { return nil }
 
-func (r choiceRenderer) Render(w io.Writer, menu list.Model, index int, item list.Item) {
-	const nameWidth = 17
+func (r choiceRenderer) Render(w io.Writer, m list.Model, index int, item list.Item) {
 	c, _ := item.(choice)
 	name := theme.Safe(c.name)
-	line := "  " + layout.Fit(name, max(nameWidth, layout.Width(name)+1))
-	if index == menu.Index() && r.focused {
+	line := "  " + layout.Fit(name, max(r.nameWidth, layout.Width(name)))
+	if index == m.Index() && r.focused {
 		line = theme.Brand.Paint("▸" + line[1:])
 	}
-	_, _ = io.WriteString(w, layout.Fit(line+theme.Faint.Paint(c.about), menu.Width())) // w is in memory
+	if c.about != "" {
+		line += "  " + theme.Faint.Paint(theme.Safe(c.about))
+	}
+	_, _ = io.WriteString(w, layout.Cut(strings.TrimRight(line, " "), m.Width()-1)) // w is in memory
 }
 
-func newMenu(choices []choice) list.Model {
-	items := make([]list.Item, len(choices))
+// A menu is a list of choices, which is shown a page at a time.
+type menu struct {
+	list.Model
+	longestName int
+}
+
+func newMenu(choices []choice) *menu {
+	m, items := &menu{}, make([]list.Item, len(choices))
 	for i, c := range choices {
-		items[i] = c
+		items[i], m.longestName = c, max(m.longestName, layout.Width(c.name))
 	}
-	menu := list.New(items, choiceRenderer{focused: true}, 0, 0)
-	menu.SetShowTitle(false)
-	menu.SetShowStatusBar(false)
-	menu.SetShowHelp(false)
-	menu.SetShowPagination(false)
-	menu.SetFilteringEnabled(false)
-	menu.DisableQuitKeybindings()
-	return menu
+	m.Model = list.New(items, choiceRenderer{}, 0, 0)
+	m.SetShowTitle(false)
+	m.SetShowStatusBar(false)
+	m.SetShowHelp(false)
+	m.SetShowPagination(false)
+	m.SetFilteringEnabled(false)
+	m.DisableQuitKeybindings()
+	return m
 }
 
-func drawMenu(menu *list.Model, width, height int) []string {
-	menu.SetSize(max(width, 1), max(height, 1))
-	return strings.Split(menu.View(), "\n")
+func (m *menu) draw(width, height int, focused bool) []string {
+	if len(m.Items()) == 0 || height < 1 {
+		return nil
+	}
+	m.SetDelegate(choiceRenderer{focused, min(m.longestName, width/3)})
+	m.SetSize(max(width, 1), height)
+	return strings.Split(m.View(), "\n")
 }
 
-func selectedName(menu list.Model) string { return menu.SelectedItem().FilterValue() }
+// position says which choice is selected, of how many.
+func (m *menu) position() string {
+	return theme.Faint.Paint(fmt.Sprintf("%d of %d", min(m.Index()+1, len(m.Items())), len(m.Items())))
+}
 
-// A modelPicker is the page that asks which of the server's models to use.
-type modelPicker struct {
+func (m *menu) pickSelected() {
+	if c, ok := m.SelectedItem().(choice); ok {
+		c.pick()
+	}
+}
+
+// handle takes a key, or the mouse over a menu whose first line is on the screen's row top. A click picks a choice.
+func (m *menu) handle(msg tea.Msg, top int) {
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		if key.Matches(msg, keys.open) {
+			m.pickSelected()
+		} else {
+			m.Model, _ = m.Update(msg)
+		}
+	case tea.MouseMsg:
+		first, end := m.Paginator.GetSliceBounds(len(m.Items()))
+		switch index := first + msg.Y - top; {
+		case msg.Button == tea.MouseButtonWheelUp:
+			m.CursorUp()
+		case msg.Button == tea.MouseButtonWheelDown:
+			m.CursorDown()
+		case isLeftPress(msg) && first <= index && index < end:
+			m.Select(index)
+			m.pickSelected()
+		}
+	}
+}
+
+func isLeftPress(msg tea.MouseMsg) bool {
+	return msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress
+}
+
+// A menuPage asks the user to pick one of some choices. It is left as soon as one is picked.
+type menuPage struct {
 	staticPage
-	app  *App
-	menu list.Model
+	title string
+	pick  key.Binding
+	menu  *menu
 }
 
-func newModelPicker(a *App, models []string) *modelPicker {
-	choices := make([]choice, len(models))
-	for i, model := range models {
-		choices[i].name = model
+// menuTop is the row of a menuPage's first choice.
+const menuTop = 2
+
+// pushMenu shows a menuPage. verb says what picking a choice does.
+func (a *App) pushMenu(title, verb string, choices []choice) {
+	leaving := make([]choice, len(choices))
+	for i, c := range choices {
+		leaving[i] = choice{c.name, c.about, func() {
+			a.goBack()
+			c.pick()
+		}}
 	}
-	return &modelPicker{app: a, menu: newMenu(choices)}
+	a.push(&menuPage{title: title, pick: withHelp(keys.open, "enter", verb), menu: newMenu(leaving)})
 }
 
-func (p *modelPicker) update(msg tea.Msg) tea.Cmd {
-	runAction(msg, []action{{keys.open, func(int) {
-		p.app.lastPrompt.model = selectedName(p.menu)
-		p.app.Ask(p.app.lastPrompt.call, p.app.lastPrompt.text)
-	}}})
-	p.menu, _ = p.menu.Update(msg)
+func (p *menuPage) update(msg tea.Msg) tea.Cmd {
+	p.menu.handle(msg, menuTop)
 	return nil
 }
 
-func (p *modelPicker) view(width, height int) []string {
-	top := []string{titleBar("The server has several models. Which one?", "", width), ""}
-	bottom := []string{footer(width, keys.move, withHelp(keys.open, "enter", "send"), keys.back)}
-	return pageLines(top, bottom, height, func(rows int) []string { return drawMenu(&p.menu, width, rows) })
+func (p *menuPage) view(width, height int) []string {
+	top := layout.Fill([]string{titleBar(p.title, p.menu.position(), width)}, menuTop)
+	bottom := []string{footer(width, keys.move, p.pick, keys.back)}
+	return pageLines(top, bottom, height, func(rows int) []string { return p.menu.draw(width, rows, true) })
 }
 
-func (p *modelPicker) help() pageHelp {
-	return pageHelp{name: "models", keys: [][]key.Binding{{keys.move, withHelp(keys.open, "enter", "send"), keys.back}}}
+func (p *menuPage) help() pageHelp {
+	return pageHelp{name: "menu", keys: [][]key.Binding{
+		{keys.move, keys.page, keys.ends, p.pick},
+		{withHelp(p.pick, "click", p.pick.Help().Desc), withHelp(keys.move, "wheel", "select")},
+	}}
 }

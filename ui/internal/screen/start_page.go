@@ -1,214 +1,246 @@
 package screen
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/bubbles/cursor"
 	"github.com/charmbracelet/bubbles/key"
-	"github.com/charmbracelet/bubbles/list"
-	"github.com/charmbracelet/bubbles/textarea"
-	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"tokbeat/fixtures"
 	"tokbeat/probe/client"
-	"tokbeat/ui/internal/layout"
-	"tokbeat/ui/internal/theme"
+	"tokbeat/ui/internal/history"
 )
 
-// The fields of the start page, in the order in which the tab key visits them.
-const (
-	promptField = iota
-	endpointField
-	fileField
-	menuField
-	fieldCount
+var (
+	offersKey   = bind("ctrl+r", "recent", "ctrl+r")
+	completeKey = bind("→", "complete", "right")
+	replayKey   = bind("pgdn", "files and demos", "pgdown")
 )
 
-var newLineKey = bind("ctrl+j", "new line", "ctrl+j", "alt+enter")
+// A formRow is a field of the start page, with its name and what it is for.
+type formRow struct {
+	field
+	label, meaning string
+}
 
-// A startPage is where one types a prompt, or picks a demo or a file.
+// A startPage is where one makes a request, or picks a file or a demo.
 type startPage struct {
 	staticPage
-	app            *App
-	focus          int
-	prompt         textarea.Model
-	endpoint, file textinput.Model
-	menu           list.Model
+	app    *App
+	form   *requestForm
+	recent []history.Entry
+
+	rows  []formRow // the form's fields and then file, in the order in which the tab key visits them
+	focus int       // an index into rows or, one past them, the menu
+	file  *lineField
+	menu  *menu
+	// filePrefix is what the names of all the menu's choices begin with.
+	filePrefix string
+
+	targets []clickTarget // as last drawn
+	menuTop int           // the row at which the menu was last drawn
 }
 
 // Start shows the start page.
 func (a *App) Start() {
-	endpointHint := cmp.Or(theme.Safe(a.config.Asker.Default), "such as http://localhost:8080")
-	p := &startPage{
-		app: a, prompt: newPromptArea(a.lastPrompt.text), menu: newMenu(startChoices()),
-		endpoint: newInput(endpointHint, a.lastPrompt.endpoint),
-		file:     newInput("a recording, curl trace, log or pcap", ""),
+	if a.form == nil {
+		flags := a.config.Asker.Options
+		if flags.MaxTokens == 0 {
+			flags.MaxTokens = defaultMaxTokens
+		}
+		a.form = newRequestForm(flags, "")
 	}
-	p.focusOn(promptField)
+	f := a.form
+	p := &startPage{
+		app: a, form: f, recent: a.config.Asker.History.Entries(),
+		file: newLineField("a recording, curl trace, log or pcap", ""),
+	}
+	p.rows = []formRow{
+		{f.prompt, "Prompt", "The message to send."},
+		{f.endpoint, "Endpoint", "A host, a /v1 base or a full URL. It replaces the provider's address."},
+		{f.provider, "Provider", "A preset for the address, the dialect and the key's variable."},
+		{f.model, "Model", "If it is empty, the server is asked which it has."},
+		{f.maxTokens, "Max tokens", "The most tokens in the reply, reasoning included."},
+		{f.reasoning, "Reasoning", "By default nothing is asked, and the server decides."},
+		{f.counts, "Counts", "llama.cpp, vLLM and Ollama can count each chunk. Ollama may slow down."},
+		{f.system, "System", "The system prompt."},
+		{f.headers, "Headers", "Enter adds one, and backspace removes the last. Keys stay with one host."},
+		{p.file, "File", "A path, which tab completes, or a demo's name."},
+	}
+	p.listFiles()
 	a.push(p)
 }
 
-func newPromptArea(text string) textarea.Model {
-	area, style := textarea.New(), textarea.Style{Placeholder: theme.Faint.Style()}
-	area.Placeholder, area.Prompt, area.ShowLineNumbers = "Type a prompt, and press enter", "", false
-	area.FocusedStyle, area.BlurredStyle = style, style
-	area.CharLimit, area.MaxHeight, area.MaxWidth = 0, 0, 0 // no limits
-	area.KeyMap.InsertNewline = newLineKey
-	area.Cursor.SetMode(cursor.CursorStatic) // a blinking cursor would redraw an idle screen
-	area.SetValue(theme.SafeLines(text))
-	return area
+func (p *startPage) isTyping() bool { return p.focus < len(p.rows) }
+
+// focused is nil while the menu has the focus.
+func (p *startPage) focused() field {
+	if !p.isTyping() {
+		return nil
+	}
+	return p.rows[p.focus].field
 }
 
-func newInput(placeholder, value string) textinput.Model {
-	input := textinput.New()
-	input.Placeholder, input.Prompt, input.PlaceholderStyle = placeholder, "", theme.Faint.Style()
-	input.Cursor.SetMode(cursor.CursorStatic)
-	input.SetValue(value)
-	return input
+// focusOn wraps around at both ends.
+func (p *startPage) focusOn(index int) {
+	p.app.warn(p.form.headers.commit())
+	stops := len(p.rows) + min(1, len(p.menu.Items()))
+	p.focus = (index + stops) % stops
 }
 
-func startChoices() (choices []choice) {
-	for _, demo := range fixtures.Demos() {
-		choices = append(choices, choice{demo.Name, demo.Caption})
-	}
-	for _, extension := range []string{"jsonl", "sse", "ndjson", "pcap", "pcapng"} {
-		files, _ := filepath.Glob("*." + extension) // the pattern is well formed
-		for _, file := range files {
-			choices = append(choices, choice{file, "in this folder"})
-		}
-	}
-	return choices
-}
-
-func (p *startPage) isTyping() bool { return p.focus != menuField }
-
-func (p *startPage) focusOn(field int) {
-	p.focus = (field + fieldCount) % fieldCount
-	p.prompt.Blur()
-	p.endpoint.Blur()
-	p.file.Blur()
-	p.menu.SetDelegate(choiceRenderer{focused: p.focus == menuField})
-	switch p.focus {
-	case promptField:
-		p.prompt.Focus()
-	case endpointField:
-		p.endpoint.Focus()
-	case fileField:
-		p.file.Focus()
-	}
-}
-
-// leavesField reports whether an arrow key goes past the edge of the focused field.
-func (p *startPage) leavesField(msg tea.KeyMsg) bool {
-	up, down := msg.Type == tea.KeyUp, msg.Type == tea.KeyDown
-	switch p.focus {
-	case promptField:
-		line := p.prompt.LineInfo()
-		return down && p.prompt.Line() == p.prompt.LineCount()-1 && line.RowOffset >= line.Height-1
-	case menuField:
-		return up && p.menu.Index() == 0
-	}
-	return up || down
+func (p *startPage) focusField(f field) {
+	p.focusOn(slices.IndexFunc(p.rows, func(row formRow) bool { return row.field == f }))
 }
 
 func (p *startPage) update(msg tea.Msg) tea.Cmd {
-	pressed, isKey := msg.(tea.KeyMsg)
-	switch {
-	case isKey && key.Matches(pressed, keys.cycle):
-		p.focusOn(p.focus + direction(pressed, keys.cycle))
-	case isKey && p.leavesField(pressed):
-		p.focusOn(p.focus + direction(pressed, keys.move))
-	case isKey && key.Matches(pressed, keys.open):
-		p.app.warn(p.submit())
-	case p.focus == menuField:
-		p.menu, _ = p.menu.Update(msg)
-	default: // only the focused one of these acts on the message
-		p.prompt, _ = p.prompt.Update(msg)
-		p.endpoint, _ = p.endpoint.Update(msg)
-		p.file, _ = p.file.Update(msg)
+	path := p.file.text()
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		p.handleKey(msg)
+	case tea.MouseMsg:
+		p.handleMouse(msg)
+	}
+	if p.form.refresh(); p.file.text() != path {
+		p.listFiles()
 	}
 	return nil
 }
 
-func (p *startPage) submit() error {
-	last := &p.app.lastPrompt
-	prompt, endpoint := strings.TrimSpace(p.prompt.Value()), strings.TrimSpace(p.endpoint.Value())
+func (p *startPage) handleKey(msg tea.KeyMsg) {
+	focused := p.focused()
+	completion, canComplete := p.completion()
+	// In the other fields a completion is only a guess, and tab must still lead out of them.
+	tabCompletes := msg.Type == tea.KeyTab && (focused == p.file || focused == p.form.provider)
 	switch {
-	case p.focus == menuField:
-		return p.open(selectedName(p.menu))
-	case p.focus == fileField:
-		return p.open(strings.TrimSpace(p.file.Value()))
-	case prompt == "":
-		p.focusOn(promptField)
-		return errors.New("type a prompt first, or press ↓ for the demos")
-	case endpoint == "" && p.app.config.Asker.Default == "":
-		p.focusOn(endpointField)
+	case canComplete && (tabCompletes || key.Matches(msg, completeKey)):
+		completion.pick()
+	case key.Matches(msg, keys.cycle):
+		p.focusOn(p.focus + direction(msg, keys.cycle))
+	case focused == nil && msg.Type == tea.KeyUp && p.menu.Index() == 0:
+		p.focusOn(p.focus - 1)
+	case focused == nil:
+		p.menu.handle(msg, p.menuTop)
+	case key.Matches(msg, replayKey):
+		p.focusOn(-1)
+	case key.Matches(msg, offersKey):
+		p.showOffers()
+	case key.Matches(msg, keys.open) && focused == p.file:
+		p.app.warn(p.open(p.file.text()))
+	case key.Matches(msg, keys.open) && focused == p.form.headers && p.form.headers.text() != "":
+		p.app.warn(p.form.headers.commit())
+	case key.Matches(msg, keys.open):
+		p.app.warn(p.send())
+	case !focused.edit(msg):
+		p.focusOn(p.focus + direction(msg, keys.move))
+	}
+}
+
+// handleMouse has the wheel move through the menu if it is over that, and otherwise through the fields.
+func (p *startPage) handleMouse(msg tea.MouseMsg) {
+	isUp, isDown := msg.Button == tea.MouseButtonWheelUp, msg.Button == tea.MouseButtonWheelDown
+	if !isUp && !isDown && !isLeftPress(msg) {
+		return
+	}
+	p.app.notice = ""
+	switch {
+	case msg.Y >= p.menuTop:
+		p.focusOn(-1)
+		p.menu.handle(msg, p.menuTop)
+	case isUp:
+		p.focusOn(max(p.focus-1, 0))
+	case isDown:
+		p.focusOn(min(p.focus+1, len(p.rows)-1))
+	default:
+		if i := slices.IndexFunc(p.targets, func(t clickTarget) bool { return t.Contains(msg.X, msg.Y) }); i >= 0 {
+			p.targets[i].click(msg.X)
+		}
+	}
+}
+
+// completion is what the focused field's text could become, if the cursor is at its end.
+func (p *startPage) completion() (_ choice, found bool) {
+	line, isLine := p.focused().(*lineField)
+	switch {
+	case !isLine || !line.cursorIsAtEnd():
+		return choice{}, false
+	case line == p.file:
+		whole := choice{name: p.filePrefix, pick: func() { line.setText(p.filePrefix) }}
+		return firstCompletion(line.text(), []choice{whole})
+	}
+	return firstCompletion(line.text(), p.form.offersFor(line, p.recent))
+}
+
+func (p *startPage) showOffers() {
+	offers := p.form.offersFor(p.focused(), p.recent)
+	if len(offers) == 0 {
+		p.app.notice = "There is nothing to offer here. Prompts, endpoints and models are offered once they are used."
+		return
+	}
+	for i, offer := range offers {
+		offers[i].pick = func() {
+			offer.pick()
+			p.form.refresh()
+		}
+	}
+	p.app.pushMenu(p.rows[p.focus].label, "use", offers)
+}
+
+// send checks the request as the flags' is checked, and sends it.
+func (p *startPage) send() error {
+	f := p.form
+	if err := f.headers.commit(); err != nil {
+		p.focusField(f.headers)
+		return err
+	}
+	options, _, err := f.options()
+	if err == nil {
+		_, err = client.New(options)
+	}
+	switch {
+	case f.prompt.text() == "":
+		p.focusField(f.prompt)
+		return errors.New("type a prompt first, or press pgdn for the files and demos")
+	case errors.Is(err, client.ErrNoEndpoint):
+		p.focusField(f.endpoint)
 		p.app.notice = "Where should it go? Type the server's address, and press enter."
 		return nil
-	case endpoint != last.endpoint: // another server has other models
-		last.endpoint, last.model = endpoint, ""
-	}
-	p.app.Ask(client.Call{Prompt: prompt}, prompt)
-	return nil
-}
-
-func (p *startPage) open(name string) error {
-	if name == "" {
-		return errors.New("type a file's path first")
-	}
-	inputs, shown, err := p.app.config.Open(name)
-	if err == nil {
-		p.app.Inspect(inputs, shown)
+	case errors.Is(err, errMaxTokens):
+		p.focusField(f.maxTokens)
+	case err == nil:
+		f.markSent()
+		text := f.prompt.text()
+		p.app.ask(sentPrompt{text: text, options: options, call: client.Call{Prompt: text}, isTyped: true})
 	}
 	return err
 }
 
-func (p *startPage) view(width, height int) []string {
-	const labelWidth, narrowestField, tallestPrompt = 12, 4, 6
-	fieldWidth := max(width-labelWidth-2, narrowestField)
-	p.prompt.SetWidth(fieldWidth)
-	p.prompt.SetHeight(clamp(height/8, 1, tallestPrompt))
-	p.endpoint.Width, p.file.Width = fieldWidth-1, fieldWidth-1 // the cursor takes one more cell
-	field := func(index int, label, view string) []string {
-		if index == p.focus {
-			label = theme.Brand.Paint("▸ " + label)
-		} else {
-			label = "  " + label
+// listFiles fills the menu with what the file field's text could lead to. Picking a folder goes into it.
+func (p *startPage) listFiles() {
+	choices := fileChoices(p.file.text())
+	for i, c := range choices {
+		choices[i].pick = func() {
+			if strings.HasSuffix(c.name, folderMark) {
+				p.file.setText(c.name)
+				p.focusField(p.file)
+			} else {
+				p.app.warn(p.open(c.name))
+			}
 		}
-		return layout.CutLines(layout.Beside([]string{label}, labelWidth, strings.Split(view, "\n")), width)
 	}
-	title := titleBar(theme.Faint.Paint("A read is not an event, and an event is not a token."), "", width)
-	position := theme.Faint.Paint(fmt.Sprintf("%d of %d", p.menu.Index()+1, len(p.menu.Items())))
-	top := slices.Concat(
-		[]string{title, "", " " + layout.Rule("Ask a server", "", width-2)},
-		field(promptField, "Prompt", p.prompt.View()),
-		field(endpointField, "Endpoint", p.endpoint.View()),
-		[]string{"", " " + layout.Rule("Or replay", position, width-2)},
-		field(fileField, "File", p.file.View()),
-	)
-	bottom := []string{p.footer(width)}
-	return pageLines(top, bottom, height, func(rows int) []string { return drawMenu(&p.menu, width, rows) })
+	p.menu, p.filePrefix = newMenu(choices), commonStart(choices)
 }
 
-// footer offers ctrl+c and not q to quit, since in a field q is a letter.
-func (p *startPage) footer(width int) string {
-	move := withHelp(keys.cycle, "tab ↑↓", "move")
-	bindings := []key.Binding{keys.open, move}
-	if p.focus == promptField || p.focus == endpointField {
-		bindings = []key.Binding{withHelp(keys.open, "enter", "send"), move, newLineKey}
+func (p *startPage) open(name string) error {
+	switch name {
+	case "":
+		return errors.New("type a file's path first, or press ↓ to pick one")
+	case "-": // Standard input is the keyboard here, and reading it would never end.
+		name = "." + folderMark + name
 	}
-	if p.app.canGoBack() {
-		bindings = append(bindings, keys.back)
+	inputs, shown, err := p.app.config.Open(expandHome(name))
+	if err == nil {
+		p.app.Inspect(inputs, shown)
 	}
-	return keyLine(width, bindings, bind("ctrl+c", "quit", "ctrl+c"))
-}
-
-func (p *startPage) help() pageHelp {
-	return pageHelp{name: "start", keys: [][]key.Binding{{keys.open, withHelp(keys.cycle, "tab ↑↓", "move"), newLineKey}}}
+	return err
 }
