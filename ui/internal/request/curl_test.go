@@ -95,7 +95,8 @@ func TestTheCommandSendsWhatWasRecorded(t *testing.T) {
 		}
 		got := <-arrivals
 		for _, c := range [][2]string{
-			{got.Method + " " + got.URL.Path + "?" + got.URL.RawQuery, "POST /it's/$HOME/{a,b}/[1-2]?alt=a%26b&key=new"},
+			{got.Method + " " + got.URL.Path, "POST /it's/$HOME/{a,b}/[1-2]"},
+			{got.URL.RawQuery, "alt=a%26b&key=new"},
 			{got.Header.Get("Authorization"), "Bearer new"},
 			{got.UserAgent(), agent},
 			{got.Header.Get("Cookie"), ""},

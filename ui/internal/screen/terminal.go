@@ -32,6 +32,10 @@ type onTerminal struct{ *App }
 
 func (t onTerminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	_, command := t.App.Update(msg)
+	// bubbletea turns the mouse off to suspend the program, and does not turn it on again.
+	if _, resumed := msg.(tea.ResumeMsg); resumed && !t.mouseIsOff {
+		command = tea.Batch(command, tea.EnableMouseCellMotion)
+	}
 	return t, command
 }
 

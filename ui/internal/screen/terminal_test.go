@@ -30,3 +30,16 @@ func TestNoRowOfAnyViewCanWrap(t *testing.T) {
 		})
 	}
 }
+
+func TestTheMouseComesBackAfterASuspension(t *testing.T) {
+	app := New(t.Context(), Config{})
+	app.push(app.newDocument("", nil))
+	_, command := onTerminal{app}.Update(tea.ResumeMsg{})
+	if command == nil || command() != tea.EnableMouseCellMotion() {
+		t.Error("the mouse stays off")
+	}
+	app.toggleMouse()
+	if _, command := (onTerminal{app}).Update(tea.ResumeMsg{}); command != nil {
+		t.Error("the mouse is taken from a user who had turned it off")
+	}
+}
