@@ -7,19 +7,24 @@ import (
 	"time"
 
 	"tokbeat/probe"
-	"tokbeat/probe/units"
 )
 
-// An EventIndex holds the time, the running token count and a Summary of each of a report's events.
+// An EventIndex holds the time, the running token count and the class of each of a report's events.
 // Building one takes time in proportion to the events, so the screen does that in the background.
+// It keeps what searches and filters have worked out, so only one goroutine may use it at a time.
 type EventIndex struct {
 	Report *probe.Report
 
 	times       []time.Duration
 	tokens      []int32   // up to and including each event
-	summaries   []Summary // of each event
+	entries     []entry   // of each event
 	blocks      []Summary // of each blockSize events
+	whole       Summary
+	calls       []Call
 	firstOutput int
+
+	filtered map[Filter]Rows // filled on demand
+	texts    []channelText   // filled by the first search
 }
 
 const blockSize = 64
@@ -31,8 +36,9 @@ func New(report *probe.Report) *EventIndex {
 		Report:      report,
 		times:       make([]time.Duration, count),
 		tokens:      make([]int32, count),
-		summaries:   make([]Summary, count),
+		entries:     make([]entry, count),
 		firstOutput: count,
+		filtered:    map[Filter]Rows{},
 	}
 	var tokens int32
 	for i := range count {
@@ -40,15 +46,16 @@ func New(report *probe.Report) *EventIndex {
 		if tokens += int32(event.Tokens); event.IsOutput() {
 			x.firstOutput = min(x.firstOutput, i)
 		}
-		x.times[i], x.tokens[i], x.summaries[i] = event.At, tokens, summarise(&event)
+		x.times[i], x.tokens[i], x.entries[i] = event.At, tokens, entryOf(&event)
 		if !report.Timed() {
 			x.times[i] = time.Duration(i+1) * time.Millisecond
 		}
 		if i%blockSize == 0 {
-			x.blocks = append(x.blocks, x.summaries[i])
+			x.blocks = append(x.blocks, Summary{LongestGap: NoGap})
 		}
-		x.blocks[i/blockSize].add(x.summaries[i])
+		x.blocks[i/blockSize].addEntry(x.entries[i])
 	}
+	x.whole, x.calls = x.Summarise(0, count), locateCalls(report)
 	return x
 }
 
@@ -84,96 +91,41 @@ func (x *EventIndex) TokensBy(at time.Duration) int {
 
 // LastOutputBy is the time of the latest chunk up to and including a moment. ok is false if there is none yet.
 func (x *EventIndex) LastOutputBy(at time.Duration) (last time.Duration, ok bool) {
-	tokens := x.TokensBy(at)
-	if tokens == 0 {
-		return 0, false
+	if chunk := x.ChunkBefore(x.ArrivedBy(at)); chunk >= 0 {
+		return x.times[chunk], true
 	}
-	chunk, _ := slices.BinarySearch(x.tokens, int32(tokens))
-	return x.times[chunk], true
+	return 0, false
 }
 
-// Summarise combines the events from one index up to, and not including, another.
-func (x *EventIndex) Summarise(from, to int) Summary {
-	sum := Summary{LongestGap: NoGap}
-	for from < to {
-		if from%blockSize == 0 && from+blockSize <= to {
-			sum.add(x.blocks[from/blockSize])
-			from += blockSize
-		} else {
-			sum.add(x.summaries[from])
-			from++
-		}
+// ChunkBefore is the index of the last chunk among the first count events, or -1 if there is none.
+func (x *EventIndex) ChunkBefore(count int) int {
+	if count < 1 || x.tokens[count-1] == 0 {
+		return -1
 	}
-	return sum
+	chunk, _ := slices.BinarySearch(x.tokens, x.tokens[count-1])
+	return chunk
+}
+
+// ChunkAfter is the index of the first chunk after the first count events, or Len if there is none.
+func (x *EventIndex) ChunkAfter(count int) int {
+	if count < 1 {
+		return x.firstOutput
+	}
+	chunk, _ := slices.BinarySearch(x.tokens, x.tokens[count-1]+1)
+	return chunk
 }
 
 // NextNotable finds the nearest event after from (direction 1) or before it (direction -1) that has several tokens,
 // is empty reasoning, is a fault or follows a long gap. It returns -1 if there is none.
 func (x *EventIndex) NextNotable(from, direction int) int {
-	const notable = MultiTokenAnswer | MultiTokenReasoning | EmptyReasoning | Fault
 	for i := from + direction; i >= 0 && i < x.Len(); i += direction {
-		event := x.summaries[i]
-		if event.Has(notable) || x.Report.GapSize(float64(event.LongestGap)) == probe.LongGap {
+		if x.entries[i].class&labelledClasses != 0 || x.followsLongGap(i) {
 			return i
 		}
 	}
 	return -1
 }
 
-// A Class is a kind of event that a timeline has a mark for. Classes are bits, so that a Summary can hold several.
-type Class uint8
-
-// The classes. Tool calls count as answer.
-const (
-	Answer Class = 1 << iota
-	Reasoning
-	MultiTokenAnswer
-	MultiTokenReasoning
-	EmptyReasoning
-	Fault // an error, or an event that could not be decoded
-	Other // no output, such as a role, a ping or the usage
-)
-
-// Classify returns an event's one class.
-func Classify(event *probe.Event) Class {
-	switch reasoning := event.Kind == probe.KindReasoning; {
-	case event.IsMultiToken() && reasoning:
-		return MultiTokenReasoning
-	case event.IsMultiToken():
-		return MultiTokenAnswer
-	case event.IsOutput() && reasoning:
-		return Reasoning
-	case event.IsOutput():
-		return Answer
-	case event.IsEmptyReasoning:
-		return EmptyReasoning
-	case event.Kind == probe.KindError || event.Kind == probe.KindMalformed:
-		return Fault
-	}
-	return Other
-}
-
-// NoGap is the LongestGap of events none of which has a gap before it.
-const NoGap = -1
-
-// A Summary is what a timeline needs of one event, or of several that share a column.
-type Summary struct {
-	Classes    Class
-	LongestGap float32 // in milliseconds, or NoGap
-}
-
-// Has reports whether any of the events is of any of the classes.
-func (s Summary) Has(classes Class) bool { return s.Classes&classes != 0 }
-
-func (s *Summary) add(other Summary) {
-	s.Classes |= other.Classes
-	s.LongestGap = max(s.LongestGap, other.LongestGap)
-}
-
-func summarise(event *probe.Event) Summary {
-	summary := Summary{Classes: Classify(event), LongestGap: NoGap}
-	if event.HasGap {
-		summary.LongestGap = float32(units.Ms(event.Gap))
-	}
-	return summary
+func (x *EventIndex) followsLongGap(event int) bool {
+	return x.Report.GapSize(float64(x.entries[event].gap)) == probe.LongGap
 }

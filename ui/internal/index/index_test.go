@@ -47,13 +47,14 @@ func TestCountsIncludeTheMomentItself(t *testing.T) {
 
 func TestSummariesAreExactAcrossBlocks(t *testing.T) {
 	events := stream(probe.ClockRead)
+	answers := func(count int32) [ChannelCount]int32 { return [ChannelCount]int32{AnswerChannel: count} }
 	for span, want := range map[[2]int]Summary{
-		{0, 0}:     {0, NoGap},
-		{0, 1}:     {Answer, NoGap},
-		{0, 100}:   {Answer, 10},
-		{100, 101}: {MultiTokenAnswer, 10},
-		{64, 150}:  {Answer | MultiTokenAnswer, 10},
-		{101, 200}: {Answer, 2010},
+		{0, 0}:     {0, NoGap, answers(0), answers(0)},
+		{0, 1}:     {Answer, NoGap, answers(1), answers(0)},
+		{0, 100}:   {Answer, 10, answers(100), answers(0)},
+		{100, 101}: {MultiTokenAnswer, 10, answers(1), answers(1)},
+		{64, 150}:  {Answer | MultiTokenAnswer, 10, answers(86), answers(1)},
+		{101, 200}: {Answer, 2010, answers(99), answers(0)},
 	} {
 		if got := events.Summarise(span[0], span[1]); got != want {
 			t.Errorf("events %v: got %v, want %v", span, got, want)

@@ -46,6 +46,16 @@ func (f *Frame) PanelAt(x, y int) (panel Panel, ok bool) {
 	return Panel{}, false
 }
 
+// PanelNamed returns a panel by its name. ok is false if the frame had no room for it.
+func (f *Frame) PanelNamed(name string) (panel Panel, ok bool) {
+	for _, candidate := range f.Panels {
+		if candidate.Name == name {
+			return candidate, true
+		}
+	}
+	return Panel{}, false
+}
+
 // FreeWidth is the width between the margins.
 func (f *Frame) FreeWidth() int { return max(0, f.width-2*f.Margin) }
 

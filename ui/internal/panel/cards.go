@@ -26,6 +26,7 @@ type cardFigures struct {
 	output     probe.Figure
 	serverTPOT probe.Figure
 	waited     string        // the time since the request while there is no token yet, and otherwise ""
+	isPartial  bool          // the rest of the screen shows more of the stream than the cards do
 	report     *probe.Report // for the card of token counts; nil in a what-if, which has none
 }
 
@@ -36,6 +37,7 @@ func (s Scene) cardFigures() cardFigures {
 		window:     r.Window,
 		output:     r.Tokens.Output,
 		serverTPOT: r.Server.TPOT,
+		isPartial:  s.ShowsAll && s.isRunning(),
 		report:     r,
 	}
 	if r.Counts.OutputEvents == 0 && s.isRunning() && r.Timed() && r.Origin != probe.OriginUnknown {
@@ -79,8 +81,14 @@ func (f cardFigures) ttftLine() string {
 func (f cardFigures) countLine() string { return labelled("N     ", format.CountWithSource(f.output)) }
 
 func (f cardFigures) waitCard() layout.Box {
-	lines := []string{f.ttftLine(), labelled("E2E   ", format.Time(f.E2E)), f.countLine()}
-	card := layout.Box{Ink: theme.Strong, Title: "Wait", Lines: lines, Weight: 23}
+	// The formulas on the other cards speak of the first and the last token.
+	const figureWidth = 14
+	named := func(figure, name string) string {
+		return figure + layout.Repeat(" ", max(1, figureWidth-layout.Width(figure))) + theme.Faint.Paint(name)
+	}
+	e2e := labelled("E2E   ", format.Time(f.E2E))
+	lines := []string{named(f.ttftLine(), "first"), named(e2e, "last"), f.countLine()}
+	card := layout.Box{Ink: theme.Strong, Title: "Wait and tokens", Lines: lines, Weight: 24}
 	if f.FirstAnswer.Known && f.FirstAnswer.Value != f.TTFT.Value {
 		card.Remark = "answer " + format.Time(f.FirstAnswer)
 	}
@@ -101,18 +109,26 @@ func (f cardFigures) decodeFormula() string {
 func (f cardFigures) decodeCard() layout.Box {
 	rate := emphasise(theme.Decode, format.Rate(f.DecodeRate))
 	if f.DecodeRate.Known {
-		separator := "  "
-		if f.DecodeRate.Caveat != "" {
-			separator = theme.Warn.Paint("! ")
-		}
-		rate += separator + labelled("TPOT ", format.Time(f.TPOT))
+		rate += "  " + labelled("TPOT ", format.Time(f.TPOT))
 	}
 	lines := []string{rate, theme.Faint.Paint("(N−1) / (last − first)"), f.decodeFormula()}
-	card := layout.Box{Ink: theme.Decode, Title: "Decode rate, at client", Lines: lines, Weight: 30}
-	if f.serverTPOT.Known {
+	card := layout.Box{Ink: theme.Decode, Title: "Decode rate, at client", Lines: lines, Weight: 29}
+	if card.Remark = f.rateRemark(f.DecodeRate); card.Remark == "" && f.serverTPOT.Known {
 		card.Remark = labelled("server's TPOT ", format.Time(f.serverTPOT))
 	}
 	return card
+}
+
+// rateRemark warns that a rate is not to be taken as it stands. The explanation under the cards has the caveat.
+func (f cardFigures) rateRemark(rate probe.Figure) string {
+	var remarks []string
+	if f.isPartial {
+		remarks = append(remarks, theme.Faint.Paint("so far"))
+	}
+	if rate.Known && rate.Caveat != "" {
+		remarks = append(remarks, theme.Warn.Paint("! has a caveat"))
+	}
+	return format.List(remarks...)
 }
 
 func (f cardFigures) endToEndFormula() string {
@@ -125,7 +141,9 @@ func (f cardFigures) endToEndFormula() string {
 func (f cardFigures) endToEndCard() layout.Box {
 	rate := emphasise(theme.EndToEnd, format.Rate(f.E2ERate))
 	lines := []string{rate, theme.Faint.Paint("N / (last − sent)"), f.endToEndFormula()}
-	return layout.Box{Ink: theme.EndToEnd, Title: "End-to-end, at client", Lines: lines, Weight: 27}
+	card := layout.Box{Ink: theme.EndToEnd, Title: "End-to-end, at client", Lines: lines, Weight: 27}
+	card.Remark = f.rateRemark(f.E2ERate)
+	return card
 }
 
 func tokensCard(r *probe.Report) layout.Box {

@@ -55,7 +55,6 @@ func ComparisonBlock(c study.Comparison, names [2]string, width int, table layou
 
 func bothTimelines(c study.Comparison, names [2]string, width int) (lines []string) {
 	const roomBesideTitle = 8 // for the side's letter and a short rule
-	hasReasoning := func(r *probe.Report) bool { return r.Reasoning != "" || r.Counts.EmptyReasoningEvents > 0 }
 	scenes := [2]Scene{WholeStreamScene(c.A), WholeStreamScene(c.B)}
 	for side, scene := range scenes {
 		if c.A.Timed() == c.B.Timed() { // otherwise one axis is in time and the other in events
@@ -68,11 +67,7 @@ func bothTimelines(c study.Comparison, names [2]string, width int) (lines []stri
 		letter := sides[side].ink.Paint(string(sides[side].letter))
 		title := layout.Cut(format.Title(names[side], scene.Report), width-layout.Width(remark)-roomBesideTitle)
 		lines = append(lines, heading(letter+" "+title, remark, width))
-
-		tracks := scene.tracks(width, 1)
-		if !hasReasoning(c.A) && !hasReasoning(c.B) {
-			tracks = tracks[1:] // the first is the lane of reasoning
-		}
+		tracks, _ := scene.tracks(width, 1)
 		lines = append(lines, tracks...)
 	}
 	return lines

@@ -7,15 +7,25 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// A FindingRow is a part of the list of findings that can be selected: a finding's text, or one of its pauses.
+// A FindingRow is a part of the list of findings that can be selected: a finding's text, one of its pauses, or one of
+// the user's marks.
 type FindingRow struct {
-	Finding *probe.Finding
-	Pause   *probe.Pause // nil for the finding's text
+	Finding *probe.Finding // nil for a mark
+	Pause   *probe.Pause   // nil for the finding's text
+	Mark    *probe.Mark
 	report  *probe.Report
 }
 
 // FindingRows lists the rows from the top down.
-func FindingRows(r *probe.Report) (rows []FindingRow) {
+func (s Scene) FindingRows() []FindingRow {
+	rows := findingRows(s.Judged())
+	for i := range s.Marks {
+		rows = append(rows, FindingRow{Mark: &s.Marks[i], report: s.Report})
+	}
+	return rows
+}
+
+func findingRows(r *probe.Report) (rows []FindingRow) {
 	for i := range r.Findings {
 		finding := &r.Findings[i]
 		rows = append(rows, FindingRow{Finding: finding, report: r})
@@ -28,7 +38,7 @@ func FindingRows(r *probe.Report) (rows []FindingRow) {
 
 // Findings gives each finding with its evidence, the next thing to try, and its pauses.
 func Findings(r *probe.Report, width int) (lines []string) {
-	for _, row := range FindingRows(r) {
+	for _, row := range findingRows(r) {
 		lines = append(lines, row.lines(false, width)...)
 	}
 	return lines
@@ -39,6 +49,13 @@ func (row FindingRow) lines(selected bool, width int) (lines []string) {
 	finding, hint := row.Finding, ""
 	if selected {
 		hint = theme.Strong.Paint(row.hint())
+	}
+	if row.Mark != nil {
+		moment := theme.EndToEnd.Paint(string(MarkGlyph)+" mark") + "  " + format.Moment(row.report, row.Mark.At) + hint
+		if row.Mark.Note == "" {
+			return []string{moment}
+		}
+		return append([]string{moment}, layout.Hang("  ", theme.Plain, limitForCells(row.Mark.Note, width), width)...)
 	}
 	if row.Pause == nil {
 		lines = append(lines, markSeverity(*finding, finding.ID)+theme.Faint.Paint("  "+finding.Severity)+hint)
@@ -55,8 +72,8 @@ func (row FindingRow) lines(selected bool, width int) (lines []string) {
 
 // hint marks the selected row, and offers the enter key if the row has a place in the stream.
 func (row FindingRow) hint() string {
-	if row.Pause != nil || row.Finding.Event > 0 || len(row.Finding.Moments) > 0 {
-		return "  ◂ enter shows it"
+	if row.Mark != nil || row.Pause != nil || row.Finding.Event > 0 || len(row.Finding.Moments) > 0 {
+		return "  ◂ enter"
 	}
 	return "  ◂"
 }

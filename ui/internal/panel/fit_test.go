@@ -22,7 +22,8 @@ const maxWidth, maxHeight = 150, 48
 var streamViews = map[string]func(s Scene, width, height int) *layout.Frame{
 	"live":         LiveView,
 	"text":         TextView,
-	"wire":         WireView,
+	"wire":         func(s Scene, w, h int) *layout.Frame { return WireView(s, WireState{Query: "a"}, w, h) },
+	"headers":      func(s Scene, w, h int) *layout.Frame { return WireView(s, WireState{true, "", 3, 3}, w, h) },
 	"rates":        func(s Scene, w, h int) *layout.Frame { return RatesView(s, WhatIf{}, false, w, h) },
 	"tools":        func(s Scene, w, h int) *layout.Frame { return RatesView(s, WhatIf{}, true, w, h) },
 	"what-if":      func(s Scene, w, h int) *layout.Frame { return RatesView(s, WhatIf{12, 6}, false, w, h) },

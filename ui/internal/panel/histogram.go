@@ -23,13 +23,22 @@ type Series struct {
 	IsStreamRate bool // its samples are single streams' rates, which units.StreamRate writes
 }
 
-// ITLSeries are the times per token and per chunk. They are always shown together, because a buffered stream looks
-// perfect per token.
+// ITLSeries are the times per token and per chunk. They go together, because a buffered stream looks perfect per token.
 func ITLSeries(itl, gaps probe.Distribution) []Series {
 	return []Series{
 		{Name: format.EstimateMark(itl.Estimated) + "per token", Ink: theme.Answer, Distribution: itl},
 		{Name: "per chunk", Ink: theme.Multi, Distribution: gaps},
 	}
+}
+
+// DistinctITLSeries leaves out the times per chunk if their histogram would look the same as that per token.
+func DistinctITLSeries(itl, gaps probe.Distribution) []Series {
+	series := ITLSeries(itl, gaps)
+	if scale.Alike(itl, gaps) {
+		series[0].Name += " ≈ " + series[1].Name
+		return series[:1]
+	}
+	return series
 }
 
 const (
@@ -52,13 +61,15 @@ type histogram struct {
 }
 
 func newHistogram(title string, height int, series []Series) histogram {
-	const heightForMean = 11
+	const heightForMean, heightForCount = 11, 6
 	h := histogram{title: title, series: series}
 	h.addStatistic("p50/p99", func(s Series) string { return s.writePair(s.P50, s.P99) })
 	if height >= heightForMean {
 		h.addStatistic("mean/max", func(s Series) string { return s.writePair(s.Mean, s.Max) })
 	}
-	h.addStatistic("n", Series.writeCount)
+	if height >= heightForCount {
+		h.addStatistic("n", Series.writeCount)
+	}
 
 	var distributions []probe.Distribution
 	for _, s := range series {

@@ -106,3 +106,15 @@ func drawRequest(lane strip, axis timeAxis, request *probe.Entry, until time.Dur
 		from = to
 	}
 }
+
+// LaneAt is the lane that the panel of lanes shows in a line of the frame, or -1 if there is none.
+func (s LoadScene) LaneAt(lanes layout.Panel, y int) int {
+	rows, row := lanes.Height-lanesFixedRows, y-lanes.Y-1
+	if row < 0 || row >= rows {
+		return -1
+	}
+	return firstVisible(LaneCount(s.Requests), s.Lane, rows) + row
+}
+
+// LanesIn is the number of lanes that the panel of lanes shows.
+func LanesIn(lanes layout.Panel) int { return max(1, lanes.Height-lanesFixedRows) }

@@ -11,7 +11,6 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/study"
 	"tokbeat/ui/internal/format"
-	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
 )
 
@@ -31,17 +30,17 @@ func TestTheUsualSizesShowTheirPanels(t *testing.T) {
 	complete, refused := everyState(t)["complete"], everyState(t)["refused"]
 	running := everyLoadState(t)["running"]
 	for want, frame := range map[string]*layout.Frame{
-		"cards explanation timeline chunks verdict":                LiveView(complete, 60, 20),
-		"cards explanation timeline chunks itl verdict":            LiveView(complete, 80, 20),
-		"cards explanation wait timeline chunks itl reply verdict": LiveView(complete, 140, 36),
-		"cards explanation timeline findings verdict":              LiveView(refused, 80, 20),
-		"cards explanation chart":                                  RatesView(complete, WhatIf{}, false, 80, 33),
-		"cards explanation chart tools":                            RatesView(complete, WhatIf{}, false, 80, 34),
-		"tokens reply":                                             TextView(complete, 80, 20),
-		"wait connection headers reads event":                      WireView(complete, 80, 20),
-		"timeline findings":                                        FindingsView(complete, 0, 80, 20),
-		"cards lanes ttft itl":                                     LoadView(running, 80, 20),
-		"curve steps":                                              SweepView(sweep(3), 80, 20),
+		"cards explanation timeline chunks":                LiveView(complete, 60, 20),
+		"cards explanation timeline chunks itl":            LiveView(complete, 80, 20),
+		"cards explanation wait timeline chunks itl reply": LiveView(complete, 140, 36),
+		"cards explanation timeline failure":               LiveView(refused, 80, 20),
+		"cards explanation chart":                          RatesView(complete, WhatIf{}, false, 80, 33),
+		"cards explanation chart tools":                    RatesView(complete, WhatIf{}, false, 80, 34),
+		"tokens reply":                                     TextView(complete, 80, 20),
+		"wait connection reads event":                      WireView(complete, WireState{}, 80, 20),
+		"timeline findings":                                FindingsView(complete, 0, 80, 20),
+		"cards lanes ttft itl":                             LoadView(running, 80, 20),
+		"curve steps":                                      SweepView(sweep(3), 80, 20),
 	} {
 		var names []string
 		for _, panel := range frame.Panels {
@@ -68,21 +67,22 @@ func TestEachMomentBelongsToOneColumn(t *testing.T) {
 	}
 }
 
-// A column is 10 ms. The top of the gaps is the longest, 80 ms, so that each eighth of the one row is 10 ms too.
+// A column is 10 ms. The top of the gaps is 2.5 times their median of 15 ms, so each eighth of the one row is 4.7 ms.
 func TestTheTimelinePutsChunksAndGapsInTheirColumns(t *testing.T) {
 	scene := sceneOf(tokensAt(35*ms, 45*ms, 55*ms, 75*ms, 155*ms))
 	scene.To = 160 * ms
-	checkLines(t, scene.tracks(trackNameWidth+16, 1)[:3],
-		"reasoning",
+	tracks, _ := scene.tracks(trackNameWidth+16, 1)
+	checkLines(t, tracks[:2],
 		"answer    ···│││ │       │",
-		"gaps          ▁▁ ▂       █")
+		"gaps          ▂▂ ▄80.0 ms↑")
 }
 
 func TestTheTimelineShowsAGapWhileItGrows(t *testing.T) {
 	scene := sceneAt(tokensAt(35*ms, 45*ms, 55*ms, 160*ms), 135*ms)
-	checkLines(t, scene.tracks(trackNameWidth+16, 1)[1:3],
+	tracks, _ := scene.tracks(trackNameWidth+16, 1)
+	checkLines(t, tracks[:2], // the top is 2.5 × 10 ms
 		"answer    ···│││",
-		"gaps          ▁▁       █")
+		"gaps          ▃▃80.0 ms↑")
 }
 
 // A column is 100 ms. The second request is cut short, and is sent while the first still has the first lane.
@@ -164,7 +164,7 @@ func TestTheSweepTableMarksStepsAndSaysWhy(t *testing.T) {
 
 func TestATextEventIsShownAsTextEvenWithANul(t *testing.T) {
 	trace := probe.Trace{Reads: []probe.Read{{At: ms, Data: "data: a\x00b\r\n\r\n"}}, End: &probe.End{At: ms}}
-	if lines := sceneOf(trace).eventBytes(40, 4); !strings.HasPrefix(lines[1], "data: a·b␍↵") {
+	if lines := sceneOf(trace).eventLines("", 40); !strings.HasPrefix(lines[1], "data: a·b␍↵") {
 		t.Errorf("got %q", lines)
 	}
 }
@@ -177,13 +177,15 @@ func TestABinaryEventIsShownInHex(t *testing.T) {
 		t.Fatal(err)
 	}
 	trace := probe.Trace{Reads: []probe.Read{{At: ms, Data: body.String()}}, End: &probe.End{At: ms}}
-	if lines := sceneOf(trace).eventBytes(80, 4); !strings.HasPrefix(lines[1], "00000000  00 00 00 ") {
+	if lines := sceneOf(trace).eventLines("", 80); !strings.HasPrefix(lines[1], "00000000  00 00 00 ") {
 		t.Errorf("got %q", lines)
 	}
 }
 
 func TestAShortGapDiffersFromNone(t *testing.T) {
-	checkLines(t, sceneOf(tokensAt(ms)).gapChart([]float64{1, index.NoGap, 1000}, 1), "gaps      ▁ █")
+	scene := sceneOf(tokensAt(0, ms, 2500*ms, 5000*ms))
+	tracks, _ := scene.tracks(trackNameWidth+5, 1) // the top is 2.5 times the median of 2499 ms
+	checkLines(t, tracks[1:2], "gaps      ▁ ▃ ▃")
 }
 
 func TestTheDecodeLineStartsAboveASummaryOfHiddenReasoning(t *testing.T) {

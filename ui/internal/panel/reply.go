@@ -1,133 +1,158 @@
 package panel
 
 import (
-	"strings"
+	"slices"
+	"unicode/utf8"
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
-// boundary is the mark before a chunk, which shows the size of the gap before it.
-func boundary(gap probe.GapSize) string {
-	glyphs := [...]string{probe.UsualGap: "╷", probe.SlowGap: "│", probe.LongGap: "┃"}
-	return gapInk(gap, theme.Faint).Paint(glyphs[gap])
+// boundaryGlyphs go before a chunk, and show the size of the gap before it.
+var boundaryGlyphs = [...]rune{probe.UsualGap: '╷', probe.SlowGap: '│', probe.LongGap: '┃'}
+
+// replyHeadingRows counts the rows above the reply's text.
+const replyHeadingRows = 1
+
+// reply is the panel of the text around the selected chunk or the latest. It has the chunks' boundaries unless the
+// scene asks for clean text.
+func (s Scene) reply(width, height int) []string {
+	var legend []string
+	if !s.CleanText {
+		for gap, meaning := range [...]string{"chunk", "slow", "long gap"} {
+			legend = append(legend, legendEntry(boundaryGlyphs[gap], gapInk(probe.GapSize(gap), theme.Faint), meaning))
+		}
+	}
+	lines := []string{ruleWithLegend("Reply", legend, width)}
+	for _, line := range s.visibleReply(width, height) {
+		lines = append(lines, layout.Cut(line.String(), width))
+	}
+	return layout.Fill(lines, height)
 }
 
-// reply is the panel of the text with its chunks' boundaries, around the selected chunk or the latest.
-func (s Scene) reply(width, height int) []string {
-	const minWidth = 8
-	legend := boundary(probe.UsualGap) + " chunk  " + theme.Warn.Paint("│ slow") + "  " + theme.Bad.Paint("┃ long gap")
-	title := []string{layout.Rule("Reply", legend, width)}
-	rows, shown, focus := height-len(title), s.Shown(), s.Focus()
-	if rows < 1 || width < minWidth || focus < 0 {
-		return title
+// visibleReply has the lines of text that a reply panel of some size shows.
+func (s Scene) visibleReply(width, height int) []replyLine {
+	rows := height - replyHeadingRows
+	lines, centre := s.wrapReply(s.Centre(ReplyPanel), s.Shown(), width, rows)
+	first := firstVisible(len(lines), centre, rows)
+	return lines[first:min(len(lines), first+max(rows, 0))]
+}
+
+// replyRowsAway is the index of a chunk so many lines below the focus, or above it if negative.
+func (s Scene) replyRowsAway(by, width, height int) int {
+	s.Selected = s.Focus() // so that the lines are counted from the start of the chunk
+	lines, row := s.wrapReply(s.Focus(), s.Len(), width, max(height, by, -by))
+	direction := min(max(by, -1), 1)
+	for row += by; row >= 0 && row < len(lines); row += direction {
+		if event := lines[row].eventAt(0); event >= 0 && (event-s.Focus())*direction > 0 {
+			return event
+		}
 	}
-	text := chunkWrapper{width: width, pageCells: width * rows}
-	focusRow := 0
-	for i := s.pageStart(focus, text.pageCells); i < shown; i++ {
-		if i > focus && len(text.lines) >= focusRow+rows {
+	// The text ends there, or one chunk fills all of those lines.
+	if direction > 0 {
+		return min(max(s.ChunkAfter(s.Focus()+1), lastEventOf(lines)), s.ChunkBefore(s.Len()))
+	}
+	return s.FirstOutput()
+}
+
+func lastEventOf(lines []replyLine) int {
+	for _, line := range slices.Backward(lines) {
+		if len(line) > 0 {
+			return line[len(line)-1].event
+		}
+	}
+	return -1
+}
+
+// wrapReply wraps so many rows of text before an event and after it, as far as the first count events have them.
+// It returns the line on which that event starts or, if nothing is selected, ends.
+func (s Scene) wrapReply(centre, count, width, rows int) (lines []replyLine, centreRow int) {
+	const minWidth = 8
+	if rows < 1 || width < minWidth {
+		return nil, 0
+	}
+	text, played := replyWrapper{width: width}, s.Played()
+	for i := s.pageStart(centre, width*rows); i < count; i++ {
+		if i > centre && len(text.lines) > centreRow+rows {
 			break
 		}
-		if event := s.Report.Event(i); event.IsOutput() {
-			text.addChunk(event, s.Report.GapSize(units.Ms(event.Gap)), i == focus && s.Selected >= 0)
-		}
-		if i == focus {
-			focusRow = len(text.lines)
+		event := s.Report.Event(i)
+		s.addEvent(&text, &event, i < played, width*rows)
+		if i == centre {
+			centreRow = len(text.lines)
 		}
 	}
-	text.endLine()
-	first := firstVisible(len(text.lines), focusRow, rows)
-	return append(title, layout.Fill(text.lines[first:], rows)...)
+	lines = text.finish()
+	if s.Selected >= 0 {
+		if start := slices.IndexFunc(lines, func(line replyLine) bool { return line.has(centre) }); start >= 0 {
+			centreRow = start
+		}
+	}
+	return lines, centreRow
 }
 
-// pageStart is the index of an event that is far enough before the focus to fill a page of so many cells.
+// pageStart is the index of an event that is far enough before another to fill a page of so many cells.
 // It is a round number, so that the lines do not wrap anew with every chunk that arrives.
-func (s Scene) pageStart(focus, cells int) int {
-	const bytesPerCell, round = 2, 32 // guessing too many bytes for a cell only starts further back
-	start := focus
-	for used := 0; start > 0 && used < cells; start-- {
-		used += len(s.Report.Event(start).Text)/bytesPerCell + 1
+func (s Scene) pageStart(event, cells int) int {
+	const round = 32
+	start := max(event, 0)
+	for used := 0; used < cells && start > 0; {
+		start = max(s.ChunkBefore(start), 0)
+		used += cellsAtLeast(s.Report.Event(start).Text)
 	}
 	return start - start%round
 }
 
-// A chunkWrapper wraps chunks into lines. A general wrapper would not keep a boundary with its chunk, nor tell on which
-// line a chunk has ended.
-type chunkWrapper struct {
-	width, pageCells int
+// cellsAtLeast is a quick guess at the room that a chunk takes. Guessing too little only starts a page further back.
+func cellsAtLeast(text string) int { return max(1, utf8.RuneCountInString(text)*3/4) }
 
-	lines []string        // those that are complete
-	line  strings.Builder // the one being filled
-	used  int             // cells of that line
-	kind  string          // of the latest chunk
-}
-
-func (w *chunkWrapper) endLine() {
-	w.lines = append(w.lines, w.line.String())
-	w.line.Reset()
-	w.used = 0
-}
-
-func (w *chunkWrapper) addChunk(event probe.Event, gap probe.GapSize, selected bool) {
-	w.labelKind(event.Kind)
-	ink, mark := gapInk(gap, theme.Plain), boundary(gap)
-	switch {
-	case selected:
-		ink, mark = theme.Selected, layout.Pointer(true)
-	case gap == probe.UsualGap && event.Kind == probe.KindReasoning:
-		ink = theme.Reasoning
-	}
-	// A chunk is wrapped at every frame, so a huge one shows only about its first two pages of plain text.
-	text := theme.SafeLines(limitForCells(event.Text, w.pageCells/4))
-	for i, paragraph := range strings.Split(text, "\n") {
-		if i == 0 {
-			w.addBoundary(mark, paragraph)
-		} else {
-			w.endLine()
+func (s Scene) addEvent(text *replyWrapper, event *probe.Event, isPlayed bool, pageCells int) {
+	if !event.IsOutput() {
+		if heading := s.replyHeading(event, probe.KindTool); heading != probe.KindTool {
+			text.startSection(heading) // the event names a call whose arguments are still to come, or that has none
 		}
-		for word := range strings.SplitAfterSeq(paragraph, " ") {
-			w.addWord(word, ink)
+		return
+	}
+	gap, at := s.Report.GapSize(units.Ms(event.Gap)), event.Seq-1
+	isSelected := s.Selected >= 0 && at == s.Focus()
+	for i, kind := range kindsOf(event) {
+		text.startSection(s.replyHeading(event, kind))
+		ink := theme.Plain
+		if kind == probe.KindReasoning {
+			ink = theme.Reasoning
+		}
+		if ink = dimmedUnless(isPlayed, ink); !s.CleanText {
+			ink = gapInk(gap, ink)
+		}
+		switch {
+		case s.CleanText || i > 0:
+		case isSelected:
+			text.addBoundary(piece{"▸", theme.Strong, at})
+		default:
+			text.addBoundary(piece{string(boundaryGlyphs[gap]), gapInk(gap, theme.Faint), at})
+		}
+		if isSelected || s.Range.contains(at) && at > s.Range.First {
+			ink = theme.Selected
+		}
+		// A chunk is wrapped at every frame, so a huge one shows only about its first two pages of plain text.
+		for segment, isMatch := range s.segments(event, kind, limitForCells(event.TextOf(kind), pageCells/4)) {
+			text.addText(piece{theme.SafeLines(segment), matchOr(isMatch, ink), at})
 		}
 	}
 }
 
-// labelKind starts a labelled paragraph wherever the kind of chunk changes. A reply that starts with its answer needs
-// no label there.
-func (w *chunkWrapper) labelKind(kind string) {
-	if kind != w.kind && (w.kind != "" || kind != probe.KindAnswer) {
-		if w.used > 0 {
-			w.endLine()
-		}
-		w.lines = append(w.lines, theme.Faint.Paint(layout.Cut("── "+kind, w.width)))
+// replyHeading names the part of the reply that an event's text of some kind is in.
+func (s Scene) replyHeading(event *probe.Event, kind string) string {
+	const longestName = 200
+	if kind != probe.KindTool {
+		return kind
 	}
-	w.kind = kind
-}
-
-// addBoundary keeps the mark on one line with its text, or with the start of a long one.
-func (w *chunkWrapper) addBoundary(mark, text string) {
-	if w.used+1+min(layout.Width(text), w.width/4) > w.width {
-		w.endLine()
+	parts := []string{kind}
+	for _, call := range s.Report.ToolCallsOf(*event) {
+		parts = append(parts, format.Shorten(call.Name, longestName), format.Shorten(call.ID, longestName))
 	}
-	w.line.WriteString(mark)
-	w.used++
-}
-
-// addWord moves a short word that does not fit to the next line, and breaks a long one, such as a run of CJK text.
-func (w *chunkWrapper) addWord(word string, ink theme.Ink) {
-	if size := layout.Width(word); w.used+size > w.width && size < w.width/2 {
-		w.endLine()
-	}
-	for word != "" {
-		part := layout.Truncate(word, w.width-w.used, "")
-		if part == "" && w.used == 0 {
-			return // one character is wider than a whole line
-		}
-		w.line.WriteString(ink.Paint(part))
-		w.used += layout.Width(part)
-		if word = word[len(part):]; word != "" {
-			w.endLine()
-		}
-	}
+	return theme.Safe(format.List(parts...))
 }

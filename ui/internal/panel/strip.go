@@ -8,17 +8,22 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// A strip is one row of a drawing, in which each cell can be set to a one-cell glyph and an ink.
+// A strip is one row of a drawing, in which each cell can be set to a one-cell glyph and an ink, or be under a label.
 //
 // The canvas of ntcharts does the same, but it styles every cell by itself: a chart of 118×18 takes it 2.7 ms, which is
 // nearly all the time that a frame has. A strip paints each run of cells with the same ink once.
 type strip struct {
 	glyphs []rune
 	inks   []theme.Ink
+	labels map[int]string // by their first column
 }
 
+// underLabel is the glyph of a cell that a label covers. A label is kept whole, since its characters may be wide.
+const underLabel = 0
+
 func newStrip(width int) strip {
-	return strip{glyphs: []rune(layout.Repeat(" ", width)), inks: make([]theme.Ink, max(width, 0))}
+	glyphs := []rune(layout.Repeat(" ", width))
+	return strip{glyphs: glyphs, inks: make([]theme.Ink, len(glyphs)), labels: map[int]string{}}
 }
 
 func newStrips(width, count int) []strip {
@@ -31,9 +36,9 @@ func newStrips(width, count int) []strip {
 
 func (s strip) width() int { return len(s.glyphs) }
 
-// set ignores a column that is outside the strip.
+// set ignores a column that is outside the strip or under a label.
 func (s strip) set(column int, glyph rune, ink theme.Ink) {
-	if column >= 0 && column < s.width() {
+	if column >= 0 && column < s.width() && s.glyphs[column] != underLabel {
 		s.glyphs[column], s.inks[column] = glyph, ink
 	}
 }
@@ -41,19 +46,36 @@ func (s strip) set(column int, glyph rune, ink theme.Ink) {
 // label writes a text from a column, or from as near to it as the ends of the strip allow. It does so only if the text
 // would neither cover nor touch another glyph, and reports whether it did.
 func (s strip) label(column int, text string, ink theme.Ink) bool {
-	glyphs := []rune(text)
-	if len(glyphs) > s.width() {
+	size := layout.Width(text)
+	start := max(0, min(column, s.width()-size))
+	return s.isBlank(start-1, start+size+1) && s.write(start, text, ink)
+}
+
+// isBlank reports whether the cells from one column up to another are blank, as far as they are in the strip.
+func (s strip) isBlank(from, to int) bool {
+	to = min(max(to, 0), s.width())
+	return !slices.ContainsFunc(s.glyphs[min(max(from, 0), to):to], func(glyph rune) bool { return glyph != ' ' })
+}
+
+// write puts a text over any glyphs from a column on, and reports whether it did. It does not if the text would leave
+// the strip or cover another.
+func (s strip) write(column int, text string, ink theme.Ink) bool {
+	end := column + layout.Width(text)
+	if column < 0 || end == column || end > s.width() || slices.Contains(s.glyphs[column:end], underLabel) {
 		return false
 	}
-	start := max(0, min(column, s.width()-len(glyphs)))
-	withNeighbours := s.glyphs[max(start-1, 0):min(start+len(glyphs)+1, s.width())]
-	if slices.ContainsFunc(withNeighbours, func(glyph rune) bool { return glyph != ' ' }) {
-		return false
+	for cell := column; cell < end; cell++ {
+		s.set(cell, underLabel, ink)
 	}
-	for i, glyph := range glyphs {
-		s.set(start+i, glyph, ink)
-	}
+	s.labels[column] = text
 	return true
+}
+
+// writeBeside puts a text in the blank cells to the right of some columns, or else to their left.
+func (s strip) writeBeside(first, last int, text string, ink theme.Ink) bool {
+	size := layout.Width(text)
+	return s.isBlank(last+1, last+size+3) && s.write(last+2, text, ink) ||
+		s.isBlank(first-size-2, first) && s.write(first-size-1, text, ink)
 }
 
 // tick marks a column of an axis. Its text goes to the right of the mark, or to the left at the end of the strip.
@@ -69,9 +91,21 @@ func (s strip) String() string {
 	var line strings.Builder
 	for from, to := 0, 1; from < s.width(); to++ {
 		if to == s.width() || s.inks[to] != s.inks[from] {
-			line.WriteString(s.inks[from].Paint(string(s.glyphs[from:to])))
+			line.WriteString(s.inks[from].Paint(s.text(from, to)))
 			from = to
 		}
 	}
 	return line.String()
+}
+
+func (s strip) text(from, to int) string {
+	var text strings.Builder
+	for column := from; column < to; column++ {
+		if glyph := s.glyphs[column]; glyph != underLabel {
+			text.WriteRune(glyph)
+		} else {
+			text.WriteString(s.labels[column])
+		}
+	}
+	return text.String()
 }

@@ -33,7 +33,7 @@ func Ledger(r *probe.Report, width int, table layout.TableFunc) []string {
 }
 
 func (s Scene) ledger(width, height int) []string {
-	return layout.Abridge(Ledger(s.SoFar, width, layout.TableWithin(width)), width, height)
+	return layout.Abridge(Ledger(s.Judged(), width, layout.TableWithin(width)), width, height)
 }
 
 // Tools is what each well-known tool would print for the stream.

@@ -1,6 +1,9 @@
 package panel
 
 import (
+	"cmp"
+	"strings"
+
 	"tokbeat/probe"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
@@ -46,4 +49,34 @@ func gapInk(size probe.GapSize, usual theme.Ink) theme.Ink {
 		return theme.Bad
 	}
 	return usual
+}
+
+// dimmedUnless is the ink of something that may not have been played yet.
+func dimmedUnless(isPlayed bool, ink theme.Ink) theme.Ink {
+	if isPlayed {
+		return ink
+	}
+	return theme.Faint
+}
+
+func legendEntry(glyph rune, ink theme.Ink, meaning string) string {
+	return ink.Paint(string(glyph)) + " " + meaning
+}
+
+// ruleWithLegend is a heading with as many of a legend's first entries as fit.
+func ruleWithLegend(title string, entries []string, width int) string {
+	const shortestLine = 5
+	for len(entries) > 0 && layout.Width(title+strings.Join(entries, "  "))+shortestLine > width {
+		entries = entries[:len(entries)-1]
+	}
+	return layout.Rule(title, strings.Join(entries, "  "), width)
+}
+
+// listNames lists the names of tool calls within a width. It is safe for a terminal.
+func listNames(names []string, width int) string {
+	var shown []string
+	for _, name := range names[:min(len(names), max(width, 0))] {
+		shown = append(shown, limitForCells(cmp.Or(name, "unnamed"), width))
+	}
+	return layout.Cut(theme.Safe(strings.Join(shown, ", ")), width)
 }

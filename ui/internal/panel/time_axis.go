@@ -36,26 +36,36 @@ func (a timeAxis) lastMoment(column int) time.Duration {
 	return a.from + time.Duration(math.Ceil(float64(a.to-a.from)*float64(column+1)/float64(a.columns))) - 1
 }
 
+// momentAt is the first nanosecond that belongs to a column.
+func (a timeAxis) momentAt(column int) time.Duration {
+	if column < 1 {
+		return a.from
+	}
+	return a.lastMoment(min(column, a.columns)-1) + 1
+}
+
+// ticks lists round moments in milliseconds, at least minStep apart.
+func (a timeAxis) ticks(minStep float64) (moments []float64) {
+	const minColumnsApart = 12
+	step := max(minStep, scale.RoundStep(units.Ms(a.to-a.from)*minColumnsApart/float64(a.columns)))
+	for n := math.Ceil(units.Ms(a.from) / step); n*step <= units.Ms(a.to); n++ {
+		moments = append(moments, n*step)
+	}
+	return moments
+}
+
 // drawTicks labels round moments wherever the strip is still blank. A stream with no times has its events a millisecond
 // apart, so its labels are the numbers of events.
 func (a timeAxis) drawTicks(line strip, timed bool) {
-	const minColumnsApart = 12
-	step := scale.RoundStep(units.Ms(a.to-a.from) * minColumnsApart / float64(a.columns))
-	if !timed {
-		step = max(step, 1)
+	minStep, label := 0.0, secondsLabel
+	switch {
+	case !timed:
+		minStep, label = 1, func(ms float64) string { return "#" + format.Compact(ms) }
+	case a.to < time.Second:
+		label = func(ms float64) string { return format.Compact(ms) + " ms" }
 	}
-	for n := math.Ceil(units.Ms(a.from) / step); n*step <= units.Ms(a.to); n++ {
-		ms := n * step
-		var label string
-		switch {
-		case !timed:
-			label = "#" + format.Compact(ms)
-		case a.to >= time.Second:
-			label = secondsLabel(ms)
-		default:
-			label = format.Compact(ms) + " ms"
-		}
-		line.tick(a.column(units.FromMs(ms)), label)
+	for _, ms := range a.ticks(minStep) {
+		line.tick(a.column(units.FromMs(ms)), label(ms))
 	}
 }
 

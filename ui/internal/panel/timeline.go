@@ -4,150 +4,142 @@ import (
 	"slices"
 	"time"
 
-	"github.com/NimbleMarkets/ntcharts/canvas"
-	"github.com/NimbleMarkets/ntcharts/sparkline"
-
 	"tokbeat/probe"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
-	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
-
-// TimelineFixedRows counts a timeline's title, its two lanes and its axis. Any further rows go to the chart of gaps.
-const TimelineFixedRows = 4
 
 // trackNameWidth is the width of the names to the left of the lanes and the chart of gaps.
 const trackNameWidth = 10
 
-// Timeline is the panel with the chunks in two lanes, and their gaps below on the same axis. It takes the whole height.
-// The lanes are drawn here because ntcharts has nothing that shows kinds of event by their glyphs.
-func (s Scene) Timeline(width, height int) []string {
-	const minColumns = 8
-	if height < TimelineFixedRows || width < trackNameWidth+minColumns {
-		return nil
+// TimelineFixedRows counts a timeline's title, its lanes, its axis and any row of marks.
+// Further rows go to the chart of gaps.
+func (s Scene) TimelineFixedRows() int {
+	const titleAndAxis = 2
+	rows := titleAndAxis + len(s.channels())
+	if s.hasMarkers() {
+		rows++
 	}
-	legend := theme.Answer.Paint("│") + " token  "
-	legend += theme.Multi.Paint("█") + " multi-token  "
-	legend += theme.Reasoning.Paint("○") + " empty reasoning"
-	return append([]string{layout.Rule("Timeline", legend, width)}, s.tracks(width, height-TimelineFixedRows)...)
+	return rows
 }
 
-// tracks is the timeline without its title: the lanes of reasoning and of the answer, the gaps, and the axis.
-func (s Scene) tracks(width, gapRows int) []string {
-	axis := newTimeAxis(s.From, s.To, width-trackNameWidth)
-	reasoning, answer := newStrip(axis.columns), newStrip(axis.columns)
-	gaps := slices.Repeat([]float64{index.NoGap}, axis.columns) // the longest in each column, in milliseconds
-	shown, playhead := s.Shown(), axis.column(s.Now)
+// Timeline is the panel with the chunks in a lane for each channel, and their gaps below on the same axis.
+// It takes the whole height. If that is large, and the time of day is known, it has a second axis for that.
+func (s Scene) Timeline(width, height int) []string {
+	const minColumns, gapRowsForClock = 8, 4
+	gapRows := height - s.TimelineFixedRows()
+	if gapRows < 0 || width < trackNameWidth+minColumns {
+		return nil
+	}
+	var clock []string
+	if _, hasClock := s.Report.WallClock(0); hasClock && gapRows >= gapRowsForClock {
+		clock, gapRows = []string{track(theme.Faint, "UTC", s.clockAxis(s.axis(width)))}, gapRows-1
+	}
+	tracks, legend := s.tracks(width, gapRows)
+	return slices.Concat([]string{ruleWithLegend("Timeline", legend, width)}, tracks, clock)
+}
 
-	from := s.ArrivedBy(axis.from - 1)
-	for column := range min(axis.columns, playhead+1) {
+// axis is that of a timeline of some width.
+func (s Scene) axis(width int) timeAxis { return newTimeAxis(s.From, s.To, width-trackNameWidth) }
+
+// A timeColumn is the events that share a column of the timeline.
+type timeColumn struct {
+	index.Summary
+	from, to int // indexes; to is not included
+	isPlayed bool
+}
+
+// timeColumns has the columns from the left up to the last moment that is drawn.
+func (s Scene) timeColumns(axis timeAxis) (columns []timeColumn) {
+	shown, playhead, from := s.Shown(), axis.column(s.Now), s.ArrivedBy(axis.from-1)
+	for column := range min(axis.columns, axis.column(s.shownUntil())+1) {
 		to := max(from, min(shown, s.ArrivedBy(axis.lastMoment(column))))
-		events := s.Summarise(from, to)
-		markReasoning(reasoning, column, events)
-		markAnswer(answer, column, events, to <= s.FirstOutput())
-		gaps[column] = float64(events.LongestGap)
+		columns = append(columns, timeColumn{s.Summarise(from, to), from, to, column <= playhead})
 		from = to
 	}
+	return columns
+}
 
-	last, hasOutput := s.LastOutputBy(s.Now)
-	if hasOutput && s.expectsOutput() && s.Report.Timed() && playhead >= 0 && playhead < axis.columns {
-		gaps[playhead] = max(gaps[playhead], units.Ms(s.Now-last)) // the gap that is still growing
+// tracks is the timeline without its title, and the entries of its legend with the most needed first.
+func (s Scene) tracks(width, gapRows int) (lines, legend []string) {
+	axis := s.axis(width)
+	columns := s.timeColumns(axis)
+	lines, legend = s.chunkLanes(axis, columns)
+	lines = append(lines, s.gapChart(axis, columns, gapRows)...)
+	if s.hasMarkers() {
+		lines = append(lines, track(theme.Plain, "", s.markers(axis)))
 	}
-	if ending := s.Report.Ending.Kind; !s.isRunning() && ending != probe.Complete && ending != probe.UnknownEnding {
-		answer.set(playhead, '✗', theme.Bad)
+	ticks := s.markedAxis(axis)
+	if slices.Contains(ticks.glyphs, problemGlyph) {
+		legend = append(legend, legendEntry(problemGlyph, theme.Bad, "problem"))
 	}
-
-	lanes := []string{track(theme.Reasoning, "reasoning", reasoning), track(theme.Answer, "answer", answer)}
-	return append(append(lanes, s.gapChart(gaps, gapRows)...), track(theme.Plain, "", s.markedAxis(axis)))
+	return append(lines, track(theme.Plain, "", ticks)), legend
 }
 
 func track(ink theme.Ink, name string, cells strip) string {
 	return ink.Paint(layout.Fit(name, trackNameWidth)) + cells.String()
 }
 
-// markReasoning draws the most notable of the events that share a column.
-func markReasoning(lane strip, column int, events index.Summary) {
-	switch {
-	case events.Has(index.MultiTokenReasoning):
-		lane.set(column, '█', theme.Multi)
-	case events.Has(index.EmptyReasoning):
-		lane.set(column, '○', theme.Reasoning)
-	case events.Has(index.Reasoning):
-		lane.set(column, '│', theme.Reasoning)
-	}
-}
+func (s Scene) hasMarkers() bool { return len(s.Marks) > 0 || len(s.Matches) > 0 || s.Range != nil }
 
-// markAnswer draws the most notable of the events that share a column, or a dot while the first token is awaited.
-func markAnswer(lane strip, column int, events index.Summary, waiting bool) {
-	switch {
-	case events.Has(index.Fault):
-		lane.set(column, '✗', theme.Bad)
-	case events.Has(index.MultiTokenAnswer):
-		lane.set(column, '█', theme.Multi)
-	case events.Has(index.Answer):
-		lane.set(column, '│', theme.Answer)
-	case events.Has(index.Other):
-		lane.set(column, '╷', theme.Faint)
-	case waiting:
-		lane.set(column, '·', theme.Faint)
-	}
-}
+// The glyphs under the chart of gaps.
+const (
+	MatchGlyph   = '•'
+	MarkGlyph    = '◆'
+	problemGlyph = '!'
+)
 
-// gapChart draws a bar for each column's gap. A sparkline has one colour, so its cells are copied to give each bar the
-// colour of its size.
-func (s Scene) gapChart(gaps []float64, rows int) []string {
-	const minTop = 1e-3 // milliseconds; keeps a stream whose gaps are all zero from dividing by zero
-	if rows < 1 {
-		return nil
-	}
-	longest := slices.Max(gaps)
-	top := max(scale.GapAxisTop(longest, s.SoFar.Gaps), minTop)
-	lowestBar := top / float64(8*rows) // an eighth of a cell
-
-	chart := sparkline.New(len(gaps), rows, sparkline.WithNoAutoMaxValue(), sparkline.WithMaxValue(top))
-	for _, gap := range gaps {
-		if gap != index.NoGap {
-			gap = max(gap, lowestBar) // so that a short gap differs from none
+// markers is the row with the selected range, the matches of a search and the user's marks.
+func (s Scene) markers(axis timeAxis) strip {
+	const maxNoteWidth = 24
+	row := newStrip(axis.columns)
+	if s.Range != nil {
+		first, last := axis.column(s.MomentOf(s.Range.First)), axis.column(s.MomentOf(s.Range.Last))
+		for column := max(first, 0); column < min(last, axis.columns); column++ {
+			row.set(column, '─', theme.Brand)
 		}
-		chart.Push(gap)
+		row.set(last, '┤', theme.Brand)
+		row.set(first, '├', theme.Brand)
 	}
-	chart.DrawColumnsOnly()
-
-	names := layout.Fill([]string{"gaps"}, rows)
-	if longest > 0 && rows > 1 {
-		names[1] = "≤" + units.Time(top)
-	}
-	lines := make([]string, rows)
-	for row := range lines {
-		bars := newStrip(len(gaps))
-		for column, gap := range gaps {
-			if glyph := chart.Canvas.Cell(canvas.Point{X: column, Y: row}).Rune; glyph != 0 {
-				bars.set(column, glyph, gapInk(s.Report.GapSize(gap), theme.Good))
-			}
+	before := s.Matches.Before(s.ArrivedBy(axis.from - 1))
+	for column := 0; column < axis.columns && before < len(s.Matches); column++ {
+		if upToHere := s.Matches.Before(s.ArrivedBy(axis.lastMoment(column))); upToHere > before {
+			row.set(column, MatchGlyph, theme.Warn)
+			before = upToHere
 		}
-		lines[row] = track(theme.Faint, names[row], bars)
 	}
-	return lines
+	for _, mark := range s.Marks {
+		row.set(axis.column(mark.At), MarkGlyph, theme.EndToEnd)
+	}
+	for _, mark := range s.Marks {
+		if column := axis.column(mark.At); column >= 0 && column < axis.columns {
+			note := layout.Cut(theme.Safe(limitForCells(mark.Note, maxNoteWidth)), maxNoteWidth)
+			row.writeBeside(column, column, note, theme.EndToEnd)
+		}
+	}
+	return row
 }
 
-// markedAxis marks each problem, the selected event and the first token, and then round times in the room that is left.
+// markedAxis marks each problem, the playhead or the selected event, and the first token. Round times go in the room
+// that is left.
 func (s Scene) markedAxis(axis timeAxis) strip {
 	const ttftLabel = "└TTFT"
-	line := newStrip(axis.columns)
-	inView := func(at time.Duration) bool { return at >= axis.from && at <= min(axis.to, s.Now) }
-	for _, finding := range s.SoFar.Findings {
-		for _, moment := range finding.Moments {
-			if at := units.FromMs(moment); finding.IsProblem() && inView(at) {
-				line.set(axis.column(at), '!', theme.Bad)
-			}
+	line, report := newStrip(axis.columns), s.Judged()
+	inView := func(at time.Duration) bool { return at >= axis.from && at <= min(axis.to, s.shownUntil()) }
+	for _, at := range ProblemMoments(report.Findings) {
+		if inView(at) {
+			line.set(axis.column(at), problemGlyph, theme.Bad)
 		}
 	}
-	if s.Selected >= 0 && s.Focus() >= 0 {
+	switch {
+	case s.Selected >= 0 && s.Focus() >= 0:
 		line.set(axis.column(s.At(s.Focus())), '▲', theme.Strong)
+	case s.ShowsAll && s.isRunning():
+		line.set(axis.column(s.Now), '▲', theme.Strong)
 	}
-	ttft := s.SoFar.Metrics.TTFT
+	ttft := report.Metrics.TTFT
 	if at := units.FromMs(ttft.Value); ttft.Known && inView(at) {
 		// Near the end of the axis the label would be moved, and would then point at the wrong moment.
 		if column := axis.column(at); column+layout.Width(ttftLabel) < axis.columns {
@@ -155,5 +147,32 @@ func (s Scene) markedAxis(axis timeAxis) strip {
 		}
 	}
 	axis.drawTicks(line, s.Report.Timed())
+	return line
+}
+
+// ProblemMoments lists the times that the problems among some findings point to, in no order.
+func ProblemMoments(findings []probe.Finding) (moments []time.Duration) {
+	for _, finding := range findings {
+		if !finding.IsProblem() {
+			continue
+		}
+		for _, ms := range finding.Moments {
+			moments = append(moments, units.FromMs(ms))
+		}
+		for _, pause := range finding.Pauses {
+			moments = append(moments, units.FromMs(pause.At))
+		}
+	}
+	return moments
+}
+
+// clockAxis gives the time of day at the ticks of the axis of elapsed time.
+func (s Scene) clockAxis(axis timeAxis) strip {
+	const shortSpan = 2 * time.Second
+	line := newStrip(axis.columns)
+	for _, ms := range axis.ticks(1) {
+		at := units.FromMs(ms)
+		line.tick(axis.column(at), s.timeOfDay(at, axis.to-axis.from < shortSpan))
+	}
 	return line
 }

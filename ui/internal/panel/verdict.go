@@ -8,15 +8,15 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// verdictLine is the report's verdict with the number of findings. While a stream with no problem is silent, the line
-// says so instead, because the report changes only when something arrives.
-func (s Scene) verdictLine(width int) string {
-	verdict := s.SoFar.Verdict()
+// VerdictLine is the verdict with the number of findings. While a stream with no problem is silent, the line says so
+// instead, because the report changes only when something arrives.
+func (s Scene) VerdictLine(width int) string {
+	verdict := s.Judged().Verdict()
 	if silence := s.describeSilence(); silence != "" && !verdict.Problem {
 		return layout.Cut(silence, width)
 	}
 	count := ""
-	if n := len(s.SoFar.Findings); n > 1 || n == 1 && !verdict.Problem { // a lone problem is the verdict itself
+	if n := len(s.Judged().Findings); n > 1 || n == 1 && !verdict.Problem { // a lone problem is the verdict itself
 		count = theme.Faint.Paint("  " + units.Count(n, "finding"))
 	}
 	return appendIfFits(markVerdict(verdict), count, width)

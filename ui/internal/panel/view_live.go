@@ -9,61 +9,59 @@ import (
 //
 //	cards
 //	explanation
-//	wait                      if it is tall
+//	wait                      if it is tall, and some of the wait is explained
 //	timeline
 //	chunks | itl | reply      as many as the width allows
-//	verdict
 func LiveView(s Scene, width, height int) *layout.Frame {
 	const (
 		heightForWait                = 30
 		maxExplanationRows, waitRows = 3, 3
-		rowsWithoutGaps, maxGapRows  = 12, 6
-		verdictRows                  = 1
+		rowsWithoutGaps, maxGapRows  = 11, 6
+		leastDetailRows              = 5 // for a histogram of three buckets
 	)
 	frame := layout.NewFrame(width, height)
-	room := func() int { return frame.FreeRows() - verdictRows }
 	isTall := height >= heightForWait
+	// spare is what can be given to the next panel, if the timeline and the details are to have their least.
+	spare := func() int { return frame.FreeRows() - s.TimelineFixedRows() - leastDetailRows }
 
-	frame.AddUpTo(room(), "cards", s.Cards)
+	frame.Add("cards", s.Cards)
 	frame.Margin = 1
-	frame.AddUpTo(min(maxExplanationRows, room()), "explanation", s.explanation)
+	frame.AddUpTo(min(max(spare()-1, 1), maxExplanationRows), "explanation", s.explanation)
 	if isTall {
 		frame.Skip(1)
-		frame.AddUpTo(waitRows, "wait", s.waitBar)
-		frame.Skip(1)
+		if HasWaitBar(s.Report) {
+			frame.AddUpTo(waitRows, "wait", s.waitBar)
+			frame.Skip(1)
+		}
 	}
-	gapRows := min(max((height-rowsWithoutGaps)/4, 1), maxGapRows) // a quarter of the rows that are to spare
-	frame.AddUpTo(min(TimelineFixedRows+gapRows, room()), "timeline", s.Timeline)
+	gapRows := max(1, min((height-rowsWithoutGaps+1)/4, maxGapRows, spare())) // a quarter of the rows that are to spare
+	frame.AddUpTo(s.TimelineFixedRows()+gapRows, TimelinePanel, s.Timeline)
 	if isTall {
 		frame.Skip(1)
 	}
-	s.addDetails(frame, width, room())
-
-	frame.Skip(room())
-	frame.Margin = 0
-	frame.Add("verdict", func(width, _ int) []string { return []string{" " + s.verdictLine(width-1)} })
+	s.addDetails(frame, width, frame.FreeRows())
 	return frame
 }
 
-// addDetails fills the rows between the timeline and the verdict.
+// addDetails fills the rows under the timeline.
 func (s Scene) addDetails(frame *layout.Frame, screenWidth, rows int) {
 	const (
-		minRows, rowsForReply = 4, 14
+		minRows, rowsForReply = 3, 14
 		widthForThreeColumns  = 140
 		minHistogramWidth     = 34
 	)
 	width := frame.FreeWidth()
-	chunks := layout.Column{Name: "chunks", Draw: s.chunkList}
+	chunks := layout.Column{Name: ChunksPanel, Draw: s.chunkList}
 	itl := layout.Column{Name: "itl", Draw: s.itlHistogram}
 	switch {
-	case s.SoFar.Ending.Kind == probe.Failed && s.SoFar.Counts.OutputEvents == 0:
-		frame.AddUpTo(rows, "findings", s.findings) // there is no output to show, and the findings say why
+	case s.Judged().Ending.Kind == probe.Failed && s.Judged().Counts.OutputEvents == 0:
+		frame.AddUpTo(rows, "failure", s.findings) // there is no output to show, and the findings say why
 	case rows < minRows:
 	case screenWidth < widthForCards:
 		frame.AddUpTo(rows, chunks.Name, chunks.Draw)
 	case screenWidth >= widthForThreeColumns:
-		chunks.Width, itl.Width = width/3, width/3-6
-		frame.AddRow(rows, chunks, itl, layout.Column{Name: "reply", Draw: s.reply})
+		chunks.Width, itl.Width = width*5/12, width/4
+		frame.AddRow(rows, chunks, itl, layout.Column{Name: ReplyPanel, Draw: s.reply})
 	default:
 		replyRows := 0
 		if rows >= rowsForReply {
@@ -71,15 +69,15 @@ func (s Scene) addDetails(frame *layout.Frame, screenWidth, rows int) {
 		}
 		chunks.Width = width - max(minHistogramWidth, width*2/5) - layout.ColumnGap
 		frame.AddRow(rows-replyRows, chunks, itl)
-		frame.AddUpTo(replyRows, "reply", s.reply)
+		frame.AddUpTo(replyRows, ReplyPanel, s.reply)
 	}
 }
 
 func (s Scene) itlHistogram(width, height int) []string {
 	const maxRows = 18 // more buckets would only make the shape noisy
-	return histogramPanel("ITL ms", ITLSeries(s.SoFar.ITL, s.SoFar.Gaps)...)(width, min(height, maxRows))
+	return histogramPanel("ITL ms", DistinctITLSeries(s.Judged().ITL, s.Judged().Gaps)...)(width, min(height, maxRows))
 }
 
 func (s Scene) findings(width, height int) []string {
-	return layout.Abridge(Findings(s.SoFar, width), width, height)
+	return layout.Abridge(Findings(s.Judged(), width), width, height)
 }

@@ -29,14 +29,14 @@ func LoadView(s LoadScene, width, height int) *layout.Frame {
 	room := frame.FreeRows()
 	spare := room - LaneCount(s.Requests) - lanesFixedRows
 	histogramRows := min(max(spare, room*2/5), maxHistogramRows)
-	frame.AddUpTo(room-histogramRows, "lanes", s.lanes)
+	frame.AddUpTo(room-histogramRows, LanesPanel, s.lanes)
 
 	var columns []layout.Column
 	if frame.FreeWidth() >= widthForTTFT {
 		ttft := histogramPanel("TTFT ms", Series{Name: "per request", Ink: theme.Decode, Distribution: s.Step.TTFT})
 		columns = append(columns, layout.Column{Name: "ttft", Width: frame.FreeWidth()*2/5 - 2, Draw: ttft})
 	}
-	itl := histogramPanel("ITL ms", ITLSeries(s.Step.ITL, s.Step.Gaps)...)
+	itl := histogramPanel("ITL ms", DistinctITLSeries(s.Step.ITL, s.Step.Gaps)...)
 	frame.AddRow(histogramRows, append(columns, layout.Column{Name: "itl", Draw: itl})...)
 	return frame
 }

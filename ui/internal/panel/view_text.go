@@ -11,6 +11,6 @@ func TextView(s Scene, width, height int) *layout.Frame {
 		frame.Add("tokens", s.ledger)
 		frame.Skip(1)
 	}
-	frame.Add("reply", s.reply)
+	frame.Add(ReplyPanel, s.reply)
 	return frame
 }

@@ -1,44 +1,96 @@
 package panel
 
 import (
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
-	"strconv"
-	"strings"
 
-	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
-// WireView is the phases of the wait, the connection, the headers beside the reads, and the selected event's bytes.
-func WireView(s Scene, width, height int) *layout.Frame {
-	const readsWidth, widthForHeaders = 38, 72
+// A WireState is what the user has chosen in the Wire view.
+type WireState struct {
+	// ShowsHeaders puts the headers in the place of the event, and has the keys scroll them.
+	ShowsHeaders bool
+	// Query is highlighted in the event.
+	Query string
+
+	// These count the lines that are scrolled out of view. The event's stays as the selection moves, so that the same
+	// field stays in view.
+	eventTop, headersTop int
+}
+
+// Scroll moves the panel of the event or of the headers by some lines.
+func (w *WireState) Scroll(s Scene, panel layout.Panel, by int) {
+	top, lines := &w.eventTop, s.eventLines("", panel.Width)
+	if panel.Name == HeadersPanel {
+		top, lines = &w.headersTop, s.headerLines(panel.Width)
+	}
+	most := maxTop(lines, panel.Height)
+	*top = max(0, min(min(*top, most)+by, most))
+}
+
+// WireView is the phases of the wait and the connection, over the reads beside the selected event or the headers.
+// A wide one has both of those.
+func WireView(s Scene, state WireState, width, height int) *layout.Frame {
+	const readsWidth, widthForReads, widthForBoth, heightForWait = 32, 72, 140, 18
 	frame := layout.NewFrame(width, height)
 	frame.Margin = 1
-	frame.Add("wait", s.waitBar)
-	frame.Add("connection", s.connection)
-
-	var columns []layout.Column
-	if frame.FreeWidth() >= widthForHeaders {
-		headersWidth := frame.FreeWidth() - readsWidth - layout.ColumnGap
-		columns = append(columns, layout.Column{Name: "headers", Width: headersWidth, Draw: s.headers})
+	if height >= heightForWait {
+		frame.Add("wait", s.waitBar)
 	}
-	columns = append(columns, layout.Column{Name: "reads", Draw: s.readList})
-	frame.AddRow(frame.FreeRows()*3/5, columns...)
-	frame.Add("event", s.eventBytes)
+	frame.AddUpTo(frame.FreeRows()/2, "connection", s.connection)
+
+	event := layout.Column{Name: EventPanel, Draw: func(width, height int) []string {
+		return scrolled(s.eventLines(state.Query, width), state.eventTop, width, height)
+	}}
+	headers := layout.Column{Name: HeadersPanel, Draw: func(width, height int) []string {
+		return scrolled(s.headerLines(width), state.headersTop, width, height)
+	}}
+	var columns []layout.Column
+	if frame.FreeWidth() >= widthForReads {
+		columns = append(columns, layout.Column{Name: ReadsPanel, Width: readsWidth, Draw: s.readList})
+	}
+	switch {
+	case frame.FreeWidth() >= widthForBoth:
+		event.Width = (frame.FreeWidth() - readsWidth) / 2
+		columns = append(columns, event, headers)
+	case state.ShowsHeaders:
+		columns = append(columns, headers)
+	default:
+		columns = append(columns, event)
+	}
+	frame.AddRow(frame.FreeRows(), columns...)
 	return frame
 }
 
+// maxTop is how far a panel of some height can scroll a title and the lines under it.
+func maxTop(lines []string, height int) int { return max(0, len(lines)-height) }
+
+// scrolled keeps the first line, which is a title, and leaves out so many of those under it.
+func scrolled(lines []string, top, width, height int) []string {
+	top = min(top, maxTop(lines, height))
+	visible := slices.Concat(lines[:1], lines[1+top:min(len(lines), top+height)])
+	if below := len(lines) - top - height; below > 0 && height > 2 {
+		visible[height-1] = theme.Faint.Paint(fmt.Sprintf("↓ %d more lines", below+1))
+	}
+	return layout.CutLines(visible, width)
+}
+
 func (s Scene) connection(width, height int) []string {
-	r := s.SoFar
+	r := s.Judged()
 	lines := []string{labelled("route  ", format.Route(r))}
 	if len(r.Hops) > 0 {
 		lines = append(lines, labelled("hops   ", format.Hops(r)))
+	}
+	var ids []string
+	for _, fact := range format.IDFacts(r) {
+		ids = append(ids, fact.Value)
+	}
+	if len(ids) > 0 {
+		lines = append(lines, labelled("ids    ", limitForCells(format.List(ids...), width)))
 	}
 	times := format.List(
 		"headers "+format.Time(r.Metrics.Headers),
@@ -46,71 +98,22 @@ func (s Scene) connection(width, height int) []string {
 		"first answer "+format.Time(r.Metrics.FirstAnswer),
 	)
 	lines = append(lines, labelled("clock  ", format.Clock(r)), labelled("times  ", times))
+	if wait := format.WaitFact(r).Value; wait != "" && !HasWaitBar(s.Report) {
+		lines = append(lines, labelled("wait   ", wait))
+	}
 	return layout.Abridge(lines, width, height)
 }
 
-// headers lists those of the response and then those of the request, with the arrows that curl uses.
-func (s Scene) headers(width, height int) []string {
-	lines := []string{heading("Headers", "", width)}
+// headerLines is a title over the response's headers. Those of the request are in the Request view.
+func (s Scene) headerLines(width int) []string {
+	lines := []string{heading("Response headers", "", width)}
+	response := s.Judged().Trace.Response
+	if response == nil || len(response.Headers) == 0 {
+		return append(lines, theme.Faint.Paint("None are known."))
+	}
 	safe := func(text string) string { return theme.Safe(limitForCells(text, width)) }
-	list := func(arrow string, fields map[string]string) {
-		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			lines = append(lines, labelled(arrow+safe(name)+": ", safe(fields[name])))
-		}
+	for _, name := range slices.Sorted(maps.Keys(response.Headers)) {
+		lines = append(lines, layout.Hardwrap(labelled(safe(name)+": ", safe(response.Headers[name])), width)...)
 	}
-	trace := s.SoFar.Trace
-	if trace.Response != nil {
-		list("< ", trace.Response.Headers)
-	}
-	list("> ", trace.Header.Request.Headers)
-	if kept := height - 1; len(lines) > height && kept > 0 {
-		lines = append(lines[:kept], theme.Faint.Paint(fmt.Sprintf("  and %d more", len(lines)-kept)))
-	}
-	return layout.CutLines(layout.Fill(lines, height), width)
-}
-
-// readList lists the reads around the one that completed the focused event. Its columns are fixed, like chunkList's.
-func (s Scene) readList(width, height int) []string {
-	reads := s.Report.Trace.Reads
-	shown := sort.Search(len(reads), func(i int) bool { return reads[i].At > s.Now })
-	focus := shown - 1
-	if s.Focus() >= 0 {
-		focus = s.Report.Event(s.Focus()).Read - 1
-	}
-	eventsInFirst := func(reads int) int {
-		return sort.Search(s.Len(), func(i int) bool { return s.Report.Event(i).Read > reads })
-	}
-	row := func(selected bool, number, at, size, events string) string {
-		return fmt.Sprintf("%s%6s%10s%9s%9s", layout.Pointer(selected), number, at, size, events)
-	}
-
-	lines := []string{
-		heading("Reads", strconv.Itoa(shown), width),
-		theme.Faint.Paint(row(false, "#", "at", "size", "events")),
-	}
-	for i := firstVisible(shown, focus, height-listHeadingRows); i < shown && len(lines) < height; i++ {
-		size, events := units.Bytes(reads[i].Size()), strconv.Itoa(eventsInFirst(i+1)-eventsInFirst(i))
-		lines = append(lines, row(i == focus, strconv.Itoa(i+1), s.timestamp(reads[i].At), size, events))
-	}
-	return layout.CutLines(lines[:min(len(lines), height)], width)
-}
-
-// eventBytes shows the focused event as it came, with its framing.
-func (s Scene) eventBytes(width, height int) []string {
-	if s.Focus() < 0 {
-		return []string{heading("Event", "", width)}
-	}
-	event := s.Report.Event(s.Focus())
-	raw := s.Report.Raw(event)
-	facts := format.List(append([]string{event.Kind, units.Bytes(len(raw))}, event.Labels()...)...)
-	title := heading(fmt.Sprintf("Event %d", event.Seq), facts, width)
-
-	var text string
-	if event.IsBinary() {
-		text = hex.Dump([]byte(raw[:min(len(raw), width*height)]))
-	} else {
-		text = theme.Safe(strings.ReplaceAll(limitForCells(raw, width*height), "\r", "␍"))
-		text = strings.Join(layout.Hardwrap(text, width), "\n")
-	}
-	return layout.Abridge(append([]string{title}, strings.Split(text, "\n")...), width, height)
+	return lines
 }

@@ -67,8 +67,22 @@ func phaseLegend(phases []probe.Phase, width int) []string {
 	return lines
 }
 
+// HasWaitBar reports whether enough of TTFT is explained to be seen in a bar.
+func HasWaitBar(r *probe.Report) bool {
+	const visibleShare = 0.05
+	explained := 0.0
+	for _, phase := range format.ExplainedPhases(r) {
+		explained += phase.Ms
+	}
+	return explained > visibleShare*r.Metrics.TTFT.Value
+}
+
+// waitBar asks the whole stream whether there is a bar, so that the panels below it do not move during a replay.
 func (s Scene) waitBar(width, height int) []string {
-	return layout.Abridge(WaitBar(s.SoFar, width), width, height)
+	if !HasWaitBar(s.Report) {
+		return nil
+	}
+	return layout.Abridge(WaitBar(s.Judged(), width), width, height)
 }
 
 // conditionMarkers says how a trial is drawn, by its condition.

@@ -67,7 +67,7 @@ func TestAComparisonHasEachSidesIDsAndMarks(t *testing.T) {
 
 func TestATextReportDrawsNothingThatSaysNothing(t *testing.T) {
 	report := Text("", evenStream(time.Millisecond))
-	checkHas(t, report, "The histogram per chunk is the same.", "within TTFT connect 1.00 ms")
+	checkHas(t, report, "per token ≈ per chunk", "within TTFT connect 1.00 ms")
 	if strings.Contains(report, "Wait for the first token") {
 		t.Errorf("a thousandth of the wait is explained, and it is drawn:\n%s", report)
 	}

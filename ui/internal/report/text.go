@@ -9,7 +9,6 @@ import (
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
-	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -32,18 +31,19 @@ func Line(r *probe.Report) string {
 
 // Text is the whole report of one stream.
 func Text(name string, r *probe.Report) string {
-	const maxGapRows = 2
+	const maxGapRows, histogramRows = 2, 10
 	scene := panel.WholeStreamScene(r)
 	blocks := [][]string{
 		titled(format.Title(name, r), format.StreamFacts(r)),
 		slices.Concat(scene.Cards(width, panel.CardsHeight), panel.Explanation(r, width)),
 		verdict(r),
 		panel.Findings(r, width),
-		scene.Timeline(width, panel.TimelineFixedRows+min(r.Gaps.N, maxGapRows)),
+		scene.Timeline(width, scene.TimelineFixedRows()+min(r.Gaps.N, maxGapRows)),
 		marks(r),
 	}
 	if r.Gaps.N > 0 {
-		blocks = append(blocks, histogram(r), panel.Percentiles(panel.ITLSeries(r.ITL, r.Gaps)...))
+		histogram := panel.Histogram("ITL ms", width, histogramRows, panel.DistinctITLSeries(r.ITL, r.Gaps)...)
+		blocks = append(blocks, histogram, panel.Percentiles(panel.ITLSeries(r.ITL, r.Gaps)...))
 	}
 	blocks = append(blocks, clocks(r)...)
 	blocks = append(blocks, append(panel.Ledger(r, width, layout.Table), eventCounts(r.Counts)))
@@ -61,24 +61,10 @@ func marks(r *probe.Report) []string {
 	return section("Marks", "", listFacts(format.MarkFacts(r)))
 }
 
-// histogram draws the times per chunk only if they look different from those per token.
-func histogram(r *probe.Report) []string {
-	const rows = 10
-	series := panel.ITLSeries(r.ITL, r.Gaps)
-	if scale.Alike(r.ITL, r.Gaps) {
-		return append(panel.Histogram("ITL ms", width, rows, series[0]), "The histogram per chunk is the same.")
-	}
-	return panel.Histogram("ITL ms", width, rows, series...)
-}
-
 // clocks draws the parts of TTFT as a bar if enough of it is explained to be seen there, and otherwise lists them.
 func clocks(r *probe.Report) (blocks [][]string) {
-	const visibleShare = 0.05
-	facts, explained := format.TimeFacts(r), 0.0
-	for _, phase := range format.ExplainedPhases(r) {
-		explained += phase.Ms
-	}
-	if explained > visibleShare*r.Metrics.TTFT.Value {
+	facts := format.TimeFacts(r)
+	if panel.HasWaitBar(r) {
 		return [][]string{section("Clocks", "", listFacts(facts)), panel.WaitBar(r, width)}
 	}
 	return [][]string{section("Clocks", "", listFacts(append(facts, format.WaitFact(r))))}

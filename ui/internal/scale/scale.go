@@ -3,6 +3,7 @@ package scale
 
 import (
 	"math"
+	"slices"
 
 	"tokbeat/probe"
 )
@@ -18,9 +19,25 @@ func RoundStep(size float64) float64 {
 	return decade * 10
 }
 
-// GapAxisTop is the top of a chart of gaps, in milliseconds, given the longest gap that the chart shows.
-// It leaves room above the median, so that an even stream does not fill the whole height and look like a stall.
-func GapAxisTop(longest float64, gaps probe.Distribution) float64 {
-	const headroom = 2.5
-	return max(longest, headroom*gaps.P50)
+// GapChartTop is the top of a chart of gaps, in milliseconds, given the height of each of its bars. A negative height
+// is no bar. A bar far above the usual one is left to pass the top, so that one stall does not flatten all the others.
+// There is room above the median gap, so that an even stream does not fill the whole height and look like a stall.
+func GapChartTop(bars []float64, gaps probe.Distribution) float64 {
+	const headroom, farAbove = 2.5, 4
+	bars = slices.DeleteFunc(slices.Sorted(slices.Values(bars)), func(bar float64) bool { return bar < 0 })
+	if len(bars) == 0 {
+		return headroom * gaps.P50
+	}
+	usualBar := max(bars[(len(bars)-1)/2], gaps.P50)
+	// A bar is the longest of many gaps in a long stream, and so somewhat over the median. In a bursty one it is far over.
+	top, limit := headroom*min(usualBar, 2*gaps.P50), farAbove*usualBar
+	if limit == 0 { // most chunks came together, so there is no usual gap to keep in view
+		return max(top, bars[len(bars)-1])
+	}
+	for _, bar := range bars {
+		if bar <= limit {
+			top = max(top, bar)
+		}
+	}
+	return top
 }

@@ -15,10 +15,21 @@ func TestRoundStep(t *testing.T) {
 	}
 }
 
-func TestEvenGapsDoNotFillTheirChart(t *testing.T) {
-	gaps := probe.Distribution{P50: 20}
-	if even, stalled := GapAxisTop(21, gaps), GapAxisTop(900, gaps); even != 50 || stalled != 900 {
-		t.Errorf("got %g and %g, want 50 and 900", even, stalled)
+func TestOneStallDoesNotFlattenTheOtherGaps(t *testing.T) {
+	for name, c := range map[string]struct {
+		bars         []float64
+		median, want float64
+	}{
+		"even, with headroom":       {[]float64{20, -1, 20, 21}, 20, 50},
+		"a stall passes the top":    {[]float64{20, 20, 70, 900}, 20, 70},
+		"many gaps to a bar":        {[]float64{30, 30, 30, 12000}, 20, 75},
+		"bursts are the usual bar":  {[]float64{560, -1, 570, 580}, 0, 580},
+		"one pause between flushes": {[]float64{0, 0, 900}, 0, 900},
+		"no bars":                   {[]float64{-1}, 20, 50},
+	} {
+		if got := GapChartTop(c.bars, probe.Distribution{P50: c.median}); got != c.want {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
 	}
 }
 

@@ -49,21 +49,23 @@ type App struct {
 	feeding sync.WaitGroup // the goroutines that feed streams
 
 	pages       []page
-	session     *inspector       // has a tab for everything that the user has sent or opened
-	liveStreams probe.Collection // the streams that the App has fed itself
+	session     *inspector                 // has a tab for everything that the user has sent or opened
+	liveStreams probe.Collection           // the streams that the App has fed itself
+	marks       map[*probe.Entry]*markList // kept here, so that they outlast an inspector that is closed
 	askState
 
 	terminal      io.Writer
 	width, height int
 	mouseIsOff    bool   // the terminal has the mouse, to select text with
 	frameIsDue    bool   // a frameMsg is on its way
-	notice        string // shown in place of the footer until the next key
+	notice        string // shown in place of the footer until the next key or click
+	warnedOfMarks bool   // the last key was q, and it was refused because some marks are not saved
 	interrupted   bool
 }
 
 // New makes an App that ends when the context does.
 func New(ctx context.Context, config Config) *App {
-	a := &App{config: config, terminal: io.Discard}
+	a := &App{config: config, terminal: io.Discard, marks: map[*probe.Entry]*markList{}}
 	a.ctx, a.cancel = context.WithCancel(ctx)
 	a.session = newInspector(a)
 	return a
@@ -128,6 +130,11 @@ func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		for _, single := range splitKeys(msg) {
 			commands = append(commands, a.handleKey(single))
 		}
+	case tea.MouseMsg:
+		if msg.Action == tea.MouseActionPress {
+			a.notice = ""
+		}
+		commands = append(commands, a.top().update(msg))
 	default:
 		commands = append(commands, a.top().update(msg))
 	}
@@ -148,7 +155,8 @@ func splitKeys(msg tea.KeyMsg) []tea.KeyMsg {
 
 // handleKey deals with the keys that work on every page, and passes the others on.
 func (a *App) handleKey(msg tea.KeyMsg) tea.Cmd {
-	a.notice = ""
+	wasWarned := a.warnedOfMarks
+	a.notice, a.warnedOfMarks = "", false
 	input, hasFields := a.top().(textInputPage)
 	layered, canDismiss := a.top().(layeredPage)
 	switch {
@@ -165,7 +173,9 @@ func (a *App) handleKey(msg tea.KeyMsg) tea.Cmd {
 	case hasFields && input.isTyping():
 		return a.top().update(msg)
 	case key.Matches(msg, keys.quit):
-		return tea.Quit
+		if a.warnedOfMarks = !wasWarned && a.warnOfUnsavedMarks(); !a.warnedOfMarks {
+			return tea.Quit
+		}
 	case key.Matches(msg, keys.help):
 		a.toggleHelp()
 	case key.Matches(msg, keys.mouse):

@@ -40,7 +40,7 @@ func TestAskingFromTheStartScreen(t *testing.T) {
 		d.keys("host", "enter").shows(t, "Which one?")
 		d.keys("down", "enter", "space").shows(t, "large at host", "still capturing")
 		d.wait(time.Minute).shows(t, "~1 estimate").keys("G").shows(t, "10.0 tok/s", "~10 estimate")
-		d.keys("s").shows(t, "Saved tokbeat-")
+		d.keys("s", "enter").shows(t, "Saved tokbeat-")
 		saved, _ := filepath.Glob("*.jsonl")
 		if traces, err := replay.Open(saved[0], replay.Options{}); err != nil || len(traces[0].Reads) != 11 {
 			t.Errorf("the saved recording: %v", err)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
+	"unicode"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
@@ -32,9 +34,19 @@ func (a *App) copyText(what, text string) {
 		if os.Getenv("TMUX") != "" {
 			a.notice += theme.Faint.Paint(" tmux needs set-clipboard on.")
 		}
-		_, err := io.WriteString(a.terminal, ansi.SetSystemClipboard(text))
+		_, err := io.WriteString(a.terminal, ansi.SetSystemClipboard(withoutControls(text)))
 		a.warn(err)
 	}
+}
+
+// withoutControls keeps a server's text from acting on the terminal that it is pasted into.
+func withoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
 }
 
 // toggleMouse hands the mouse to the terminal, so that text can be selected, or takes it back.

@@ -18,6 +18,9 @@ import (
 // collectionPeriod is the least time between two updates of the rows.
 const collectionPeriod = 200 * time.Millisecond
 
+// The title, a blank line and the table's heading are above the rows, and the footer is below them.
+const collectionFirstRow, collectionFixedRows = 3, 4
+
 // followNewest is the selected ID of a page whose selection stays on the newest stream. No entry has it.
 const followNewest = 0
 
@@ -84,9 +87,18 @@ func (p *collectionPage) update(msg tea.Msg) tea.Cmd {
 			p.selectedID = followNewest
 		}
 	}
+	shown := max(1, p.app.height-collectionFixedRows)
+	if mouse, isMouse := msg.(tea.MouseMsg); isMouse {
+		move(wheelDirection(mouse))
+		line := mouse.Y - collectionFirstRow
+		if row := p.firstShown(shown) + line; isClick(mouse) && line >= 0 && line < shown && row < len(p.rows) {
+			move(row - p.selectedRow())
+			p.inspectSelected()
+		}
+	}
 	runAction(msg, []action{
 		{keys.move, move},
-		{keys.page, func(by int) { move(by * rowsPerPage) }},
+		{keys.page, func(by int) { move(by * shown) }},
 		{keys.ends, func(by int) { move(by * len(p.rows)) }},
 		{keys.open, func(int) { p.inspectSelected() }},
 	})
@@ -113,10 +125,12 @@ func (p *collectionPage) view(width, height int) []string {
 	})
 }
 
+func (p *collectionPage) firstShown(shown int) int { return max(0, p.selectedRow()-shown+1) }
+
 // table has a heading and as many rows as fit, the selected one among them.
 func (p *collectionPage) table(width, height int) []string {
 	shown, selected := height-1, p.selectedRow()
-	first := max(0, selected-shown+1)
+	first := p.firstShown(shown)
 	cells := [][]string{{" ", "#", "started", "model", "TTFT", "N", "decode/s", "e2e/s", ""}}
 	for i := first; i < min(len(p.rows), first+shown); i++ {
 		cells = append(cells, append([]string{layout.Pointer(i == selected)}, p.rows[i].cells()...))
@@ -161,5 +175,6 @@ func (r collectionRow) state() string {
 
 func (p *collectionPage) help() pageHelp {
 	bindings := []key.Binding{keys.move, keys.page, keys.ends, withHelp(keys.open, "enter", "inspect")}
-	return pageHelp{name: "calls", keys: [][]key.Binding{bindings}, terms: figureTerms}
+	const mouse = "Click a call to inspect it. The wheel scrolls."
+	return pageHelp{name: "calls", keys: [][]key.Binding{bindings}, mouse: mouse, terms: figureTerms}
 }

@@ -14,6 +14,7 @@ import (
 type pageHelp struct {
 	name  string
 	keys  [][]key.Binding // in groups, each of which is a column. Those that work on every page are added to them.
+	mouse string          // what the mouse does there, if anything
 	terms []term
 }
 
@@ -39,7 +40,7 @@ var figureTerms = []term{
 	{"chunk", "An event with text: answer, reasoning or tool call. ×3 is one of three tokens, and ×~3 an estimate."},
 	{"TTFT", "Time to first token: from sending the request to the first chunk."},
 	{"E2E", "End to end: from sending the request to the last chunk."},
-	{"N", "Output tokens, by the server's usage, else by the counts in its events, else estimated (~)."},
+	{"N", "Output tokens, by the usage (server), else by counts in the events (native), else by an estimate (~)."},
 	{"decode", "(N−1) / (last − first): how fast text arrives once it has begun."},
 	{"TPOT", "Time per output token: the inverse of the decode rate."},
 	{"end-to-end", "N / E2E: tokens a second over the whole wait. Both rates are taken at the client."},
@@ -53,7 +54,7 @@ func (h pageHelp) lines(width int) []string {
 	const wordWidth = 12
 	everywhere := []key.Binding{withHelp(keys.help, "? F1", "help"), keys.mouse, keys.back, keys.quit}
 	lines := append([]string{layout.Rule("Keys", "", width)}, keyTable(append(slices.Clip(h.keys), everywhere), width)...)
-	lines = append(lines, layout.Wrap(theme.Faint, selectingText, width)...)
+	lines = append(lines, layout.Wrap(theme.Faint, strings.TrimSpace(h.mouse+" "+selectingText), width)...)
 	if len(h.terms) > 0 {
 		lines = append(lines, "", layout.Rule("Words", "", width))
 	}

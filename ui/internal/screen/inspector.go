@@ -21,6 +21,11 @@ type inspector struct {
 	viewIndex    int
 	whatIf       panel.WhatIf
 	showingTools bool // the Rates view lists what other tools would print
+	cleanText    bool // the reply is shown without the boundaries of its chunks
+	wire         panel.WireState
+
+	question *question // nil unless the user is typing at the bottom
+	drag     *drag     // nil unless the mouse's button is down
 }
 
 func newInspector(a *App) *inspector {
@@ -73,6 +78,7 @@ func (in *inspector) tab() *tab { return in.tabs[in.current] }
 func (in *inspector) switchTo(index int) {
 	if index = (index + len(in.tabs)) % len(in.tabs); index != in.current {
 		in.previous, in.current, in.whatIf = in.current, index, panel.WhatIf{}
+		in.question, in.drag = nil, nil
 	}
 	t := in.tab()
 	t.stopClock()

@@ -9,26 +9,74 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/study"
-	"tokbeat/replay"
+	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/theme"
 )
 
 const (
 	seekSteps, farSeekSteps = 25, 5 // so many presses cross the timeline's window
-	rowsPerPage             = 20
 	maxZoom                 = 16
 )
 
 func (in *inspector) update(msg tea.Msg) tea.Cmd {
-	if pressed, ok := msg.(tea.KeyMsg); ok && key.Matches(pressed, viewKeys()) {
-		in.viewIndex = slices.Index(viewKeys().Keys(), pressed.String())
+	switch msg := msg.(type) {
+	case tea.MouseMsg:
+		in.handleMouse(msg)
+	case tea.KeyMsg:
+		switch {
+		case in.question != nil:
+			in.typeAnswer(msg)
+		case key.Matches(msg, viewKeys()):
+			in.viewIndex = slices.Index(viewKeys().Keys(), msg.String())
+		default:
+			runAction(msg, slices.Concat(in.viewActions(), in.findActions(), in.tabActions(), in.playbackActions()))
+		}
 	}
-	var viewActions []action
-	if actions := views[in.viewIndex].actions; actions != nil {
-		viewActions = actions(in)
-	}
-	runAction(msg, slices.Concat(viewActions, in.tabActions(), in.tab().playbackActions()))
 	return nil
+}
+
+func (in *inspector) isTyping() bool { return in.question != nil }
+
+// dismiss closes the question, or else ends the search, the range or the filter, in that order.
+func (in *inspector) dismiss() bool {
+	switch t := in.tab(); {
+	case in.question != nil:
+		in.cancelQuestion()
+	case t.search.query != "":
+		in.setQuery("")
+	case t.selected != nil:
+		t.selected = nil
+	case t.filter != index.AllEvents && in.viewIndex == liveView:
+		t.filter = index.AllEvents
+	default:
+		return false
+	}
+	return true
+}
+
+func (in *inspector) viewActions() []action {
+	if actions := views[in.viewIndex].actions; actions != nil {
+		return actions(in)
+	}
+	return nil
+}
+
+// findActions are the keys that find, measure and keep something. While there is a search, n goes to the next match
+// and not to the next run.
+func (in *inspector) findActions() []action {
+	t := in.tab()
+	actions := []action{
+		{keys.search, func(int) { in.askForQuery() }},
+		{keys.goTo, func(int) { in.askWhereToGo() }},
+		{keys.span, func(int) { t.startOrEndRange() }},
+		{keys.mark, func(int) { in.askForNote() }},
+		{keys.landmark, in.goToLandmark},
+		{keys.copy, func(int) { in.copyView() }},
+	}
+	if t.search.query != "" {
+		actions = append(actions, action{keys.match, in.goToMatch})
+	}
+	return actions
 }
 
 // tabActions are the keys that act on a tab as a whole.
@@ -36,7 +84,7 @@ func (in *inspector) tabActions() []action {
 	return []action{
 		{keys.cycle, func(by int) { in.viewIndex = (in.viewIndex + by + len(views)) % len(views) }},
 		{keys.switchTab, func(by int) { in.switchTo(in.current + by) }},
-		{keys.save, func(int) { in.save() }},
+		{keys.save, func(int) { in.askWhereToSave() }},
 		{keys.compare, func(int) { in.compareWithPrevious() }},
 		{keys.again, func(int) { in.askAgain() }},
 		{keys.browser, func(int) { in.askAsBrowser() }},
@@ -53,8 +101,8 @@ func (in *inspector) tabActions() []action {
 	}
 }
 
-func (t *tab) playbackActions() []action {
-	s := t.scene()
+func (in *inspector) playbackActions() []action {
+	t, s := in.tab(), in.scene()
 	seekBy := func(stepsAcross time.Duration) func(int) {
 		return func(by int) {
 			t.seek(t.at + time.Duration(by)*(s.To-s.From)/stepsAcross)
@@ -78,28 +126,16 @@ func (t *tab) playbackActions() []action {
 		{keys.seek, seekBy(seekSteps)},
 		{keys.seekFar, seekBy(farSeekSteps)},
 		{keys.step, func(by int) { t.goToEvent(s.Focus() + by) }},
-		{keys.move, t.moveSelection},
-		{keys.page, func(by int) { t.moveSelection(by * rowsPerPage) }},
+		{keys.move, in.moveSelection},
+		{keys.page, in.pageSelection},
 		{keys.label, func(by int) { t.goToEvent(s.NextNotable(s.Focus(), by)) }},
 		{keys.ends, func(by int) {
 			t.seek(0)
 			t.selectedEvent, t.following, t.paused = noSelection, by > 0, by < 0
 		}},
 		{keys.speed, t.changeSpeed},
-		{keys.zoom, func(by int) { t.zoom = clamp(t.zoom+by, 0, maxZoom) }},
+		{keys.zoom, func(by int) { t.zoom, t.held = clamp(t.zoom+by, 0, maxZoom), heldView{} }},
 	}
-}
-
-// save writes the whole stream so far, wherever the playhead is, to a new file in the working folder.
-func (in *inspector) save() {
-	stream := in.tab().stream
-	if stream == nil {
-		return
-	}
-	name := "tokbeat-" + time.Now().Format("20060102-150405") + ".jsonl"
-	path, err := replay.Destination{Path: name, Version: in.app.config.Version}.SaveAsNew(stream.Trace())
-	in.app.notice = theme.Good.Paint("✓ Saved " + path)
-	in.app.warn(err)
 }
 
 // compareWithPrevious sets the tab against the one that was shown before it. The earlier of the two is side A.

@@ -16,7 +16,7 @@ func TestPlayback(t *testing.T) {
 		d := drive(t.Context(), Config{Speed: 1}, demos("two-rates", "stall"))
 		d.shows(t, "Wait", "starting") // before anything has been parsed
 		d.wait(400*time.Millisecond).shows(t, "ms …", "Waiting for the first token")
-		d.keys("space", "]").shows(t, "▸  2   660 ms", "○ empty reasoning")
+		d.keys("space", "]").shows(t, "▸  2    660 ms", "○ empty reasoning")
 		d.keys("]]]").shows(t, `×~3 " the whole`, "TTFT  800 ms", "~7 estimate")
 		d.keys(".").shows(t, "~8 estimate").keys(",", ",").shows(t, "~4 estimate")
 		d.keys("r", "+", "+").wait(time.Minute)
@@ -24,7 +24,7 @@ func TestPlayback(t *testing.T) {
 		d.keys("2", "l").shows(t, "162 tokens after 800 ms", "33.6 tok/s") // 162 / (0.8 + 161 × 0.025)
 		d.keys("0", "t").shows(t, "guidellm", "no What if")
 		d.keys("n", "G", "5").shows(t, "1.42 s of silence").keys("enter").shows(t, "▸ 46", "1.42 s")
-		d.keys("c").shows(t, "B stalls").keys("esc", "?").shows(t, "from sending the request")
+		d.keys("c").shows(t, "B stalls").keys("esc", "?").shows(t, "help · Live").keys("G").shows(t, "from sending the request")
 	})
 }
 
@@ -52,7 +52,7 @@ func TestEveryPauseIsARowThatEnterGoesTo(t *testing.T) {
 	withFakeClock(t, func(t *testing.T) {
 		d := drive(t.Context(), Config{View: "findings"}, showing(trace)).wait(time.Minute)
 		d.keys("jj").shows(t, "1.10 s from    2.98 s  answer     event 101")
-		d.shows(t, "▸  1.20 s from    6.06 s  answer     event 201  ◂ enter shows it")
+		d.shows(t, "▸  1.20 s from    6.06 s  answer     event 201  ◂ enter")
 		d.keys("enter").shows(t, "29 stalls, the longest 3.90 s", "▸ 201", "1.20 s")
 		d.keys("5", strings.Repeat("j", 27)).shows(t, "▸  3.90 s", "event 2901", "no event 101")
 	})

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -12,29 +13,105 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// A terminal with fewer rows than these goes without the caption, and then without the view bar.
-const heightForCaption, heightForViewBar = 20, 16
+// A terminal with fewer rows than these goes without a row that has only the start and the request's id, then without
+// any caption, the view bar, and the verdict.
+const heightForID, heightForCaption, heightForViewBar, heightForVerdict = 28, 20, 16, 6
 
-func (in *inspector) view(width, height int) []string {
+// verdictRow is the row of the screen that has the verdict.
+const verdictRow = 1
+
+// An arrangement is one drawing of the inspector, in the parts that the mouse tells apart.
+type arrangement struct {
+	scene       panel.Scene
+	top, bottom []string
+	body        *layout.Frame // its first line is under top
+	viewBarRow  int           // -1 if there is none
+}
+
+func (in *inspector) arrange(width, height int) arrangement {
 	t := in.tab()
-	scene, name := t.scene(), in.titleOf(t)
+	a := arrangement{scene: in.scene(), viewBarRow: -1}
+	name := in.titleOf(t)
 	if len(in.tabs) > 1 {
 		name = fmt.Sprintf("%s (%d/%d)", name, in.current+1, len(in.tabs))
 	}
-	top := []string{titleBar(format.Title(name, scene.Report), t.status(scene), width)}
-	if caption := t.captionText(); caption != "" && height >= heightForCaption {
-		top = append(top, captionLine(caption, width))
+	a.top = []string{titleBar(format.Title(name, a.scene.Report), t.status(a.scene), width)}
+	if height >= heightForVerdict && t.err == nil {
+		a.top = append(a.top, layout.Cut(" "+t.verdictLine(a.scene, width-1), width))
 	}
-	var bottom []string
+	if caption := t.captionText(); caption != "" && height >= heightForCaption || height >= heightForID {
+		a.top = append(a.top, t.captionWithID(caption, width)...)
+	}
+	a.bottom = in.statusLines(width)
 	if height >= heightForViewBar {
-		bottom = append(bottom, in.viewBar(scene, width))
+		a.bottom, a.viewBarRow = append(a.bottom, in.viewBar(a.scene, width)), height-2
 	}
-	return pageLines(top, append(bottom, in.footer(width)), height, func(rows int) []string {
-		if t.err != nil {
-			return paragraph(theme.Bad, "\n"+t.err.Error(), width)
-		}
-		return views[in.viewIndex].draw(in, scene, width, rows).Lines
-	})
+	a.bottom = append(a.bottom, in.footer(width))
+
+	rows := max(0, height-len(a.top)-len(a.bottom))
+	if t.err != nil {
+		a.body = &layout.Frame{Lines: paragraph(theme.Bad, "\n"+t.err.Error(), width)}
+	} else {
+		a.body = views[in.viewIndex].draw(in, a.scene, width, rows)
+	}
+	return a
+}
+
+// onScreen is the arrangement at the terminal's size.
+func (in *inspector) onScreen() arrangement { return in.arrange(in.app.width, in.app.height) }
+
+func (in *inspector) view(width, height int) []string {
+	a := in.arrange(width, height)
+	return pageLines(a.top, a.bottom, height, func(int) []string { return a.body.Lines })
+}
+
+func (t *tab) verdictLine(s panel.Scene, width int) string {
+	if t.stream == nil {
+		return theme.Faint.Paint("… Reading the stream.")
+	}
+	return s.VerdictLine(width)
+}
+
+// statusLines say what the range and the search have found. A question takes the place of the search's line.
+func (in *inspector) statusLines(width int) (lines []string) {
+	t := in.tab()
+	if t.selected != nil && in.viewIndex != requestView {
+		lines = append(lines, t.rangeLine(width))
+	}
+	switch mark, isAtMark := t.marks.at(t.focusMoment()); {
+	case in.question != nil:
+		lines = append(lines, in.question.line(width))
+	case t.search.query != "":
+		lines = append(lines, layout.Spread(" /"+theme.Safe(t.search.query), in.searchStatus()+" ", width))
+	case isAtMark && t.paused && mark.Note != "" && t.selected == nil && in.viewIndex == liveView:
+		note := theme.Safe(format.Shorten(mark.Note, maxNoteLength))
+		lines = append(lines, layout.Cut(" "+theme.EndToEnd.Paint(string(panel.MarkGlyph))+" "+note, width))
+	}
+	return lines
+}
+
+// captionWithID is a line with the first of the request's ids at its right end, if that fits whole. With no caption it
+// has the stream's start. There is no line if none of them is known.
+func (t *tab) captionWithID(caption string, width int) []string {
+	const leastOfPrompt = 24 // a prompt may be cut for the id's sake, but what the reader must know of a source may not
+	if start, isKnown := t.events.Report.WallClock(0); isKnown && caption == "" {
+		caption = "started " + start.Format("2006-01-02 15:04:05 MST")
+	}
+	id := ""
+	if ids := format.IDFacts(t.events.Report); len(ids) > 0 && !t.isDemo {
+		id = ids[0].Name + " " + ids[0].Value + " "
+	}
+	needed := layout.Width(caption)
+	if t.prompt() != nil {
+		needed = min(needed, leastOfPrompt)
+	}
+	switch room := width - layout.Width(id); {
+	case id != "" && room > needed+1:
+		return []string{layout.Spread(captionLine(caption, room), theme.Faint.Paint(id), width)}
+	case caption != "":
+		return []string{captionLine(caption, width)}
+	}
+	return nil
 }
 
 // captionText is a demo's point or the prompt or, failing that, what a reader must know of the source.
@@ -52,6 +129,9 @@ func (t *tab) captionText() string {
 // status is the right end of the title bar: the state of playback, and the playhead.
 func (t *tab) status(s panel.Scene) string {
 	position := fmt.Sprintf("%.2f / %.2f s", t.at.Seconds(), max(t.at, s.End()).Seconds())
+	if wall, isKnown := s.Report.WallClock(t.at); isKnown && !t.isDemo {
+		position = theme.Faint.Paint(wall.Format("15:04:05.0 MST")) + "  " + position
+	}
 	if t.zoom > 0 {
 		position += fmt.Sprintf("  zoom %d×", 1<<t.zoom)
 	}
@@ -72,18 +152,24 @@ func (t *tab) status(s panel.Scene) string {
 	return theme.Good.Paint("▶ "+t.speedName()) + "  " + position
 }
 
+// viewLabel is a view's place in the view bar, with a cell on each side for the brackets of the current one.
+func viewLabel(index int, s panel.Scene) string {
+	view := views[index]
+	name := fmt.Sprintf("%d %s", index+1, view.name)
+	if view.count != nil && view.count(s) > 0 {
+		name += fmt.Sprintf(" (%d)", view.count(s))
+	}
+	return " " + name + " "
+}
+
 // viewBar has the names of the views, and beside them the keys that act on the tab as a whole.
 func (in *inspector) viewBar(s panel.Scene, width int) string {
 	var names strings.Builder
-	for i, view := range views {
-		name := fmt.Sprintf("%d %s", i+1, view.name)
-		if view.count != nil && view.count(s) > 0 {
-			name += fmt.Sprintf(" (%d)", view.count(s))
-		}
-		if i == in.viewIndex {
-			names.WriteString(theme.Brand.Paint("[" + name + "]"))
+	for i := range views {
+		if label := viewLabel(i, s); i == in.viewIndex {
+			names.WriteString(theme.Brand.Paint("[" + strings.TrimSpace(label) + "]"))
 		} else {
-			names.WriteString(theme.Faint.Paint(" " + name + " "))
+			names.WriteString(theme.Faint.Paint(label))
 		}
 	}
 	const spacing = 3
@@ -93,7 +179,7 @@ func (in *inspector) viewBar(s panel.Scene, width int) string {
 
 func (in *inspector) tabBindings(s panel.Scene) (bindings []key.Binding) {
 	edit := withHelp(keys.edit, "e", "edit")
-	_, isCompressible := s.SoFar.Finding("compressible")
+	_, isCompressible := s.Judged().Finding("compressible")
 	switch t := in.tab(); {
 	case t.feed != nil && t.isLive():
 		bindings = []key.Binding{keys.cancel}
@@ -103,7 +189,10 @@ func (in *inspector) tabBindings(s panel.Scene) (bindings []key.Binding) {
 		bindings = []key.Binding{keys.again, edit, keys.browser}
 	}
 	if len(in.tabs) > 1 {
-		bindings = append(bindings, withHelp(keys.switchTab, "n", "next"), keys.compare)
+		bindings = append(bindings, keys.compare)
+		if in.tab().search.query == "" {
+			bindings = append(bindings, withHelp(keys.switchTab, "n", "next"))
+		}
 	}
 	if in.app.canGoBack() {
 		bindings = append(bindings, keys.back)
@@ -112,14 +201,23 @@ func (in *inspector) tabBindings(s panel.Scene) (bindings []key.Binding) {
 }
 
 func (in *inspector) footer(width int) string {
-	t, pause := in.tab(), keys.pause
-	if t.paused || t.isPlayedOut() {
-		pause = withHelp(pause, "space", "play")
+	if in.question != nil {
+		return keyLine(width, in.question.keys, withHelp(keys.back, "esc", "cancel"), withHelp(keys.help, "F1", "help"))
 	}
-	return footer(width, append([]key.Binding{pause}, views[in.viewIndex].footer...)...)
-}
-
-func (in *inspector) help() pageHelp {
-	playback := []key.Binding{keys.pause, keys.seek, keys.seekFar, keys.step, keys.ends, keys.speed, keys.zoom}
-	return pageHelp{name: views[in.viewIndex].name, keys: [][]key.Binding{playback}, terms: figureTerms}
+	var first []key.Binding
+	switch t := in.tab(); {
+	case t.selected != nil && t.selected.isOpen:
+		first = []key.Binding{withHelp(keys.span, "v", "end the range"), withHelp(keys.back, "esc", "clear")}
+	case t.search.query != "":
+		first = []key.Binding{withHelp(keys.match, "n N", "matches"), withHelp(keys.back, "esc", "clear")}
+	case t.selected != nil:
+		first = []key.Binding{withHelp(keys.back, "esc", "clear")}
+	case in.viewIndex == requestView:
+	case t.paused || t.isPlayedOut():
+		first = []key.Binding{withHelp(keys.pause, "space", "play")}
+	default:
+		first = []key.Binding{keys.pause}
+	}
+	isShown := func(binding key.Binding) bool { return len(first) > 0 && binding.Help().Key == first[0].Help().Key }
+	return footer(width, append(first, slices.DeleteFunc(slices.Clone(views[in.viewIndex].footer), isShown)...)...)
 }

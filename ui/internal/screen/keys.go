@@ -18,6 +18,7 @@ var keys = struct {
 	pause, seek, seekFar, step, move, page, ends, label, speed, zoom, restart key.Binding
 	cycle, length, wait, reset, tools                                         key.Binding
 	switchTab, edit, again, browser, cancel, compare, save, open, worst       key.Binding
+	search, match, goTo, filter, span, mark, landmark, clean, headers, scroll key.Binding
 	copy, mouse, back, help, quit                                             key.Binding
 }{
 	pause:   bind("space", "pause", " "),
@@ -38,7 +39,7 @@ var keys = struct {
 	reset:  bind("0", "as it was", "0"),
 	tools:  bind("t", "tools", "t"),
 
-	switchTab: bind("n p", "next, previous", "p", "n"),
+	switchTab: bind("n p", "next, previous run", "p", "n"),
 	edit:      bind("e", "start screen", "e", "esc"),
 	again:     bind("a", "again", "a"),
 	browser:   bind("b", "as a browser", "b"),
@@ -47,6 +48,17 @@ var keys = struct {
 	save:      bind("s", "save", "s"),
 	open:      bind("enter", "open", "enter"),
 	worst:     bind("w", "worst", "w"),
+
+	search:   bind("/", "search", "/"),
+	match:    bind("n N", "next, previous match", "N", "n"),
+	goTo:     bind(":", "go to", ":"),
+	filter:   bind("f F", "filter the chunks", "F", "f"),
+	span:     bind("v", "range", "v"),
+	mark:     bind("m", "mark", "m"),
+	landmark: bind("{ }", "problems, marks", "{", "}"),
+	clean:    bind("t", "clean text", "t"),
+	headers:  bind("enter", "headers", "enter"),
+	scroll:   bind("J K", "scroll", "K", "J"),
 
 	copy:  bind("y", "copy", "y"),
 	mouse: bind("M", "mouse off, on", "M"),

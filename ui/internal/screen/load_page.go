@@ -57,6 +57,7 @@ type loadPage struct {
 	worker       pacedWorker
 	lane, zoom   int
 	showingSweep bool
+	drawn        drawnLanes
 }
 
 // RunLoad sends a runner's plan, and shows it.
@@ -157,18 +158,32 @@ func (p *loadPage) showEnd() {
 	}
 }
 
+// drawnLanes is where the lanes were in the last frame, for the mouse and for paging.
+type drawnLanes struct {
+	scene   panel.LoadScene
+	lanes   layout.Panel
+	topRows int
+}
+
 func (p *loadPage) isSweep() bool { return len(p.result.Plan.Steps) > 1 }
 
 func (p *loadPage) update(msg tea.Msg) tea.Cmd {
 	lastLane := max(0, panel.LaneCount(p.requests)-1)
 	moveLane := func(by int) { p.lane = clamp(p.lane+by, 0, lastLane) }
+	if mouse, isMouse := msg.(tea.MouseMsg); isMouse {
+		moveLane(wheelDirection(mouse))
+		if lane := p.drawn.scene.LaneAt(p.drawn.lanes, mouse.Y-p.drawn.topRows); isClick(mouse) && lane >= 0 {
+			p.lane = lane
+			p.inspect(p.latestInLane())
+		}
+	}
 	runAction(msg, []action{
 		{keys.pause, func(int) {
 			p.paused = !p.paused
 			p.following = p.isLive() && !p.paused
 		}},
 		{keys.move, moveLane},
-		{keys.page, func(by int) { moveLane(by * rowsPerPage) }},
+		{keys.page, func(by int) { moveLane(by * panel.LanesIn(p.drawn.lanes)) }},
 		{keys.ends, func(by int) { p.lane = max(0, by*lastLane) }},
 		{keys.zoom, func(by int) { p.zoom = clamp(p.zoom+by, minLanesZoom, maxLanesZoom) }},
 		{keys.speed, p.changeSpeed},
@@ -253,13 +268,16 @@ func (p *loadPage) view(width, height int) []string {
 	bottom = bottom[:min(len(bottom), maxTroubleLines)]
 	bottom = append(bottom, layout.Cut(p.progressBar(width), width), p.footer(width))
 	return pageLines(top, bottom, height, func(rows int) []string {
-		if p.showingSweep {
+		if p.drawn = (drawnLanes{}); p.showingSweep {
 			return panel.SweepView(p.result, width, rows).Lines
 		}
 		scene := panel.LoadScene{
 			Step: step, Requests: p.requests, InFlight: p.inFlight, Now: p.at, Span: p.span(), Lane: p.lane,
 		}
-		return panel.LoadView(scene, width, rows).Lines
+		frame := panel.LoadView(scene, width, rows)
+		lanes, _ := frame.PanelNamed(panel.LanesPanel)
+		p.drawn = drawnLanes{scene, lanes, len(top)}
+		return frame.Lines
 	})
 }
 
@@ -320,5 +338,8 @@ func (p *loadPage) help() pageHelp {
 		withHelp(keys.cancel, "x", "stop the run"),
 	}
 	lane := term{"lane", "One user's requests, one after another."}
-	return pageHelp{name: "load", keys: [][]key.Binding{playback, lanes}, terms: append([]term{lane}, figureTerms...)}
+	return pageHelp{
+		name: "load", keys: [][]key.Binding{playback, lanes}, terms: append([]term{lane}, figureTerms...),
+		mouse: "Click a lane to open it. The wheel scrolls.",
+	}
 }

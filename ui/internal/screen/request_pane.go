@@ -61,13 +61,10 @@ func (p *requestPane) bindings() (bindings []key.Binding) {
 
 // mouse takes a message whose X and Y count from the corner of the frame.
 func (p *requestPane) mouse(msg tea.MouseMsg) {
-	const wheelRows = 3
 	switch under, _ := p.frame.PanelAt(msg.X, msg.Y); {
-	case msg.Button == tea.MouseButtonWheelUp:
-		p.parts.Scroll(-wheelRows)
-	case msg.Button == tea.MouseButtonWheelDown:
-		p.parts.Scroll(wheelRows)
-	case msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress && under.Name == panel.RequestParts:
+	case wheelDirection(msg) != 0:
+		p.parts.Scroll(wheelDirection(msg) * wheelRows)
+	case isClick(msg) && under.Name == panel.RequestParts:
 		p.parts.Click(msg.Y - under.Y)
 	}
 }

@@ -7,11 +7,8 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/load"
-	"tokbeat/probe/units"
 	"tokbeat/replay"
 	"tokbeat/ui/internal/index"
-	"tokbeat/ui/internal/panel"
-	"tokbeat/ui/internal/scale"
 )
 
 // figuresPeriod is the least time between two analyses. The worker makes it longer for a long stream.
@@ -28,7 +25,8 @@ type tab struct {
 	entry       *probe.Entry // nil for a load run
 	loadRun     *load.Record // if set, the tab is shown by a loadPage, and the fields below are unused
 	feed        *feed        // nil unless the App feeds the stream itself
-	startsAtEnd bool         // the stream is shown whole, and is not played from its start
+	startsAtEnd bool         // the playhead starts at the end, and the stream is not played
+	isDemo      bool         // the stream unfolds as it plays, like a live one, and is not shown whole
 
 	stream *probe.Stream // nil until the entry has been opened
 	err    error         // why the stream cannot be shown
@@ -41,13 +39,21 @@ type tab struct {
 
 	selectedEvent, selectedFinding int
 	zoom                           int // how many times the timeline's span has been halved
+	held                           heldView
+
+	search   search
+	filter   index.Filter
+	selected *selectedRange // nil if there is none
+	marks    *markList
+	savedAs  string       // the file that the tab was last saved to
+	request  *requestPane // nil until the Request view has been wanted
 }
 
 func (a *App) newTab(name, caption string, entry *probe.Entry) *tab {
 	empty := probe.Inspect(probe.Trace{}).Report()
 	return &tab{
 		name: name, caption: caption, entry: entry, player: player{speed: a.config.Speed, paused: a.config.Paused},
-		events: index.New(empty), figures: empty, selectedEvent: noSelection,
+		events: index.New(empty), figures: empty, selectedEvent: noSelection, marks: a.marksOf(entry),
 	}
 }
 
@@ -60,7 +66,8 @@ func (a *App) tabsOf(input replay.Input) (tabs []*tab) {
 		return []*tab{t}
 	}
 	for _, entry := range input.Streams.Entries() {
-		tabs = append(tabs, a.newTab(name, caption, entry))
+		t := a.newTab(name, caption, entry)
+		t.isDemo, tabs = input.IsDemo, append(tabs, t)
 	}
 	return tabs
 }
@@ -114,15 +121,24 @@ func (t *tab) advance(now time.Time) tea.Cmd {
 		t.worker.skipRest() // a seek is answered at once
 	}
 	stream, events, at, isLive, following := t.stream, t.events, t.at, t.isLive(), t.following
+	query, matches := t.search.query, [index.ScopeCount]index.Matches{}
 	return t.worker.start(now, figuresPeriod, func() (apply func()) {
 		if isLive {
 			events = index.New(stream.Report())
+			matches = searchEveryScope(events, query)
 		}
 		figures := events.Report
 		if at < events.End() && !following && figures.Timed() {
 			figures = stream.ReportAt(at)
 		}
-		return func() { t.events, t.figures, t.figuresAt = events, figures, at }
+		return func() {
+			t.events, t.figures, t.figuresAt = events, figures, at
+			if isLive && query == t.search.query {
+				t.search.matches = matches
+			} else if isLive {
+				t.search.matches = searchEveryScope(events, t.search.query)
+			}
+		}
 	})
 }
 
@@ -136,66 +152,11 @@ func (t *tab) open() (apply func()) {
 	return func() {
 		t.stream, t.events, t.figuresAt = stream, events, -1 // no playhead is at -1, so the figures are due
 		t.following = t.startsAtEnd || t.isLive() || t.speed == maxSpeed && !t.paused || !events.Report.Timed()
+		t.marks.load(events.Report.Marks)
 		t.worker.skipRest()
 	}
 }
 
-// scene is what the panels draw. Its window of time keeps the focus two thirds of the way across.
-func (t *tab) scene() panel.Scene {
-	s := panel.Scene{EventIndex: t.events, SoFar: t.figures, Now: t.at, Selected: t.selectedEvent}
-	whole := max(t.events.End(), t.at)
-	if t.isLive() || whole == 0 {
-		// The axis of a live stream grows in steps, so that the marks hold still between them.
-		const shortestMs, headroom = 1000, 1.05
-		whole = units.FromMs(scale.RoundStep(max(shortestMs, headroom*units.Ms(whole))))
-	}
-	focus, span := t.at, whole>>t.zoom
-	if t.selectedEvent != noSelection && s.Focus() >= 0 {
-		focus = s.At(s.Focus())
-	}
-	s.From = max(0, min(focus-span*2/3, whole-span))
-	s.To = s.From + span
-	return s
-}
-
-// goToEvent selects an event, and moves the playhead to it.
-func (t *tab) goToEvent(event int) {
-	if event >= 0 && event < t.events.Len() {
-		t.seek(t.events.At(event))
-		t.selectedEvent, t.paused = event, true
-	}
-}
-
-// selectEvent pauses, and leaves the playhead where it is.
-func (t *tab) selectEvent(event int) { t.selectedEvent, t.paused, t.following = event, true, false }
-
-// moveSelection moves the playhead too only if the event has not been played yet.
-func (t *tab) moveSelection(by int) {
-	s := t.scene()
-	event := clamp(s.Focus()+by, 0, s.Len()-1)
-	if t.selectedEvent == noSelection && by == -1 && s.Focus() >= 0 {
-		event = s.Focus() // the first press of up selects the latest event, and does not skip it
-	}
-	if event >= s.Shown() {
-		t.goToEvent(event)
-	} else {
-		t.selectEvent(event)
-	}
-}
-
-// selectFinding selects the event that a row of the findings points to, and reports whether there is one.
-// It leaves the playhead, because at an earlier moment the finding might not have been made yet.
-func (t *tab) selectFinding(row panel.FindingRow) bool {
-	switch finding := row.Finding; {
-	case row.Pause != nil:
-		t.selectEvent(row.Pause.Event - 1)
-	case finding.Event > 0:
-		t.selectEvent(finding.Event - 1)
-	case len(finding.Moments) > 0 && t.events.Len() > 0:
-		eventsBefore := t.events.ArrivedBy(units.FromMs(finding.Moments[0]) - time.Nanosecond)
-		t.selectEvent(min(eventsBefore, t.events.Len()-1))
-	default:
-		return false
-	}
-	return true
-}
+// showsAll reports whether what follows the playhead is drawn and judged too. It is for any stream that has ended,
+// except a demo.
+func (t *tab) showsAll() bool { return t.stream != nil && !t.isDemo && !t.isLive() }

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -8,7 +9,6 @@ import (
 
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
-	"tokbeat/ui/internal/theme"
 )
 
 // A view is one of the inspector's ways of showing a stream.
@@ -17,56 +17,81 @@ type view struct {
 	draw drawFunc
 	// footer has the keys to show at the bottom, the most useful first, since those that do not fit are left out.
 	footer []key.Binding
+	// copied names what y copies, and gives it.
+	copied func(*inspector) (what, text string, err error)
 
+	// list is the panel that the keys page through. It may be "".
+	list string
 	// actions are the keys that work only in this view. It may be nil.
 	actions func(*inspector) []action
 	// count is a number to show beside the name unless it is 0. It may be nil.
 	count func(panel.Scene) int
+	// terms are the words and marks that the help explains for this view.
+	terms []term
 }
 
 type drawFunc func(in *inspector, s panel.Scene, width, height int) *layout.Frame
 
+// The indexes of the views.
+const (
+	liveView = iota
+	ratesView
+	textView
+	wireView
+	findingsView
+	requestView
+	viewCount
+)
+
 // views is the table of views. The keys 1, 2, 3 and so on, the view bar and --view all come from it.
-var views = []view{
-	{
-		name:   "Live",
-		draw:   fromScene(panel.LiveView),
-		footer: []key.Binding{keys.seek, keys.move, keys.label, keys.save, keys.speed, keys.zoom, keys.restart},
-	},
-	{
-		name: "Rates",
-		draw: func(in *inspector, s panel.Scene, width, height int) *layout.Frame {
-			return panel.RatesView(s, in.whatIf, in.showingTools, width, height)
+// It is filled by init because some of its functions draw the current view, and so refer back to it.
+var views [viewCount]view
+
+func init() {
+	filter, scroll := withHelp(keys.filter, "f", "filter"), withHelp(keys.scroll, "J K", "scroll")
+	views[liveView] = view{
+		name: "Live", draw: fromScene(panel.LiveView), list: panel.ChunksPanel,
+		footer: []key.Binding{
+			keys.seek, keys.move, keys.search, keys.span, keys.mark, filter, keys.goTo, keys.copy, keys.save,
+			keys.label, keys.landmark, keys.zoom, keys.speed,
 		},
+		copied: (*inspector).selectionOrReply, actions: (*inspector).liveActions,
+		terms: slices.Concat(timelineTerms, figureTerms),
+	}
+	views[ratesView] = view{
+		name: "Rates", draw: (*inspector).drawRates,
 		footer: []key.Binding{
 			withHelp(keys.length, "l L", "length"), withHelp(keys.wait, "w W", "wait"),
-			keys.tools, keys.reset, keys.seek,
+			keys.tools, keys.reset, keys.seek, keys.copy,
 		},
-		actions: (*inspector).ratesActions,
-	},
-	{
-		name:   "Text",
-		draw:   fromScene(panel.TextView),
-		footer: []key.Binding{keys.move, keys.label, keys.seek, keys.page},
-	},
-	{
-		name:   "Wire",
-		draw:   fromScene(panel.WireView),
-		footer: []key.Binding{keys.move, keys.label, keys.seek, keys.step},
-	},
-	{
-		name: "Findings",
-		draw: func(in *inspector, s panel.Scene, width, height int) *layout.Frame {
-			return panel.FindingsView(s, in.tab().selectedFinding, width, height)
+		copied: (*inspector).drawnText, actions: (*inspector).ratesActions, terms: figureTerms,
+	}
+	views[textView] = view{
+		name: "Text", draw: fromScene(panel.TextView), list: panel.ReplyPanel,
+		footer: []key.Binding{keys.move, keys.search, keys.clean, keys.copy, keys.step, keys.page, keys.span, keys.mark},
+		copied: (*inspector).rangeOrReply, actions: (*inspector).textActions, terms: slices.Concat(textTerms, figureTerms),
+	}
+	views[wireView] = view{
+		name: "Wire", draw: (*inspector).drawWire, list: panel.ReadsPanel,
+		footer: []key.Binding{keys.move, scroll, keys.headers, keys.copy, keys.search, keys.goTo, keys.label},
+		copied: (*inspector).eventOrHeaders, actions: (*inspector).wireActions, terms: slices.Concat(wireTerms, figureTerms),
+	}
+	views[findingsView] = view{
+		name: "Findings", draw: (*inspector).drawFindings,
+		footer: []key.Binding{keys.move, goToFinding, keys.copy, keys.mark, keys.save, keys.search},
+		copied: (*inspector).findingsText, actions: (*inspector).findingsActions,
+		count: func(s panel.Scene) int { return len(s.Judged().Findings) },
+		terms: slices.Concat(timelineTerms, figureTerms),
+	}
+	views[requestView] = view{
+		name: "Request", draw: (*inspector).drawRequest,
+		footer: []key.Binding{
+			withHelp(keys.move, "↑↓", "move"), requestKeys.toggle, withHelp(keys.copy, "y", "copy as curl"),
+			keys.search, withHelp(requestKeys.toggleAll, "f", "fold, unfold all"),
 		},
-		footer:  []key.Binding{keys.move, withHelp(keys.open, "enter", "go to it"), keys.save},
-		actions: (*inspector).findingsActions,
-		count:   func(s panel.Scene) int { return len(s.SoFar.Findings) },
-	},
+		copied: (*inspector).requestAsCurl, actions: (*inspector).requestActions,
+	}
 }
-
-// liveView is the index of the view that has the timeline and the list of chunks.
-const liveView = 0
 
 // fromScene adapts a view that needs nothing but the scene.
 func fromScene(draw func(s panel.Scene, width, height int) *layout.Frame) drawFunc {
@@ -89,41 +114,4 @@ func viewKeys() key.Binding {
 		digits[i] = strconv.Itoa(i + 1)
 	}
 	return bind("1-"+digits[len(digits)-1], "view", digits...)
-}
-
-// The reply's length and wait can each be halved or doubled this many times.
-const maxHalvings, maxDoublings = 4, 8
-
-func (in *inspector) ratesActions() []action {
-	vary := func(doublings *int) func(int) {
-		return func(by int) {
-			if _, ok := in.tab().figures.Projection(); !ok {
-				in.app.notice = theme.Warn.Paint("Varying the reply needs its TTFT and its decode rate.")
-				return
-			}
-			*doublings, in.showingTools = clamp(*doublings+by, -maxHalvings, maxDoublings), false
-		}
-	}
-	return []action{
-		{keys.length, vary(&in.whatIf.Length)},
-		{keys.wait, vary(&in.whatIf.Wait)},
-		{keys.reset, func(int) { in.whatIf = panel.WhatIf{} }},
-		{keys.tools, func(int) { in.showingTools, in.whatIf = !in.showingTools, panel.WhatIf{} }},
-	}
-}
-
-func (in *inspector) findingsActions() []action {
-	t := in.tab()
-	rows := panel.FindingRows(t.figures)
-	move := func(by int) { t.selectedFinding = clamp(t.selectedFinding+by, 0, len(rows)-1) }
-	move(0) // there may be fewer findings than at the last key, after a seek
-	return []action{
-		{keys.move, move},
-		{keys.page, func(by int) { move(by * rowsPerPage) }},
-		{keys.open, func(int) {
-			if len(rows) > 0 && t.selectFinding(rows[t.selectedFinding]) {
-				in.viewIndex = liveView
-			}
-		}},
-	}
 }

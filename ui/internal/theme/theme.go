@@ -27,6 +27,7 @@ const (
 	Warn
 	Bad
 	Selected
+	Match // what a search has found
 	inkCount
 )
 
@@ -59,6 +60,8 @@ func (i Ink) Style() lipgloss.Style {
 		return colour("196", "1", "#e5484d")
 	case Selected:
 		return lipgloss.NewStyle().Reverse(true)
+	case Match:
+		return Warn.Style().Reverse(true).Bold(true)
 	}
 	return lipgloss.NewStyle()
 }

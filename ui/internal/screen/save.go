@@ -1,0 +1,61 @@
+package screen
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"tokbeat/replay"
+	"tokbeat/ui/internal/theme"
+)
+
+func (in *inspector) askWhereToSave() {
+	if t := in.tab(); t.stream != nil {
+		in.ask("Save as: ", t.suggestedPath(), "a file's name", "save", func(path string) error { return in.save(t, path) })
+	}
+}
+
+// suggestedPath is in the working folder. A file that has gained marks lends its name to the copy.
+func (t *tab) suggestedPath() string {
+	const marked = "-marked"
+	extension := filepath.Ext(t.name)
+	switch {
+	case t.savedAs != "":
+		return t.savedAs
+	case t.marks.isEdited && t.feed == nil && extension != "":
+		return strings.TrimSuffix(strings.TrimSuffix(t.name, extension), marked) + marked + ".jsonl"
+	}
+	return "tokbeat-" + time.Now().Format("20060102-150405") + ".jsonl"
+}
+
+// save writes the whole stream so far with its marks, wherever the playhead is. The only file that it replaces is the
+// one that this tab saved last. If any other has the name, the new file gets a number.
+func (in *inspector) save(t *tab, typed string) error {
+	path := strings.TrimSpace(typed)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		path = filepath.Join(home, path[1:])
+	}
+	if info, err := os.Stat(path); path == "" || err == nil && info.IsDir() {
+		return errors.New("give the file a name")
+	}
+	trace := t.stream.Trace()
+	trace.Header.Marks = t.marks.marks
+	destination := replay.Destination{Path: path, Overwrite: true, Version: in.app.config.Version}
+	saved, err := path, error(nil)
+	if path == t.savedAs {
+		err = destination.WriteFile(func(w io.Writer) error { return replay.Write(w, trace, destination.Version) })
+	} else {
+		saved, err = destination.SaveAsNew(trace)
+	}
+	if err != nil {
+		return err
+	}
+	t.savedAs, t.marks.isUnsaved = saved, false
+	if in.app.notice = theme.Good.Paint("✓ Saved " + theme.Safe(saved)); saved != path {
+		in.app.notice += theme.Faint.Paint(", since that name was taken")
+	}
+	return nil
+}
