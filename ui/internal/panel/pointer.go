@@ -66,12 +66,6 @@ func (s Scene) timelineColumn(timeline layout.Panel, x int) (axis timeAxis, colu
 	return axis, max(0, min(x-timeline.X-trackNameWidth, axis.columns-1))
 }
 
-// MomentAt is the middle of the time that a timeline has in a column of the frame.
-func (s Scene) MomentAt(timeline layout.Panel, x int) time.Duration {
-	axis, column := s.timelineColumn(timeline, x)
-	return (axis.momentAt(column) + axis.lastMoment(column)) / 2
-}
-
 // TargetAt is what a click on a timeline goes to: a match, a mark, or else the chunk whose gap the column's bar shows.
 // If it is no event, then event is -1 and at is the moment.
 func (s Scene) TargetAt(timeline layout.Panel, x int) (event int, at time.Duration) {
@@ -88,7 +82,7 @@ func (s Scene) TargetAt(timeline layout.Panel, x int) (event int, at time.Durati
 	if from < to {
 		return s.AfterLongestGap(from, to), 0
 	}
-	return -1, s.MomentAt(timeline, x)
+	return -1, (axis.momentAt(column) + axis.lastMoment(column)) / 2
 }
 
 // RangeBetween is the range that a drag along a timeline selects. A column may hold seconds of chunks, so the range

@@ -31,13 +31,34 @@ func NewBuckets(maxCount int, distributions ...probe.Distribution) Buckets {
 	if high == 0 || maxCount < 2 {
 		return nil
 	}
-	var edges Buckets
-	for _, factors := range edgesInDecade {
-		if edges = roundNumbers(low, high, factors); len(edges) < maxCount {
-			return edges
+	edges, isByDecade := finestEdges(low, high, maxCount)
+	// If most samples are within one decade, such wide buckets would show nothing of their shape.
+	if low, high = bulkRange(distributions); isByDecade && high < 10*low {
+		if finer, _ := finestEdges(low, high, maxCount); len(finer) > 0 {
+			return finer
 		}
 	}
-	return edges[len(edges)-maxCount+1:] // even whole decades are too many, so the lowest share a bucket
+	return edges
+}
+
+func finestEdges(low, high float64, maxCount int) (edges Buckets, isByDecade bool) {
+	for _, factors := range edgesInDecade {
+		if edges = roundNumbers(low, high, factors); len(edges) < maxCount {
+			return edges, len(factors) == 1
+		}
+	}
+	return edges[len(edges)-maxCount+1:], true // even whole decades are too many, so the lowest share a bucket
+}
+
+// bulkRange runs from the lowest first quartile to the highest 90th percentile.
+func bulkRange(distributions []probe.Distribution) (low, high float64) {
+	low = math.Inf(1)
+	for _, d := range distributions {
+		if d.N > 0 {
+			low, high = min(low, d.P25), max(high, d.P90)
+		}
+	}
+	return low, high
 }
 
 // sampleRange is the range that the edges should cover. high is 0 if no sample is above zero.

@@ -67,3 +67,11 @@ func TestASampleOnAnEdgeBelongsToTheBucketAbove(t *testing.T) {
 		}
 	}
 }
+
+// The range with the stall is 7 to 106 ms, which three buckets cover only by decades. Most gaps are from 12 to 23 ms.
+func TestFewBucketsShowTheBulkAndNotOnlyItsDecade(t *testing.T) {
+	gaps := probe.Distribution{N: 100, Min: 8, P25: 12, P90: 23, Mean: 18, Max: 12000}
+	if got := NewBuckets(3, gaps); !slices.Equal(got, Buckets{15, 20}) {
+		t.Errorf("got the edges %v, want 15 and 20", got)
+	}
+}

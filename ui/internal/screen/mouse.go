@@ -137,7 +137,12 @@ func (in *inspector) turnWheel(s panel.Scene, under layout.Panel, msg tea.MouseM
 	case under.Name == panel.TimelinePanel && (msg.Shift || msg.Alt):
 		in.panTimeline(s, by)
 	case under.Name == panel.TimelinePanel:
-		in.zoomAround(s, s.MomentAt(under, msg.X), -by)
+		// The zoom is around what a click would go to, since the middle of a column may be seconds away from that.
+		event, at := s.TargetAt(under, msg.X)
+		if event >= 0 {
+			at = s.At(event)
+		}
+		in.zoomAround(s, at, -by)
 	case under.Name == panel.EventPanel || under.Name == panel.HeadersPanel:
 		in.wire.Scroll(s, under, by*wheelRows)
 	case in.viewIndex == findingsView:
