@@ -134,8 +134,10 @@ func (s Scene) addEvent(text *replyWrapper, event *probe.Event, isPlayed bool, p
 		default:
 			text.addBoundary(piece{string(boundaryGlyphs[gap]), gapInk(gap, theme.Faint), at})
 		}
-		if isSelected || s.Range.contains(at) && at > s.Range.First {
+		if isSelected {
 			ink = theme.Selected
+		} else if s.Range.contains(at) && at > s.Range.First {
+			ink = theme.InRange
 		}
 		// A chunk is wrapped at every frame, so a huge one shows only about its first two pages of plain text.
 		for segment, isMatch := range s.segments(event, kind, limitForCells(event.TextOf(kind), pageCells/4)) {

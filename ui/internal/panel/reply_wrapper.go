@@ -105,7 +105,7 @@ func (w *replyWrapper) endWord() {
 	switch {
 	case w.used+size <= w.width:
 		w.line, w.used = append(w.line, w.word...), w.used+size
-	case size < w.width/2:
+	case size < w.width*2/3:
 		w.endLine()
 		w.word[0].text = strings.TrimPrefix(w.word[0].text, " ")
 		fallthrough

@@ -93,7 +93,13 @@ func everyState(t testing.TB) map[string]Scene {
 	zoomed := sceneAt(demo(t, "stall"), 3*time.Second)
 	zoomed.From, zoomed.To, zoomed.Selected = 2500*ms, 3500*ms, 50
 
+	atWork := sceneAt(awkwardTrace(), 300*ms)
+	atWork.ShowsAll, atWork.Selected, atWork.Range, atWork.Filter = true, 17, &Range{-1, 20}, index.OnlyLabelled
+	atWork.Matches, atWork.CleanText = atWork.Search("字", index.InText), true
+	atWork.Marks = []probe.Mark{{At: 0}, {At: 500 * ms, Note: strings.Repeat(awkwardText, 9)}}
+
 	return map[string]Scene{
+		"at work":          atWork,
 		"not begun":        WholeStreamScene(new(probe.Stream).Report()),
 		"waiting":          sceneAt(demo(t, "two-rates"), 400*ms),
 		"silent":           sceneAt(demo(t, "stall"), 2500*ms),

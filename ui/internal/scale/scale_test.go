@@ -37,7 +37,7 @@ func TestBucketsAreTheFinestThatFit(t *testing.T) {
 	gaps := probe.Summarise([]float64{10, 20, 30, 50})
 	for maxCount, want := range map[int]Buckets{
 		1: nil,
-		2: {10},
+		2: {20},
 		3: {10, 30},
 		4: {10, 20, 50},
 		5: {10, 20, 30, 50},

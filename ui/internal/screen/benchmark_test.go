@@ -8,6 +8,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
+
+	"tokbeat/ui/internal/index"
 )
 
 func openLongStream(b *testing.B, view string, events int) *driver {
@@ -19,8 +21,8 @@ func openLongStream(b *testing.B, view string, events int) *driver {
 }
 
 func BenchmarkFrame(b *testing.B) {
-	for _, view := range Views()[:4] {
-		for _, events := range []int{1000, 100_000} {
+	for _, view := range Views() {
+		for _, events := range []int{1000, 200_000} {
 			b.Run(fmt.Sprint(view, "/", events), func(b *testing.B) {
 				d := openLongStream(b, view, events)
 				for b.Loop() {
@@ -28,6 +30,37 @@ func BenchmarkFrame(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkSearch measures from the key that completes a query to the frame that shows its matches in every scope.
+// The index is new each time, so this is a first search, which also has to join the text.
+func BenchmarkSearch(b *testing.B) {
+	for name, query := range map[string]string{"rare": "refund", "phrase": "two high tides", "everywhere": "e"} {
+		b.Run(name, func(b *testing.B) {
+			d := openLongStream(b, "live", 200_000)
+			t := d.session.tab()
+			for b.Loop() {
+				b.StopTimer()
+				t.events = index.New(t.events.Report)
+				d.keys("/")
+				b.StartTimer()
+				d.Update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(query), Paste: true})
+				onTerminal{d.App}.View()
+				b.StopTimer()
+				d.keys("esc")
+				b.StartTimer()
+			}
+		})
+	}
+}
+
+// BenchmarkFrameAtWork is a frame in the middle of a stream, with a match in most chunks, a filter, a range and a mark.
+func BenchmarkFrameAtWork(b *testing.B) {
+	d := openLongStream(b, "live", 200_000)
+	d.keys(":", "#1", "enter", "v", ":", "#100000", "enter", "v", "m", "note", "enter", "/", "e", "enter", "F")
+	for b.Loop() {
+		onTerminal{d.App}.View()
 	}
 }
 

@@ -54,6 +54,7 @@ func (d *driver) wait(limit time.Duration) *driver {
 var namedKeys = map[string]tea.KeyType{
 	"space": tea.KeySpace, "enter": tea.KeyEnter, "esc": tea.KeyEsc, "tab": tea.KeyTab,
 	"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight,
+	"pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown, "ctrl+u": tea.KeyCtrlU,
 }
 
 func (d *driver) resize(width, height int) *driver {

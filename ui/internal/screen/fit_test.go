@@ -40,7 +40,8 @@ func TestEveryPageFitsEverySize(t *testing.T) {
 	tapping := func(traces ...probe.Trace) func(*App) {
 		return func(a *App) { a.Tap(callsOf(traces...), awkwardText, nil) }
 	}
-	inspectorKeys := strings.Fields("1 right up z G 2 l t 3 up 4 5 n c ? ? esc e")
+	inspectorKeys := strings.Fields("1 right up z G 2 l t 3 up t 4 J enter 5 6 1 / 漢 enter v pgup f m 漢 enter s esc")
+	inspectorKeys = append(inspectorKeys, strings.Fields(": x enter esc esc esc esc n c ? ? esc e")...)
 	for name, c := range map[string]struct {
 		open func(*App)
 		keys []string

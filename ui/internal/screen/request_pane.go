@@ -36,7 +36,6 @@ func (p *requestPane) draw(width, height int) *layout.Frame {
 	return p.frame
 }
 
-// actions are in the order of the footer, with the most useful first.
 func (p *requestPane) actions() []action {
 	toggleAll := requestKeys.toggleAll
 	if p.parts.AnyFolded() {
@@ -50,13 +49,6 @@ func (p *requestPane) actions() []action {
 		{keys.ends, p.parts.GoToEnd},
 		{requestKeys.fold, func(by int) { p.parts.Fold(by < 0) }},
 	}
-}
-
-func (p *requestPane) bindings() (bindings []key.Binding) {
-	for _, a := range p.actions() {
-		bindings = append(bindings, a.Binding)
-	}
-	return bindings
 }
 
 // mouse takes a message whose X and Y count from the corner of the frame.

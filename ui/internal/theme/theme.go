@@ -27,7 +27,8 @@ const (
 	Warn
 	Bad
 	Selected
-	Match // what a search has found
+	Match   // what a search has found
+	InRange // text that is in the selected range
 	inkCount
 )
 
@@ -61,7 +62,10 @@ func (i Ink) Style() lipgloss.Style {
 	case Selected:
 		return lipgloss.NewStyle().Reverse(true)
 	case Match:
-		return Warn.Style().Reverse(true).Bold(true)
+		amber := lipgloss.CompleteColor{TrueColor: "#f0b429", ANSI256: "214", ANSI: "3"}
+		return colour("16", "0", "#000000").Background(amber)
+	case InRange:
+		return Decode.Style().Underline(true)
 	}
 	return lipgloss.NewStyle()
 }
