@@ -100,8 +100,11 @@ func (r *Report) Raw(e Event) string {
 			return ""
 		}
 	}
+	if last := len(reads) - 1; first == last { // A search asks for every event, and this spares it a copy of most.
+		return reads[last].Data[len(reads[last].Data)-wanted:][:e.rawSize]
+	}
 	body := joinReads(reads[first:])
-	return strings.Clone(body[len(body)-wanted : len(body)-int(e.bytesAfter)])
+	return strings.Clone(body[len(body)-wanted:][:e.rawSize])
 }
 
 // Reads is Counts.Reads, or the reason why that is unknown.

@@ -86,6 +86,11 @@ func (x *EventIndex) channelTexts() []channelText {
 	}
 	x.texts = make([]channelText, ChannelCount)
 	var folded [ChannelCount][]byte
+	for channel, chunks := range x.whole.Chunks {
+		const usualChunkBytes = 6
+		x.texts[channel] = channelText{events: make([]int32, 0, chunks), starts: make([]int32, 0, chunks)}
+		folded[channel] = make([]byte, 0, usualChunkBytes*chunks)
+	}
 	for i := range x.Len() {
 		event := x.Report.Event(i)
 		for channel := range ChannelCount {
@@ -122,6 +127,7 @@ func appendFolded(folded []byte, text string) []byte {
 
 func (x *EventIndex) searchText(query string) (matches Matches) {
 	for channel, joined := range x.channelTexts() {
+		matches = slices.Grow(matches, strings.Count(joined.text, query))
 		chunk := 0
 		// locate is asked for rising offsets, so it walks through the chunks only once.
 		locate := func(offset int) (event, within int32) {
