@@ -42,3 +42,18 @@ func TestRealReasoningOff(t *testing.T) {
 		}
 	}
 }
+
+// The model's </think> is a token with no text, which only the server can count.
+func TestRealExactCountsSeeATokenWithNoText(t *testing.T) {
+	ask := []string{"ask", "Hi", "--url", needs(t, "REAL_DIRECT_URL"), "--max-tokens", "30", "--reasoning"}
+	r := reportOf(t, append(ask, "--exact-counts")...)
+	total := 0
+	for _, event := range r.Events {
+		if total += event.Tokens; event.Estimated {
+			t.Errorf("%+v is an estimate", event)
+		}
+	}
+	if total != 30 || r.Counts.MultiTokenEvents != 1 {
+		t.Errorf("the chunks have %d tokens, and %d have several", total, r.Counts.MultiTokenEvents)
+	}
+}

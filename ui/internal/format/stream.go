@@ -14,7 +14,11 @@ import (
 
 // Title is a stream's name, model and dialect, as far as they are known. It is safe for a terminal.
 func Title(name string, report *probe.Report) string {
-	return theme.Safe(List(name, report.Request.Model, strings.TrimPrefix(report.Dialect, "unknown")))
+	model := report.Request.Model
+	if strings.Contains(" · "+name, " · "+model+" ") || strings.HasSuffix(" · "+name, " · "+model) {
+		model = "" // A run may be named by its model.
+	}
+	return theme.Safe(List(name, model, strings.TrimPrefix(report.Dialect, "unknown")))
 }
 
 // Route gives the response's protocol, status, connection and compression. It is safe for a terminal.

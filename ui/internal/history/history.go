@@ -91,7 +91,8 @@ func (f *File) read() (entries []Entry, isWhole bool) {
 	isWhole = err == nil
 	for _, line := range textfile.Lines(text) {
 		var entry Entry
-		if json.Unmarshal([]byte(line), &entry) == nil && slices.Contains([]string{Endpoint, Model, Prompt}, entry.Kind) {
+		isEntry := json.Unmarshal([]byte(line), &entry) == nil && entry.Text != ""
+		if isEntry && slices.Contains([]string{Endpoint, Model, Prompt}, entry.Kind) {
 			entries = append(entries, entry)
 		} else if strings.TrimSpace(line) != "" {
 			isWhole = false

@@ -24,7 +24,10 @@ type Asker struct {
 
 // askState is what the App remembers between one request and the next.
 type askState struct {
-	form *requestForm // nil until a prompt is sent or the start page is shown
+	form *requestForm // nil until the start page is shown
+
+	hasAsked  bool // a prompt came from the command line
+	askedText string
 }
 
 // A sentPrompt is all that it takes to send a request again.
@@ -38,7 +41,7 @@ type sentPrompt struct {
 // Ask sends a call with the flags' options, and shows the reply.
 // prompt is the text that the start page offers for editing afterwards.
 func (a *App) Ask(call client.Call, prompt string) {
-	a.form = newRequestForm(a.config.Asker.Options, prompt)
+	a.hasAsked, a.askedText = true, prompt
 	a.ask(sentPrompt{text: prompt, options: a.config.Asker.Options, call: call})
 }
 

@@ -40,33 +40,32 @@ func maskHeader(line string, focused bool) string {
 	}
 }
 
-// urlParts splits an address as it is being typed, when it may not parse, into the scheme, the user and password,
-// the host and path, and the parameters. A password may hold any character, so it runs to the last @ before any ?.
-var urlParts = regexp.MustCompile(`(?s)^(\s*[A-Za-z]+://)?([^?]*@)?([^?#]*)(.*)$`)
+var (
+	// userPart matches the scheme, if any, and then a user and password. An @ in a path, as in a model's version, is
+	// not the end of one.
+	userPart = regexp.MustCompile(`^(\s*[A-Za-z]+://)?([^/?#]*)@`)
+	// brokenUserPart is for an address that does not parse, perhaps because its password holds a / or a ?.
+	brokenUserPart = regexp.MustCompile(`^(\s*[A-Za-z]+://)?(.*)@`)
+	// parameterPart matches a parameter's name, if it has one, and then its value.
+	parameterPart = regexp.MustCompile(`([?&#](?:[^=&#]*=)?)([^&#]*)`)
+)
 
-// queryValue matches a parameter's value, or the whole of one that has no name.
-var queryValue = regexp.MustCompile(`([?&#])([^=&#]*=)?([^&#]*)`)
-
-// maskURL hides the user, the password and the values of the parameters.
+// maskURL hides the user, the password and the values of the parameters, even in an address that is half typed.
 func maskURL(address string, _ bool) string {
-	parts := urlParts.FindStringSubmatch(address)
-	if user, hasUser := strings.CutSuffix(parts[2], "@"); hasUser && !isInPath(address) {
-		parts[2] = maskAll(user) + "@"
+	user := userPart
+	if _, err := client.ParseURL(address); err != nil {
+		user = brokenUserPart
 	}
-	parts[4] = queryValue.ReplaceAllStringFunc(parts[4], func(parameter string) string {
+	if parts := user.FindStringSubmatch(address); parts != nil {
+		address = parts[1] + maskAll(parts[2]) + address[len(parts[1])+len(parts[2]):]
+	}
+	return parameterPart.ReplaceAllStringFunc(address, func(parameter string) string {
 		if isPlainParameter(parameter[1:]) {
 			return parameter
 		}
-		pieces := queryValue.FindStringSubmatch(parameter)
-		return pieces[1] + pieces[2] + maskAll(pieces[3])
+		parts := parameterPart.FindStringSubmatch(parameter)
+		return parts[1] + maskAll(parts[2])
 	})
-	return strings.Join(parts[1:], "")
-}
-
-// isInPath reports whether an address parses with no user, so that any @ in it is its path's, as in a model's version.
-func isInPath(address string) bool {
-	parsed, err := client.ParseURL(address)
-	return err == nil && parsed.User == nil
 }
 
 // isPlainParameter reports whether a recording would keep "name=value" as it is.

@@ -69,7 +69,7 @@ func (m *menu) draw(width, height int, focused bool) []string {
 	if len(m.Items()) == 0 || height < 1 {
 		return nil
 	}
-	m.SetDelegate(choiceRenderer{focused, min(m.longestName, width/3)})
+	m.SetDelegate(choiceRenderer{focused, min(m.longestName, width/2)})
 	m.SetSize(max(width, 1), height)
 	return strings.Split(m.View(), "\n")
 }

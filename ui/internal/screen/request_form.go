@@ -17,6 +17,9 @@ const defaultMaxTokens = 2048
 // keyVariable holds a key that the flags would send to any host.
 const keyVariable = "TOKBEAT_API_KEY"
 
+// removedMark is what a body has in place of a key that is not sent.
+const removedMark = "REMOVED"
+
 // The choices of reasoning, and of counts.
 const (
 	reasoningDefault, reasoningOn, reasoningOff = 0, 1, 2
@@ -143,6 +146,9 @@ func (f *requestForm) flagsFor(origin string) (o client.Options, withheld []stri
 		withheld = []string{"the key of --api-key-env"}
 	case o.KeyVariable == "" && o.Getenv(keyVariable) != "":
 		withheld = []string{keyVariable}
+	}
+	if strings.Count(o.Body, removedMark) > strings.Count(f.flags.Body, removedMark) {
+		withheld = append(withheld, "a key in --body")
 	}
 	return o, withheld
 }

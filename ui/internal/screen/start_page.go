@@ -46,10 +46,10 @@ type startPage struct {
 func (a *App) Start() {
 	if a.form == nil {
 		flags := a.config.Asker.Options
-		if flags.MaxTokens == 0 {
+		if flags.MaxTokens == 0 && !a.hasAsked { // After a request, the form must show the limit that it had.
 			flags.MaxTokens = defaultMaxTokens
 		}
-		a.form = newRequestForm(flags, "")
+		a.form = newRequestForm(flags, a.askedText)
 	}
 	f := a.form
 	p := &startPage{
@@ -58,14 +58,14 @@ func (a *App) Start() {
 	}
 	p.rows = []formRow{
 		{f.prompt, "Prompt", "The message to send."},
-		{f.endpoint, "Endpoint", "A host, a /v1 base or a full URL. It replaces the provider's address."},
-		{f.provider, "Provider", "A preset for the address, the dialect and the key's variable."},
+		{f.endpoint, "Endpoint", "A host, a /v1 base or a URL, in place of the provider's."},
+		{f.provider, "Provider", "A preset for the address, the dialect and the key."},
 		{f.model, "Model", "If it is empty, the server is asked which it has."},
 		{f.maxTokens, "Max tokens", "The most tokens in the reply, reasoning included."},
 		{f.reasoning, "Reasoning", "By default nothing is asked, and the server decides."},
-		{f.counts, "Counts", "llama.cpp, vLLM and Ollama can count each chunk. Ollama may slow down."},
+		{f.counts, "Counts", "Of each chunk. Exact: llama.cpp, vLLM, Ollama (may slow it)."},
 		{f.system, "System", "The system prompt."},
-		{f.headers, "Headers", "Enter adds one, and backspace removes the last. Keys stay with one host."},
+		{f.headers, "Headers", "Enter adds one; backspace removes the last."},
 		{p.file, "File", "A path, which tab completes, or a demo's name."},
 	}
 	p.listFiles()
@@ -183,7 +183,7 @@ func (p *startPage) showOffers() {
 			p.form.refresh()
 		}
 	}
-	p.app.pushMenu(p.rows[p.focus].label, "use", offers)
+	p.app.pushMenu(p.rows[p.focus].label+" · "+p.offersName(p.focused()), "use", offers)
 }
 
 // send checks the request as the flags' is checked, and sends it.

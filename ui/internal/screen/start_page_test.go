@@ -85,7 +85,7 @@ func (d *startDriver) clickOn(text string) *startDriver {
 // fill replaces the text of the field with a label.
 func (d *startDriver) fill(label, text string) *startDriver {
 	d.t.Helper()
-	d.clickOn(label + "  ").pressKey(tea.KeyCtrlU)
+	d.clickOn(label + " ").pressKey(tea.KeyCtrlU)
 	d.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(text)})
 	return d
 }
@@ -151,6 +151,14 @@ func TestTheFlagsFillTheFields(t *testing.T) {
 		if o := d.fill("Max tokens", "").sendForm(); o.MaxTokens != 0 {
 			t.Errorf("an empty limit sent %d", o.MaxTokens)
 		}
+	})
+}
+
+func TestEditingAPromptFromTheCommandLineKeepsItsLimit(t *testing.T) {
+	withFakeClock(t, func(t *testing.T) {
+		asker := Asker{Options: client.Options{URL: "host", Model: "m"}, Send: tenTokens}
+		d := drive(t.Context(), Config{Asker: asker}, func(a *App) { a.Ask(client.Call{Prompt: "Hi"}, "Hi") })
+		d.wait(time.Minute).keys("e").shows(t, "┃ Hi", "│ no limit")
 	})
 }
 
@@ -231,7 +239,7 @@ func TestEditingTheHostOfAURLLeavesItsCredentialsBehind(t *testing.T) {
 	flags := client.Options{URL: "http://me:hunter2@a", Body: `{"api_key":"hunter3"}`}
 	onStartPage(t, Asker{Options: flags}, func(t *testing.T, d *startDriver) {
 		d.keys("Hi", "tab").shows(t, "http://••••••••••@a", "no hunter")
-		d.pressKey(tea.KeyBackspace).keys("b").shows(t, "not sent to this host: the URL's credentials")
+		d.pressKey(tea.KeyBackspace).keys("b").shows(t, "not sent to this host: a key in --body, the URL's credentials")
 		if o := d.sendForm(); o.URL != "http://b" || o.Body != `{"api_key":"REMOVED"}` {
 			t.Errorf("sent %+v", o)
 		}
@@ -243,6 +251,7 @@ func TestMasks(t *testing.T) {
 		"":                                    "",
 		"host:8080/v1":                        "host:8080/v1",
 		"https://me:p@ss@host/v1":             "https://•••••••@host/v1",
+		"me:p?ss@host":                        "•••••••@host",
 		"me:p/ss@host":                        "•••••••@host",
 		"host/models/claude@2025:rawPredict":  "host/models/claude@2025:rawPredict",
 		"host?api-version=1&key=ké&bare#part": "host?api-version=1&key=••&••••#••••",
@@ -288,9 +297,9 @@ func TestTheHistoryOffersAndNeverSends(t *testing.T) {
 	}
 	onStartPage(t, asker, func(t *testing.T, d *startDriver) {
 		d.shows(t, "1 recent ▾", "no http://host", "needs an endpoint")
-		d.pressKey(tea.KeyCtrlR).keys("enter").shows(t, "▸ Prompt      Why tides?")
-		d.keys("tab", "htt").shows(t, "http://host/v1", "→ complete").keys("right").shows(t, "Provider    vllm")
-		d.clickOn("Model").pressKey(tea.KeyCtrlR).clickOn("big").shows(t, "▸ Model       big")
+		d.pressKey(tea.KeyCtrlR).keys("enter").shows(t, "▸ Prompt     ┃ Why tides?")
+		d.keys("tab", "htt").shows(t, "http://host/v1", "→ complete").keys("right").shows(t, "Provider   │ vllm")
+		d.clickOn("Model").pressKey(tea.KeyCtrlR).clickOn("big").shows(t, "▸ Model      ┃ big")
 		d.fill("Endpoint", "other").clickOn("Model").pressKey(tea.KeyCtrlR).shows(t, "nothing to offer")
 		if d.wait(time.Minute); len(d.requests) > 0 {
 			t.Errorf("sent %v", d.requests)
@@ -323,7 +332,7 @@ func TestHelpWhileTyping(t *testing.T) {
 		d.keys("q?").shows(t, "q?", "F1 help")
 		d.pressKey(tea.KeyF1).shows(t, "help · start", "ctrl+r").keys("esc").shows(t, "q?")
 		d.clickOn("presets ▾").keys("?").shows(t, "help · menu").keys("esc")
-		d.mouseOn("openai", tea.MouseButtonWheelDown).keys("enter").shows(t, "▸ Provider    anthropic")
+		d.mouseOn("openai", tea.MouseButtonWheelDown).keys("enter").shows(t, "▸ Provider   ┃ anthropic")
 	})
 }
 

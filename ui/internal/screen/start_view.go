@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	labelWidth = 14
+	labelWidth = 15 // with the bar that stands before a field
 	// A terminal of at least this width has room for what each field means, beside it.
-	widthForMeanings, meaningWidth = 140, 74
+	widthForMeanings, meaningWidth = 130, 64
 	// A terminal of at least this height has room for blank rows, and for a system prompt of several.
 	heightForSpacing = 32
 	// The menu keeps this many rows while it has the focus, even if the form must scroll away.
@@ -72,7 +72,11 @@ func (p *startPage) drawForm(width, height int) *formDrawing {
 		spacing = []string{""}
 	}
 	d.add(spacing...)
-	d.add(" " + layout.Rule("Ask a server", "", width-2))
+	meaning := ""
+	if p.focus < fileRow && p.focused() != p.form.prompt && width < widthForMeanings {
+		meaning = theme.Faint.Paint(p.rows[p.focus].meaning)
+	}
+	d.add(" " + layout.Rule("Ask a server", meaning, width-2))
 	for i, row := range p.rows[:fileRow] {
 		if row.field == p.form.endpoint || row.field == p.form.maxTokens || row.field == p.form.system || i == 0 {
 			d.add(spacing...)
@@ -107,13 +111,13 @@ func (p *startPage) heightOf(f field, height int) int {
 func (p *startPage) drawRow(d *formDrawing, index, width, height int) {
 	const offersWidth, narrowestField = 13, 24
 	row, isFocused, right := p.rows[index], index == p.focus, ""
-	label := "  " + row.label
+	label, bar := "  "+row.label, theme.Faint.Paint("│ ")
 	if isFocused {
-		label, d.focusEnd = theme.Brand.Paint("▸ "+row.label), len(d.lines)+height
+		label, bar, d.focusEnd = theme.Brand.Paint("▸ "+row.label), theme.Brand.Paint("┃ "), len(d.lines)+height
 	}
 	fieldWidth := width - labelWidth - 1
 	if width >= widthForMeanings {
-		fieldWidth, right = fieldWidth-meaningWidth, "  "+theme.Faint.Paint(row.meaning)
+		fieldWidth, right = fieldWidth-meaningWidth, "    "+theme.Faint.Paint(row.meaning)
 	}
 	if offers := p.form.offersFor(row.field, p.recent); len(offers) > 0 && fieldWidth-offersWidth >= narrowestField {
 		fieldWidth -= offersWidth
@@ -136,7 +140,7 @@ func (p *startPage) drawRow(d *formDrawing, index, width, height int) {
 	}
 	lines := layout.Fill(row.draw(max(fieldWidth, 1), height, isFocused), height)
 	for i := range lines {
-		lines[i] = layout.Fit(label, labelWidth) + layout.Fit(lines[i], fieldWidth) + right
+		lines[i] = layout.Fit(label, labelWidth-layout.Width(bar)) + bar + layout.Fit(lines[i], fieldWidth) + right
 		label, right = "", ""
 	}
 	d.add(lines...)
@@ -217,7 +221,8 @@ func (p *startPage) help() pageHelp {
 	}
 	const (
 		keysMeaning = "A key goes only to the host that it was given with, or was first sent to. " + keyVariable +
-			" goes only to the host of --url, --provider or TOKBEAT_URL, and a vendor's variable only to that vendor."
+			" goes only to the host of --url, --provider or TOKBEAT_URL, and a vendor's variable only to that vendor. " +
+			"To send a key to another host, type its header there."
 		recentMeaning = "Prompts, endpoints and models are kept in tokbeat/history.jsonl in your state folder, " +
 			"with no key and no header. " + history.OffVariable + "=1 switches that off."
 	)
