@@ -35,7 +35,8 @@ func switchPatches(o Options, e endpoint) (patches []string, err error) {
 	case can:
 		return append(patches, patch), nil
 	case counts == nil:
-		return nil, fmt.Errorf("exact counts cannot be asked of %s, only of llama.cpp, vLLM and Ollama", e.provider.name)
+		const cannot = "exact counts cannot be asked of %s, only of llama.cpp, vLLM and Ollama"
+		return nil, fmt.Errorf(cannot, e.provider.name)
 	}
 	dialects := strings.Join(slices.Sorted(maps.Keys(counts)), ", ")
 	return nil, fmt.Errorf("exact counts cannot be asked for in the %s dialect, only in %s", e.dialect.Name, dialects)

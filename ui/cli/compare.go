@@ -83,6 +83,7 @@ func (s *session) compare(f compareFlags, names [2]string) error {
 		err = printReport(s, f.output, comparison, asText)
 	}
 	for side, reports := range sides {
+		f.request.newCountRemarks().add(reports...).sayTo(s, fmt.Sprintf("%c: ", 'A'+side))
 		if failure := streamFailure(reports[len(reports)-1]); failure != nil && f.prompt != "" {
 			err = cmp.Or(err, fmt.Errorf("%c: %w", 'A'+side, failure))
 		}

@@ -63,7 +63,9 @@ func (s *session) load(f loadFlags) error {
 		defer debug.SetGCPercent(debug.SetGCPercent(loadGCPercent))
 	}
 	probe.LoadTokenizer(f.request.Tokenizer)
-	runner.Finished, runner.Epoch = observe, time.Now()
+	remarks := f.request.newCountRemarks()
+	defer remarks.sayTo(s, "")
+	runner.Finished, runner.Epoch = remarks.watch(observe), time.Now()
 	if s.wantsScreen(f.output) && !f.csv {
 		app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version()})
 		app.RunLoad(runner)

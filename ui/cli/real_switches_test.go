@@ -48,7 +48,8 @@ func TestRealExactCountsSeeATokenWithNoText(t *testing.T) {
 	ask := []string{"ask", "Hi", "--url", needs(t, "REAL_DIRECT_URL"), "--max-tokens", "30", "--reasoning"}
 	r := reportOf(t, append(ask, "--exact-counts")...)
 	total := 0
-	for _, event := range r.Events {
+	for i := range r.Counts.Events {
+		event := r.Event(i)
 		if total += event.Tokens; event.Estimated {
 			t.Errorf("%+v is an estimate", event)
 		}

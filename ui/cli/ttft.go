@@ -67,6 +67,7 @@ func (s *session) ttft(request requestFlags, plan study.WaitPlan, output outputF
 		bar.show(fmt.Sprintf("%d of %d requests done", len(reports), total))
 	})
 	bar.close()
+	request.newCountRemarks().add(reports...).sayTo(s, "")
 	if len(result.Trials) > 0 {
 		err = printReport(s, output, result, report.Waits)
 	}

@@ -26,7 +26,7 @@ const (
 	Prompt   = "prompt"
 )
 
-// OffVariable, if it is set to anything, stops the file from being read or written.
+// OffVariable stops the file from being read or written, if it is set to anything.
 const OffVariable = "TOKBEAT_NO_HISTORY"
 
 const (

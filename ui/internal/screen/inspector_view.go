@@ -117,7 +117,7 @@ func (t *tab) captionWithID(caption string, width int) []string {
 // captionText is a demo's point or the prompt or, failing that, what a reader must know of the source.
 func (t *tab) captionText() string {
 	switch report := t.events.Report; {
-	case t.caption != "":
+	case t.caption != "" && (t.prompt() == nil || len(report.Remarks) == 0): // The user knows their own prompt.
 		return t.caption
 	case len(report.Remarks) > 0:
 		return strings.Join(report.Remarks, " · ")

@@ -21,10 +21,12 @@ func historyEntries(sent sentPrompt, trace probe.Trace) (entries []history.Entry
 		return entries
 	}
 	if address, _ := splitCredentials(sent.options.URL); !strings.Contains(request.URL, "**") {
-		entries = append(entries, history.Entry{Kind: history.Endpoint, Text: address, Provider: sent.options.Provider})
+		provider := sent.options.Provider
+		entries = append(entries, history.Entry{Kind: history.Endpoint, Text: address, Provider: provider})
 	}
 	if trace.Response.Status < firstErrorStatus {
-		entries = append(entries, history.Entry{Kind: history.Model, Text: request.Model, Origin: sent.options.Origin()})
+		origin := sent.options.Origin()
+		entries = append(entries, history.Entry{Kind: history.Model, Text: request.Model, Origin: origin})
 	}
 	return entries
 }

@@ -26,7 +26,8 @@ func (in *inspector) titleOf(t *tab) string {
 		}
 		if other.prompt() != nil {
 			run := *other.prompt()
-			run.options.Model = cmp.Or(other.events.Report.Request.Model, run.options.Model) // the server may have chosen
+			// The model may have been taken from the server's list.
+			run.options.Model = cmp.Or(other.events.Report.Request.Model, run.options.Model)
 			runs = append(runs, run)
 		}
 	}
@@ -45,7 +46,8 @@ var settings = []setting{
 	{value: func(p sentPrompt) string { return "reasoning " + reasoningChoices[reasoningChoice(p.options)] }},
 	{value: func(p sentPrompt) string { return countChoices[countChoice(p.options)] + " counts" }},
 	{value: func(p sentPrompt) string {
-		return map[string]string{client.BrowserEncodings: "as a browser", "identity": "uncompressed"}[p.call.AcceptEncoding]
+		names := map[string]string{client.BrowserEncodings: "as a browser", "identity": "uncompressed"}
+		return names[p.call.AcceptEncoding]
 	}},
 	{value: func(p sentPrompt) string {
 		if p.options.MaxTokens == 0 {

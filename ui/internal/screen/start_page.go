@@ -2,6 +2,7 @@ package screen
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ type startPage struct {
 	focus int       // an index into rows or, one past them, the menu
 	file  *lineField
 	menu  *menu
-	// filePrefix is what the names of all the menu's choices begin with.
+	// filePrefix is what the paths of all the menu's choices begin with.
 	filePrefix string
 
 	targets []clickTarget // as last drawn
@@ -63,7 +64,7 @@ func (a *App) Start() {
 		{f.model, "Model", "If it is empty, the server is asked which it has."},
 		{f.maxTokens, "Max tokens", "The most tokens in the reply, reasoning included."},
 		{f.reasoning, "Reasoning", "By default nothing is asked, and the server decides."},
-		{f.counts, "Counts", "Of each chunk. Exact: llama.cpp, vLLM, Ollama (may slow it)."},
+		{f.counts, "Counts", "Exact asks llama.cpp, vLLM or Ollama, and may slow Ollama."},
 		{f.system, "System", "The system prompt."},
 		{f.headers, "Headers", "Enter adds one; backspace removes the last."},
 		{p.file, "File", "A path, which tab completes, or a demo's name."},
@@ -218,7 +219,10 @@ func (p *startPage) send() error {
 // listFiles fills the menu with what the file field's text could lead to. Picking a folder goes into it.
 func (p *startPage) listFiles() {
 	choices := fileChoices(p.file.text())
+	folder, _ := filepath.Split(p.file.text())
+	p.filePrefix = commonStart(choices)
 	for i, c := range choices {
+		choices[i].name = strings.TrimPrefix(c.name, folder) // The field above shows the folder.
 		choices[i].pick = func() {
 			if strings.HasSuffix(c.name, folderMark) {
 				p.file.setText(c.name)
@@ -228,7 +232,7 @@ func (p *startPage) listFiles() {
 			}
 		}
 	}
-	p.menu, p.filePrefix = newMenu(choices), commonStart(choices)
+	p.menu = newMenu(choices)
 }
 
 func (p *startPage) open(name string) error {

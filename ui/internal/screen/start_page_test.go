@@ -128,10 +128,12 @@ func environment(pairs ...string) func(string) string {
 func TestEveryFieldReachesTheRequest(t *testing.T) {
 	onStartPage(t, Asker{}, func(t *testing.T, d *startDriver) {
 		d.keys("Hi", "tab", "host", "tab", "vl", "tab", "tab", "big", "down")
-		d.pressKey(tea.KeyCtrlU).keys("50", "down", "left", "down", "right", "down", "Be brief", "down", "User-Agent: me", "enter")
+		d.pressKey(tea.KeyCtrlU).keys("50", "down", "left", "down", "right")
+		d.keys("down", "Be brief", "down", "User-Agent: me", "enter")
 		d.shows(t, "to http://host/v1/chat/completions", "User-Agent: me", "● off", "● exact").keys("enter")
 		d.feeding.Wait()
-		const want = `{"stream":true,"messages":[{"role":"system","content":"Be brief"},{"role":"user","content":"Hi"}],` +
+		const want = `{"stream":true,"messages":[{"role":"system","content":"Be brief"},` +
+			`{"role":"user","content":"Hi"}],` +
 			`"model":"big","stream_options":{"include_usage":true,"continuous_usage_stats":true},"max_tokens":50,` +
 			`"chat_template_kwargs":{"enable_thinking":false,"thinking":false}}`
 		if got := d.requests[0]; got.Body != want || got.Headers["user-agent"] != "me" {
@@ -270,7 +272,8 @@ func TestMasks(t *testing.T) {
 func TestHeadersAreReplacedAndRemoved(t *testing.T) {
 	onStartPage(t, Asker{Options: client.Options{URL: "host"}}, func(t *testing.T, d *startDriver) {
 		d.keys("Hi")
-		d.fill("Headers", "A: hunter2").shows(t, "A: •••••••").keys("enter", "B: 2", "enter", "a: 3", "enter", "C: 4", "enter")
+		d.fill("Headers", "A: hunter2").shows(t, "A: •••••••")
+		d.keys("enter", "B: 2", "enter", "a: 3", "enter", "C: 4", "enter")
 		d.pressKey(tea.KeyBackspace).shows(t, "B: •••  A: •••", "no C: ")
 		if got := d.sendForm().Headers; !slices.Equal(got, []string{"B: 2", "a: 3"}) {
 			t.Errorf("sent %q", got)
@@ -317,7 +320,7 @@ func TestFilesComeBeforeDemosAndPathsComplete(t *testing.T) {
 	onStartPage(t, Asker{}, func(t *testing.T, d *startDriver) {
 		d.pressKey(tea.KeyPgDown).shows(t, "no notes.txt", "▸ new.jsonl").keys("enter", "down", "enter")
 		d.mouseOn("a-old", tea.MouseButtonWheelDown).shows(t, "3 of ")
-		d.fill("File", "cal").keys("tab").shows(t, "calls/first-2.sse").keys("tab", "2", "tab", "enter")
+		d.fill("File", "cal").keys("tab").shows(t, "calls/", "  first-2.sse").keys("tab", "2", "tab", "enter")
 		d.fill("File", "c").clickOn("calls/").clickOn("first-1").fill("File", "-").keys("enter", "down")
 		d.fill("File", "smoo").keys("down", "enter")
 		want := []string{"new.jsonl", "a-old.pcap", "calls/first-2.sse", "calls/first-1.sse", "./-", "smooth"}
@@ -342,7 +345,8 @@ func TestTheStartPageFitsEverySize(t *testing.T) {
 	_ = recent.Add(history.Entry{Kind: history.Endpoint, Text: "host" + long, Provider: long})
 	flags := client.Options{URL: "host", Model: long, System: long, Headers: []string{"User-Agent: " + long}}
 	onStartPage(t, Asker{Options: flags, History: recent}, func(t *testing.T, d *startDriver) {
-		for _, label := range strings.Fields("Prompt Endpoint Provider Model Max Reasoning Counts System Headers File") {
+		const labels = "Prompt Endpoint Provider Model Max Reasoning Counts System Headers File"
+		for label := range strings.FieldsSeq(labels) {
 			checkEverySize(t, label, d.driver)
 			d.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(long), Paste: true})
 			checkEverySize(t, label+" with text", d.driver)

@@ -221,8 +221,8 @@ func (p *startPage) help() pageHelp {
 	}
 	const (
 		keysMeaning = "A key goes only to the host that it was given with, or was first sent to. " + keyVariable +
-			" goes only to the host of --url, --provider or TOKBEAT_URL, and a vendor's variable only to that vendor. " +
-			"To send a key to another host, type its header there."
+			" goes only to the host of --url, --provider or TOKBEAT_URL, and a vendor's variable only to that " +
+			"vendor. To send a key to another host, type its header there."
 		recentMeaning = "Prompts, endpoints and models are kept in tokbeat/history.jsonl in your state folder, " +
 			"with no key and no header. " + history.OffVariable + "=1 switches that off."
 	)
