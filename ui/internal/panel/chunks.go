@@ -117,7 +117,8 @@ func (s Scene) describeEvent(event *probe.Event, isPlayed bool, width int) strin
 
 	var parts []string
 	if event.IsMultiToken() {
-		parts = append(parts, paint(theme.Multi, fmt.Sprintf("×%s%d", format.EstimateMark(event.Estimated), event.Tokens)))
+		count := format.EstimateMark(event.Estimated) + strconv.Itoa(event.Tokens)
+		parts = append(parts, paint(theme.Multi, "×"+count))
 	}
 	for _, kind := range kindsOf(event) {
 		ink, before, after := theme.Plain, `"`, `"`

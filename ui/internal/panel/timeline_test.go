@@ -27,8 +27,10 @@ func TestOnlyChannelsWithSomethingHaveALaneAndCallsHaveTheirNames(t *testing.T) 
 		return `{"index":` + index + `,"function":{"name":"` + name + `","arguments":"1"}}`
 	}
 	trace := tokensAt(250 * ms)
-	trace.Reads = []probe.Read{call(5*ms, named("0", "天気")), call(105*ms, named("1", "ls")), call(106*ms, named("2", "cat"))}
-	trace.Reads = append(trace.Reads, probe.Read{At: 250 * ms, Data: terminator})
+	trace.Reads = []probe.Read{
+		call(5*ms, named("0", "天気")), call(105*ms, named("1", "ls")), call(106*ms, named("2", "cat")),
+		{At: 250 * ms, Data: terminator},
+	}
 	tracks, _ := sceneOf(trace).tracks(trackNameWidth+25, 0)
 	checkLines(t, tracks[:len(tracks)-1], "tool      │ 天気    │ ls, cat     ╷")
 }
@@ -48,7 +50,8 @@ func TestAnEventsJSONIsIndentedAndItsFramingKept(t *testing.T) {
 	raw := "event: x\r\ndata: {\"a\":{\"b\":\"c d\"},\"e\":1}\n\n"
 	checkLines(t, strings.Split(indentEvent(raw, false, 10), "\n"),
 		"event: x␍↵", "data: {", `  "a": {`, `    "b": "c d"`, "  },", `  "e": 1`, "}↵↵")
-	for _, raw := range []string{"data: [DONE]", `data: {"cut":`, strings.Repeat("[", 4000) + strings.Repeat("]", 4000)} {
+	tooDeep := strings.Repeat("[", 4000) + strings.Repeat("]", 4000)
+	for _, raw := range []string{"data: [DONE]", `data: {"cut":`, tooDeep} {
 		if got := indentEvent(raw, false, 10); got != raw {
 			t.Errorf("%.20q became %.20q", raw, got)
 		}

@@ -75,7 +75,8 @@ func (s Scene) afterFindings(width int) (lines []string) {
 }
 
 // scrollFindings draws the selected row, then as many of those above it as fit, and then those below. It draws few rows
-// that will not show, since a long stream can have thousands of pauses. rowOfLine has the row of each line that has one.
+// that will not show, since a long stream can have thousands of pauses.
+// rowOfLine says which row each line belongs to, up to the last line of the last row.
 func (s Scene) scrollFindings(selected, width, height int) (lines []string, rowOfLine []int) {
 	rows, after := s.FindingRows(), s.afterFindings(width)
 	if len(rows) == 0 {

@@ -29,7 +29,7 @@ func GapChartTop(bars []float64, gaps probe.Distribution) float64 {
 		return headroom * gaps.P50
 	}
 	usualBar := max(bars[(len(bars)-1)/2], gaps.P50)
-	// A bar is the longest of many gaps in a long stream, and so somewhat over the median. In a bursty one it is far over.
+	// In a long stream a bar is the longest of many gaps, so the room goes above that, if that is near the median.
 	top, limit := headroom*min(usualBar, 2*gaps.P50), farAbove*usualBar
 	if limit == 0 { // most chunks came together, so there is no usual gap to keep in view
 		return max(top, bars[len(bars)-1])

@@ -53,7 +53,8 @@ var figureTerms = []term{
 func (h pageHelp) lines(width int) []string {
 	const wordWidth = 12
 	everywhere := []key.Binding{withHelp(keys.help, "? F1", "help"), keys.mouse, keys.back, keys.quit}
-	lines := append([]string{layout.Rule("Keys", "", width)}, keyTable(append(slices.Clip(h.keys), everywhere), width)...)
+	groups := append(slices.Clip(h.keys), everywhere)
+	lines := append([]string{layout.Rule("Keys", "", width)}, keyTable(groups, width)...)
 	lines = append(lines, layout.Wrap(theme.Faint, strings.TrimSpace(h.mouse+" "+selectingText), width)...)
 	if len(h.terms) > 0 {
 		lines = append(lines, "", layout.Rule("Words", "", width))

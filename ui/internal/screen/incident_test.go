@@ -27,8 +27,9 @@ func incident() probe.Trace {
 		Header: probe.Header{
 			Started: time.Date(2026, 1, 5, 14, 0, 0, 0, time.UTC),
 			Request: probe.Request{
-				URL: "https://api.example/v1/chat/completions", Headers: map[string]string{"authorization": "Bearer sk-1"},
-				Body: `{"messages":[{"role":"user","content":"Where is my parcel?"}]}`,
+				URL:     "https://api.example/v1/chat/completions",
+				Headers: map[string]string{"authorization": "Bearer sk-1"},
+				Body:    `{"messages":[{"role":"user","content":"Where is my parcel?"}]}`,
 			},
 		},
 		Response: &probe.Response{Status: 200, Headers: map[string]string{"x-request-id": "req_1"}},
@@ -77,7 +78,8 @@ func (d *driver) copies(t *testing.T) string {
 	terminal := d.terminal.(*bytes.Buffer)
 	terminal.Reset()
 	d.keys("y")
-	text, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(strings.TrimPrefix(terminal.String(), "\x1b]52;c;"), "\a"))
+	encoded := strings.TrimSuffix(strings.TrimPrefix(terminal.String(), "\x1b]52;c;"), "\a")
+	text, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
 		t.Fatalf("%v in %q", err, terminal)
 	}
@@ -120,7 +122,8 @@ func TestGoingToATimeOrAnEvent(t *testing.T) {
 			"49.9s": " 49.90 /", "12": " 12.00 /", "1m 10s": " 70.00 /", "800ms": " 0.80 /", "#2001": "▸2001",
 			"14:00:51.5": " 51.50 /", "14:01": " 60.00 /", "14:00:07 UTC": " 7.00 /", "15:00:09+01:00": " 9.00 /",
 			"2026-01-05T14:00:30Z": " 30.00 /", "2026-01-05 14:00:31.250": " 31.25 /",
-			"81s": "ends at 80.00 s", "#3002": "has 3001 events", "#0": "is no event #0", "soon": "like 49.9s", "-1": "like 49.9s",
+			"81s": "ends at 80.00 s", "#3002": "has 3001 events", "#0": "is no event #0",
+			"soon": "like 49.9s", "-1": "like 49.9s",
 			"13:59:58": "runs from 2026-01-05 14:00:00 to 14:01:20 UTC", "2026-01-06T14:00:30Z": "runs from",
 		} {
 			d.keys("g", ":", typed, "enter").shows(t, want).session.cancelQuestion()
@@ -143,7 +146,7 @@ func TestTheFilterAndPagingMoveThroughTheList(t *testing.T) {
 	withIncident(t, func(t *testing.T, d *driver) {
 		d.keys("f", "f").shows(t, "Only long gaps", "2 of 3001 events").keys("down").shows(t, "▸1001")
 		d.keys("down", "down").shows(t, "▸2001").keys("f", "f").shows(t, "Only tool calls", "200 of 3001")
-		// The title, the verdict, 5 rows of cards, a sentence, 7 of timeline and 2 at the bottom leave 7, with 2 of headings.
+		// Of 24 rows, the top takes 2, the cards 6, the timeline 7, the list's headings 2 and the bottom 2.
 		d.keys("esc", "pgdown").shows(t, "▸2006").keys("pgup", "pgup").shows(t, "▸1996")
 		// A line of 90 cells holds 30 chunks of "╷ a", and 13 lines are in view under the table of tokens.
 		d.keys(":", "#1", "enter", "3", "down", "1").shows(t, "▸  31 ").keys("3", "pgdown", "1").shows(t, "▸ 451 ")
@@ -156,7 +159,8 @@ func TestARangeIsMeasuredAndCopied(t *testing.T) {
 		d.keys("down").shows(t, "12.020 s · ~1 token (estimate) in 1 chunk · ~0.08 tok/s · from 20.98 s")
 		d.keys("v", "G").shows(t, "12.020 s").keys("esc").shows(t, "no 12.020 s")
 		d.keys("5", "down", "down", "enter").shows(t, "▸2001", "7.020 s · ~1 token")
-		d.keys(":", "#1503", "enter", "v", "up", "up", "up").shows(t, "60.0 ms · ~3 tokens (estimate) in 3 chunks · ~50.0")
+		d.keys(":", "#1503", "enter", "v", "up", "up", "up")
+		d.shows(t, "60.0 ms · ~3 tokens (estimate) in 3 chunks · ~50.0")
 		if got := d.copies(t); got != " refund a" {
 			t.Errorf("copied %q", got)
 		}

@@ -24,7 +24,8 @@ func TestPlayback(t *testing.T) {
 		d.keys("2", "l").shows(t, "162 tokens after 800 ms", "33.6 tok/s") // 162 / (0.8 + 161 × 0.025)
 		d.keys("0", "t").shows(t, "guidellm", "no What if")
 		d.keys("n", "G", "5").shows(t, "1.42 s of silence").keys("enter").shows(t, "▸ 46", "1.42 s")
-		d.keys("c").shows(t, "B stalls").keys("esc", "?").shows(t, "help · Live").keys("G").shows(t, "from sending the request")
+		d.keys("c").shows(t, "B stalls")
+		d.keys("esc", "?").shows(t, "help · Live").keys("G").shows(t, "from sending the request")
 	})
 }
 

@@ -17,9 +17,10 @@ type selectedRange struct {
 	anchor, end int
 	isOpen      bool // the end follows the focus
 
-	// Measuring walks through the events, so the figures are kept until the range changes.
-	measured *panel.Range
-	figures  probe.Span
+	// Measuring walks through the events, so the figures are kept until the range or the report changes.
+	measured   panel.Range
+	measuredIn *probe.Report
+	figures    probe.Span
 }
 
 // upTo is the range while the focus is on an event. It is nil for a nil range.
@@ -50,8 +51,8 @@ func (t *tab) rangeLine(width int) string {
 	if s.Range.First == s.Range.Last {
 		return layout.Cut(title+"Move to the other end of the range.", width)
 	}
-	if r.measured == nil || *r.measured != *s.Range || t.isLive() {
-		r.measured, r.figures = s.Range, s.Report.Span(s.Range.First, s.Range.Last)
+	if r.measured != *s.Range || r.measuredIn != s.Report {
+		r.measured, r.measuredIn, r.figures = *s.Range, s.Report, s.Report.Span(s.Range.First, s.Range.Last)
 	}
 	line := title + describeSpan(r.figures)
 	if start := format.Moment(s.Report, s.MomentOf(s.Range.First)); start != "" {
@@ -67,7 +68,8 @@ func (t *tab) rangeLine(width int) string {
 func describeSpan(span probe.Span) string {
 	var parts []string
 	if ms := span.Time.Value; span.Time.Known && ms >= 1000 {
-		parts = append(parts, theme.Strong.Paint(fmt.Sprintf("%s%.3f s", format.EstimateMark(span.Time.Estimated), ms/1000)))
+		exact := fmt.Sprintf("%.3f s", ms/1000) // the usual three digits would hide the milliseconds of a long pause
+		parts = append(parts, theme.Strong.Paint(format.EstimateMark(span.Time.Estimated)+exact))
 	} else if span.Time.Known {
 		parts = append(parts, theme.Strong.Paint(format.Time(span.Time)))
 	}

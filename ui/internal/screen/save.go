@@ -14,7 +14,8 @@ import (
 
 func (in *inspector) askWhereToSave() {
 	if t := in.tab(); t.stream != nil {
-		in.ask("Save as: ", t.suggestedPath(), "a file's name", "save", func(path string) error { return in.save(t, path) })
+		save := func(path string) error { return in.save(t, path) }
+		in.ask("Save as: ", t.suggestedPath(), "a file's name", "save", save)
 	}
 }
 

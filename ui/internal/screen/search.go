@@ -87,7 +87,8 @@ func (in *inspector) setQuery(query string) {
 	}
 }
 
-// goToMatch goes to the next match or the previous one, and round at the ends. If by is 0, a match at the focus will do.
+// goToMatch goes to the next match or the previous one, and round at the ends.
+// If by is 0, a match at the focus will do.
 func (in *inspector) goToMatch(by int) {
 	t := in.tab()
 	if in.viewIndex == requestView {

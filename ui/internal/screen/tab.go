@@ -153,6 +153,7 @@ func (t *tab) open() (apply func()) {
 		t.stream, t.events, t.figuresAt = stream, events, -1 // no playhead is at -1, so the figures are due
 		t.following = t.startsAtEnd || t.isLive() || t.speed == maxSpeed && !t.paused || !events.Report.Timed()
 		t.marks.load(events.Report.Marks)
+		t.search.matches = searchEveryScope(events, t.search.query)
 		t.worker.skipRest()
 	}
 }

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -48,48 +47,9 @@ const (
 var views [viewCount]view
 
 func init() {
-	filter, scroll := withHelp(keys.filter, "f", "filter"), withHelp(keys.scroll, "J K", "scroll")
-	views[liveView] = view{
-		name: "Live", draw: fromScene(panel.LiveView), list: panel.ChunksPanel,
-		footer: []key.Binding{
-			keys.seek, keys.move, keys.search, keys.span, keys.mark, filter, keys.goTo, keys.copy, keys.save,
-			keys.label, keys.landmark, keys.zoom, keys.speed,
-		},
-		copied: (*inspector).selectionOrReply, actions: (*inspector).liveActions,
-		terms: slices.Concat(timelineTerms, figureTerms),
-	}
-	views[ratesView] = view{
-		name: "Rates", draw: (*inspector).drawRates,
-		footer: []key.Binding{
-			withHelp(keys.length, "l L", "length"), withHelp(keys.wait, "w W", "wait"),
-			keys.tools, keys.reset, keys.seek, keys.copy,
-		},
-		copied: (*inspector).drawnText, actions: (*inspector).ratesActions, terms: figureTerms,
-	}
-	views[textView] = view{
-		name: "Text", draw: fromScene(panel.TextView), list: panel.ReplyPanel,
-		footer: []key.Binding{keys.move, keys.search, keys.clean, keys.copy, keys.step, keys.page, keys.span, keys.mark},
-		copied: (*inspector).rangeOrReply, actions: (*inspector).textActions, terms: slices.Concat(textTerms, figureTerms),
-	}
-	views[wireView] = view{
-		name: "Wire", draw: (*inspector).drawWire, list: panel.ReadsPanel,
-		footer: []key.Binding{keys.move, scroll, keys.headers, keys.copy, keys.search, keys.goTo, keys.label},
-		copied: (*inspector).eventOrHeaders, actions: (*inspector).wireActions, terms: slices.Concat(wireTerms, figureTerms),
-	}
-	views[findingsView] = view{
-		name: "Findings", draw: (*inspector).drawFindings,
-		footer: []key.Binding{keys.move, goToFinding, keys.copy, keys.mark, keys.save, keys.search},
-		copied: (*inspector).findingsText, actions: (*inspector).findingsActions,
-		count: func(s panel.Scene) int { return len(s.Judged().Findings) },
-		terms: slices.Concat(timelineTerms, figureTerms),
-	}
-	views[requestView] = view{
-		name: "Request", draw: (*inspector).drawRequest,
-		footer: []key.Binding{
-			withHelp(keys.move, "↑↓", "move"), requestKeys.toggle, withHelp(keys.copy, "y", "copy as curl"),
-			keys.search, withHelp(requestKeys.toggleAll, "f", "fold, unfold all"),
-		},
-		copied: (*inspector).requestAsCurl, actions: (*inspector).requestActions,
+	views = [viewCount]view{
+		liveView: newLiveView(), ratesView: newRatesView(), textView: newTextView(),
+		wireView: newWireView(), findingsView: newFindingsView(), requestView: newRequestView(),
 	}
 }
 

@@ -1,0 +1,50 @@
+package screen
+
+import (
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+
+	"tokbeat/ui/internal/index"
+	"tokbeat/ui/internal/layout"
+	"tokbeat/ui/internal/panel"
+)
+
+func newFindingsView() view {
+	return view{
+		name: "Findings", draw: (*inspector).drawFindings,
+		footer: []key.Binding{keys.move, goToFinding, keys.copy, keys.mark, keys.save, keys.search},
+		copied: (*inspector).findingsText, actions: (*inspector).findingsActions,
+		count: func(s panel.Scene) int { return len(s.Judged().Findings) },
+		terms: slices.Concat(timelineTerms, figureTerms),
+	}
+}
+
+var goToFinding = withHelp(keys.open, "enter", "go to it")
+
+func (in *inspector) drawFindings(s panel.Scene, width, height int) *layout.Frame {
+	return panel.FindingsView(s, in.tab().selectedFinding, width, height)
+}
+
+func (in *inspector) moveFinding(by int) {
+	t := in.tab()
+	last := len(t.scene().FindingRows()) - 1
+	t.selectedFinding = clamp(min(t.selectedFinding, last)+by, 0, last) // there may be fewer rows after a seek
+}
+
+func (in *inspector) openFinding() {
+	t := in.tab()
+	if rows := t.scene().FindingRows(); len(rows) > 0 && t.selectFinding(rows[min(t.selectedFinding, len(rows)-1)]) {
+		in.viewIndex, t.filter = liveView, index.AllEvents
+	}
+}
+
+func (in *inspector) findingsActions() []action {
+	page := func(by int) {
+		a := in.onScreen()
+		if list, isShown := a.body.PanelNamed(panel.FindingsPanel); isShown {
+			in.moveFinding(by * a.scene.FindingsInView(list, in.tab().selectedFinding))
+		}
+	}
+	return []action{{keys.move, in.moveFinding}, {keys.page, page}, {goToFinding, func(int) { in.openFinding() }}}
+}
