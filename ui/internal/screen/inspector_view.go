@@ -90,10 +90,9 @@ func (in *inspector) statusLines(width int) (lines []string) {
 	return lines
 }
 
-// captionWithID is a line with the first of the request's ids at its right end, if that fits whole. With no caption it
+// captionWithID is a line with the first of the request's ids at its right end, if both fit whole. With no caption it
 // has the stream's start. There is no line if none of them is known.
 func (t *tab) captionWithID(caption string, width int) []string {
-	const leastOfPrompt = 24 // a prompt may be cut for the id's sake, but what the reader must know of a source may not
 	if start, isKnown := t.events.Report.WallClock(0); isKnown && caption == "" {
 		caption = "started " + start.Format("2006-01-02 15:04:05 MST")
 	}
@@ -101,12 +100,8 @@ func (t *tab) captionWithID(caption string, width int) []string {
 	if ids := format.IDFacts(t.events.Report); len(ids) > 0 && !t.isDemo {
 		id = ids[0].Name + " " + ids[0].Value + " "
 	}
-	needed := layout.Width(caption)
-	if t.prompt() != nil {
-		needed = min(needed, leastOfPrompt)
-	}
 	switch room := width - layout.Width(id); {
-	case id != "" && room > needed+1:
+	case id != "" && room > layout.Width(caption)+2:
 		return []string{layout.Spread(captionLine(caption, room), theme.Faint.Paint(id), width)}
 	case caption != "":
 		return []string{captionLine(caption, width)}
