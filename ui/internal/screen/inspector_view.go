@@ -179,12 +179,13 @@ func (in *inspector) tabBindings(s panel.Scene) (bindings []key.Binding) {
 	case t.feed != nil && t.isLive():
 		bindings = []key.Binding{keys.cancel}
 	case t.prompt() != nil && isCompressible: // then asking as a browser is the most useful next step
-		bindings = []key.Binding{keys.browser, keys.again, edit}
+		bindings = []key.Binding{keys.browser, edit, keys.again}
 	case t.prompt() != nil:
-		bindings = []key.Binding{keys.again, edit, keys.browser}
+		bindings = []key.Binding{edit, keys.again, keys.browser}
 	}
 	if len(in.tabs) > 1 {
-		bindings = append(bindings, keys.compare)
+		// It goes second, since at 80 columns there is room for only two.
+		bindings = slices.Insert(bindings, min(1, len(bindings)), keys.compare)
 		if in.tab().search.query == "" {
 			bindings = append(bindings, withHelp(keys.switchTab, "n", "next"))
 		}
