@@ -1,6 +1,6 @@
 package index
 
-import "tokbeat/probe"
+import "slices"
 
 // A Call is a tool call's name, and the indexes of its first and last events.
 type Call struct {
@@ -11,25 +11,28 @@ type Call struct {
 // Calls lists the tool calls in the order of their starts.
 func (x *EventIndex) Calls() []Call { return x.calls }
 
-func locateCalls(report *probe.Report) (calls []Call) {
+func (x *EventIndex) locateCalls() {
 	// A call's arguments may be long, so their size stands for them in telling calls apart.
 	type identity struct {
 		name, id string
 		first    *float64
 		size     int
 	}
-	if len(report.ToolCalls) == 0 {
-		return nil
+	if len(x.Report.ToolCalls) == 0 {
+		return
 	}
 	known := map[identity]int{}
-	for event := range report.Counts.Events {
-		for _, call := range report.ToolCallsOf(report.Event(event)) {
+	for event := range x.Len() {
+		var indexes []int
+		for _, call := range x.Report.ToolCallsOf(x.Report.Event(event)) {
 			key := identity{call.Name, call.ID, call.First, len(call.Arguments)}
 			if _, isKnown := known[key]; !isKnown {
-				known[key], calls = len(calls), append(calls, Call{Name: call.Name, First: event})
+				known[key], x.calls = len(x.calls), append(x.calls, Call{Name: call.Name, First: event})
 			}
-			calls[known[key]].Last = event
+			x.calls[known[key]].Last, indexes = event, append(indexes, known[key])
+		}
+		if indexes != nil {
+			x.entries[event].call = int32(slices.Min(indexes))
 		}
 	}
-	return calls
 }

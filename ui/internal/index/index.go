@@ -24,7 +24,7 @@ type EventIndex struct {
 	firstOutput int
 
 	filtered map[Filter]Rows // filled on demand
-	texts    []channelText   // filled by the first search
+	texts    []joinedText    // filled by the first search
 }
 
 const blockSize = 64
@@ -55,7 +55,8 @@ func New(report *probe.Report) *EventIndex {
 		}
 		x.blocks[i/blockSize].addEntry(x.entries[i])
 	}
-	x.whole, x.calls = x.Summarise(0, count), locateCalls(report)
+	x.whole = x.Summarise(0, count)
+	x.locateCalls()
 	return x
 }
 

@@ -1,12 +1,10 @@
 package index
 
 import (
-	"cmp"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"tokbeat/probe"
 )
@@ -18,8 +16,8 @@ type Scope uint8
 // The scopes.
 const (
 	InText   Scope = iota // the text of each channel, across the boundaries of its chunks
-	InLabels              // an event's labels, the names of its tool calls, and the kind of an event that is no chunk
-	InRaw                 // an event's bytes, in which case matters
+	InLabels              // an event's labels, findings and tool names, and the kind of an event that is no chunk
+	InRaw                 // an event's bytes
 	ScopeCount
 )
 
@@ -48,7 +46,11 @@ func (x *EventIndex) Search(query string, scope Scope) Matches {
 	case scope == InLabels:
 		return x.searchEvents(x.labelMatcher(query))
 	}
-	return x.searchEvents(func(event *probe.Event) bool { return strings.Contains(x.Report.Raw(*event), query) })
+	forms := RawForms(query)
+	return x.searchEvents(func(event *probe.Event) bool {
+		raw := x.Report.Raw(*event)
+		return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(raw, form) })
+	})
 }
 
 func (x *EventIndex) searchEvents(isMatch func(*probe.Event) bool) (matches Matches) {
@@ -61,96 +63,38 @@ func (x *EventIndex) searchEvents(isMatch func(*probe.Event) bool) (matches Matc
 	return matches
 }
 
+// RawForms lists the ways in which a query may stand in an event's bytes, or in its indented JSON: as typed, in lower
+// case, and with or without a space after the colon of a key.
+func RawForms(query string) []string {
+	tight := strings.ReplaceAll(query, `": `, `":`)
+	forms := []string{query, strings.ToLower(query), tight, strings.ReplaceAll(tight, `":`, `": `)}
+	slices.Sort(forms)
+	return slices.Compact(forms)
+}
+
 // labelMatcher takes the query as the start of a label, with a space as good as a hyphen.
 func (x *EventIndex) labelMatcher(query string) func(*probe.Event) bool {
 	normalise := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "-")) }
 	query = normalise(query)
 	starts := func(label string) bool { return strings.HasPrefix(label, query) }
 	isNamed := func(call probe.ToolCall) bool { return strings.Contains(normalise(call.Name), query) }
-	namesACall := slices.ContainsFunc(x.Report.ToolCalls, isNamed)
+	namesACall, wantsLongGaps := slices.ContainsFunc(x.Report.ToolCalls, isNamed), starts("long-gap")
+	count, wantsCount := strings.CutPrefix(strings.ReplaceAll(query, "~", ""), "×")
+	inFindings := map[int]bool{} // by Seq
+	for _, finding := range x.Report.Findings {
+		if starts(finding.ID) {
+			inFindings[finding.Event] = true
+			for _, pause := range finding.Pauses {
+				inFindings[pause.Event] = true
+			}
+		}
+	}
 	return func(event *probe.Event) bool {
 		return slices.ContainsFunc(event.Labels(), starts) || !event.IsOutput() && starts(event.Kind) ||
+			inFindings[event.Seq] || wantsLongGaps && x.followsLongGap(event.Seq-1) ||
+			wantsCount && event.IsMultiToken() && (count == "" || count == strconv.Itoa(event.Tokens)) ||
 			namesACall && slices.ContainsFunc(x.Report.ToolCallsOf(*event), isNamed)
 	}
-}
-
-// A channelText is all the text of one channel, folded, and where each of its chunks begins.
-type channelText struct {
-	text           string
-	events, starts []int32
-}
-
-func (x *EventIndex) channelTexts() []channelText {
-	if x.texts != nil {
-		return x.texts
-	}
-	x.texts = make([]channelText, ChannelCount)
-	var folded [ChannelCount][]byte
-	for channel, chunks := range x.whole.Chunks {
-		const usualChunkBytes = 6
-		x.texts[channel] = channelText{events: make([]int32, 0, chunks), starts: make([]int32, 0, chunks)}
-		folded[channel] = make([]byte, 0, usualChunkBytes*chunks)
-	}
-	for i := range x.Len() {
-		event := x.Report.Event(i)
-		for channel := range ChannelCount {
-			if part, joined := event.TextOf(channel.String()), &x.texts[channel]; part != "" {
-				joined.events = append(joined.events, int32(i))
-				joined.starts = append(joined.starts, int32(len(folded[channel])))
-				folded[channel] = appendFolded(folded[channel], part)
-			}
-		}
-	}
-	for channel := range ChannelCount {
-		x.texts[channel].text = string(folded[channel])
-	}
-	return x.texts
-}
-
-// appendFolded appends a text in lower case, with line breaks and tabs as spaces. Every character keeps its length, so
-// that an offset holds in the original too.
-func appendFolded(folded []byte, text string) []byte {
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		switch lower := unicode.ToLower(r); {
-		case r == '\n' || r == '\t':
-			folded = append(folded, ' ')
-		case lower != r && utf8.RuneLen(lower) == size:
-			folded = utf8.AppendRune(folded, lower)
-		default:
-			folded = append(folded, text[:size]...)
-		}
-		text = text[size:]
-	}
-	return folded
-}
-
-func (x *EventIndex) searchText(query string) (matches Matches) {
-	for channel, joined := range x.channelTexts() {
-		matches = slices.Grow(matches, strings.Count(joined.text, query))
-		chunk := 0
-		// locate is asked for rising offsets, so it walks through the chunks only once.
-		locate := func(offset int) (event, within int32) {
-			for chunk+1 < len(joined.starts) && int(joined.starts[chunk+1]) <= offset {
-				chunk++
-			}
-			return joined.events[chunk], int32(offset) - joined.starts[chunk]
-		}
-		for offset := 0; ; offset += len(query) {
-			found := strings.Index(joined.text[offset:], query)
-			if found < 0 {
-				break
-			}
-			offset += found
-			match := Match{channel: Channel(channel)}
-			match.First, match.start = locate(offset)
-			match.Last, match.end = locate(offset + len(query) - 1)
-			match.end++
-			matches = append(matches, match)
-		}
-	}
-	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(a.First, b.First) })
-	return matches
 }
 
 // Before counts the matches that start before an event.
@@ -167,18 +111,32 @@ func (m Matches) Touching(event int) Matches {
 	return m[first:end]
 }
 
-// Within returns the bytes of one kind of an event's text that a match covers. They are none unless the match is in
-// that text. The event must be one that the match touches.
-func (m Match) Within(event *probe.Event, kind string) (start, end int) {
-	if m.channel == ChannelCount || m.channel.String() != kind {
+// Matched returns the bytes of an event's Text that a match covers. They are none unless the match is in that text.
+// The event must be one that the match touches.
+func (x *EventIndex) Matched(m Match, event *probe.Event) (start, end int) {
+	index := event.Seq - 1
+	if m.channel == ChannelCount || x.textOf(index, m.channel) != x.textOf(int(m.First), m.channel) {
 		return 0, 0
 	}
-	end = len(event.TextOf(kind))
-	if int32(event.Seq-1) == m.Last {
-		end = int(m.end)
+	start, end = Part(event, m.channel.String())
+	if index == int(m.Last) {
+		end = start + int(m.end)
 	}
-	if int32(event.Seq-1) == m.First {
-		start = int(m.start)
+	if index == int(m.First) {
+		start += int(m.start)
+	}
+	return start, end
+}
+
+// TextKinds are in the order in which an event's Text has them.
+var TextKinds = [...]string{probe.KindReasoning, probe.KindAnswer, probe.KindTool}
+
+// Part returns the bytes of an event's Text that are of one kind.
+func Part(event *probe.Event, kind string) (start, end int) {
+	for _, other := range TextKinds {
+		if start, end = end, end+len(event.TextOf(other)); other == kind {
+			break
+		}
 	}
 	return start, end
 }

@@ -42,6 +42,9 @@ func TestASearchFindsItsQueryInEachScope(t *testing.T) {
 		{"content", InText, "[]"},
 		{"", InRaw, "[]"},
 		{`"content"`, InRaw, "[2-2 4-4 5-5]"},
+		{`"content": "FU"`, InRaw, "[4-4]"},
+		{"ROLE", InRaw, "[0-0]"},
+		{"long gap", InLabels, "[6-6]"},
 		{"role", InLabels, "[0-0]"},
 		{"READ_", InLabels, "[6-6 7-7]"},
 		{"same read", InLabels, "[]"},
@@ -54,8 +57,27 @@ func TestASearchFindsItsQueryInEachScope(t *testing.T) {
 			t.Errorf("%q in %s: got %v, want %s", c.query, c.scope, got, c.want)
 		}
 	}
-	if got := stream(probe.ClockRead).Search("Multi tok", InLabels); len(got) != 1 || got[0].First != 100 {
-		t.Errorf("got %v, want the one multi-token chunk", got)
+	for query, want := range map[string]int32{"Multi tok": 100, "×~3": 100, "stall": 150} {
+		if got := stream(probe.ClockRead).Search(query, InLabels); len(got) != 1 || got[0].First != want {
+			t.Errorf("%q: got %v, want only event %d", query, got, want)
+		}
+	}
+}
+
+func TestParallelCallsAreSearchedApart(t *testing.T) {
+	var trace probe.Trace
+	for i, piece := range []string{"Edin", "AA", "burgh", "PL"} {
+		call := fmt.Sprintf(`{"index":%d,"id":"c%[1]d","function":{"name":"f","arguments":%q}}`, i%2, piece)
+		data := `data: {"choices":[{"delta":{"tool_calls":[` + call + "]}}]}\n\n"
+		trace.Reads = append(trace.Reads, probe.Read{Data: data})
+	}
+	events := New(probe.Inspect(trace).Report())
+	matches, between := events.Search("edinburgh", InText), events.Report.Event(1)
+	if len(matches) != 1 || matches[0].Last != 2 || len(events.Search("EdinAA", InText)) > 0 {
+		t.Fatalf("got %v", matches)
+	}
+	if start, end := events.Matched(matches[0], &between); start != end {
+		t.Errorf("the other call's %q is matched too", between.Text[start:end])
 	}
 }
 
@@ -66,7 +88,7 @@ func TestAMatchKnowsItsBytesInEachChunk(t *testing.T) {
 		var got []string
 		event := events.Report.Event(index)
 		for _, match := range matches.Touching(index) {
-			if start, end := match.Within(&event, probe.KindAnswer); start < end {
+			if start, end := events.Matched(match, &event); start < end {
 				got = append(got, event.Text[start:end])
 			}
 		}

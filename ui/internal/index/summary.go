@@ -62,6 +62,7 @@ const NoGap = -1
 // An entry is what the index keeps of one event.
 type entry struct {
 	gap        float32 // in milliseconds, or NoGap
+	call       int32   // the index of the tool call that it is a piece of, or of the first of several
 	class      Class
 	channel    Channel // ChannelCount unless the event is a chunk
 	isSameRead bool

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"strconv"
 
 	"tokbeat/probe"
@@ -40,6 +41,7 @@ func (s Scene) cardFigures() cardFigures {
 		isPartial:  s.ShowsAll && s.isRunning(),
 		report:     r,
 	}
+	figures.DecodeRate.Caveat = cmp.Or(figures.DecodeRate.Caveat, s.wholeCaveat())
 	if r.Counts.OutputEvents == 0 && s.isRunning() && r.Timed() && r.Origin != probe.OriginUnknown {
 		figures.waited = units.Duration(s.Now)
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"tokbeat/probe"
 	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
@@ -131,8 +130,7 @@ func (s Scene) chunkLanes(axis timeAxis, columns []timeColumn) (lines, legend []
 			}
 		}
 	}
-	ending, hasEnded := s.Report.Ending.Kind, s.ShowsAll || !s.isRunning()
-	if hasEnded && ending != probe.Complete && ending != probe.UnknownEnding {
+	if s.showsBreak() {
 		lanes[len(lanes)-1].set(axis.column(s.End()), faultMark.glyph, faultMark.ink)
 	}
 

@@ -20,7 +20,7 @@ const listHeadingRows = 2
 func (s Scene) listedEvents(height int) (events []int) {
 	rows, maxRows := s.Rows(s.Filter), height-listHeadingRows
 	count := rows.Before(s.Shown())
-	for row := firstVisible(count, rows.Before(s.Centre(ChunksPanel)), maxRows); row < count; row++ {
+	for row := firstVisible(count, rows.Before(s.Centre(ChunksPanel).Event), maxRows); row < count; row++ {
 		if len(events) >= maxRows {
 			break
 		}
@@ -129,8 +129,9 @@ func (s Scene) describeEvent(event *probe.Event, isPlayed bool, width int) strin
 			parts, before, after = append(parts, calls), "", ""
 		}
 		text := paint(ink, before)
-		for segment, isMatch := range s.segments(event, kind, limitForCells(event.TextOf(kind), width)) {
-			text += matchOr(isMatch, dimmedUnless(isPlayed, ink)).Paint(oneLine(segment))
+		start, end := index.Part(event, kind)
+		for piece := range s.pieces(event, start, min(end, start+width*maxBytesPerCell), dimmedUnless(isPlayed, ink)) {
+			text += piece.ink.Paint(oneLine(piece.text))
 		}
 		parts = append(parts, text+paint(ink, after))
 	}

@@ -17,16 +17,18 @@ import (
 // offScaleGlyph tops a bar that is taller than the chart.
 const offScaleGlyph = '↑'
 
-// longestGaps has the longest gap that ended in each column, in milliseconds, and the one that is still growing.
+// longestGaps has the longest gap that ended in each column, in milliseconds, and the silence that is still
+// growing or that the stream broke off in.
 func (s Scene) longestGaps(axis timeAxis, columns []timeColumn) []float64 {
 	gaps := slices.Repeat([]float64{index.NoGap}, axis.columns)
 	for at, column := range columns {
 		gaps[at] = float64(column.LongestGap)
 	}
-	last, hasOutput := s.LastOutputBy(s.Now)
-	playhead := axis.column(s.Now)
-	if hasOutput && s.expectsOutput() && s.Report.Timed() && playhead >= 0 && playhead < axis.columns {
-		gaps[playhead] = max(gaps[playhead], units.Ms(s.Now-last))
+	until := s.shownUntil()
+	last, hasOutput := s.LastOutputBy(until)
+	isOpen := hasOutput && s.Report.Timed() && (s.expectsOutput() || s.showsBreak())
+	if column := axis.column(until); isOpen && column >= 0 && column < axis.columns {
+		gaps[column] = max(gaps[column], units.Ms(until-last))
 	}
 	return gaps
 }

@@ -5,12 +5,13 @@ import (
 	"unicode/utf8"
 
 	"tokbeat/probe"
+	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/theme"
 )
 
 // kindsOf lists the kinds of text that a chunk has, in the order in which they were written. It has at least one.
 func kindsOf(event *probe.Event) (kinds []string) {
-	for _, kind := range []string{probe.KindReasoning, probe.KindAnswer, probe.KindTool} {
+	for _, kind := range index.TextKinds {
 		if event.TextOf(kind) != "" || kind == event.Kind {
 			kinds = append(kinds, kind)
 		}
@@ -18,30 +19,30 @@ func kindsOf(event *probe.Event) (kinds []string) {
 	return kinds
 }
 
-// segments parts one kind of a chunk's text, or the start of that text, into what the search has matched and the rest.
-func (s Scene) segments(event *probe.Event, kind, text string) iter.Seq2[string, bool] {
-	return func(yield func(segment string, isMatch bool) bool) {
-		done := 0
-		for _, match := range s.Matches.Touching(event.Seq - 1) {
-			start, end := match.Within(event, kind)
-			if start >= len(text) {
-				break
-			}
-			if end = min(end, len(text)); start == end || end < len(text) && !utf8.RuneStart(text[end]) {
-				continue
-			}
-			if !yield(text[done:start], false) || !yield(text[start:end], true) {
-				return
-			}
-			done = end
-		}
-		yield(text[done:], false)
+// characterStart moves an offset back to the start of the character that it is in.
+func characterStart(text string, offset int) int {
+	for offset > 0 && offset < len(text) && !utf8.RuneStart(text[offset]) {
+		offset--
 	}
+	return offset
 }
 
-func matchOr(isMatch bool, ink theme.Ink) theme.Ink {
-	if isMatch {
-		return theme.Match
+// pieces parts some bytes of a chunk's Text into what the search has matched, and the rest, which gets an ink.
+func (s Scene) pieces(event *probe.Event, from, to int, ink theme.Ink) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		done, to := characterStart(event.Text, from), characterStart(event.Text, to)
+		upTo := func(end int, ink theme.Ink) bool {
+			start := done
+			done = max(done, min(end, to))
+			return start == done || yield(piece{event.Text[start:done], ink, Place{event.Seq - 1, start}})
+		}
+		for _, match := range s.Matches.Touching(event.Seq - 1) {
+			if start, end := s.Matched(match, event); start < end && end > done && start < to {
+				if !upTo(start, ink) || !upTo(end, theme.Match) {
+					return
+				}
+			}
+		}
+		upTo(to, ink)
 	}
-	return ink
 }

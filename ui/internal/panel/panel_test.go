@@ -164,12 +164,12 @@ func TestTheSweepTableMarksStepsAndSaysWhy(t *testing.T) {
 
 func TestATextEventIsShownAsTextEvenWithANul(t *testing.T) {
 	trace := probe.Trace{Reads: []probe.Read{{At: ms, Data: "data: a\x00b\r\n\r\n"}}, End: &probe.End{At: ms}}
-	if lines := sceneOf(trace).eventLines("", 40); !strings.HasPrefix(lines[1], "data: a·b␍↵") {
+	if lines, _ := sceneOf(trace).eventLines("", 40); !strings.HasPrefix(lines[1], "data: a·b␍↵") {
 		t.Errorf("got %q", lines)
 	}
 }
 
-func TestABinaryEventIsShownInHex(t *testing.T) {
+func TestABinaryEventIsShownAsItsHeadersAndPayload(t *testing.T) {
 	var body strings.Builder
 	message := eventstream.Message{Payload: []byte(`{"delta":{"text":"Hi"}}`)}
 	message.Headers.Set(":event-type", eventstream.StringValue("contentBlockDelta"))
@@ -177,8 +177,10 @@ func TestABinaryEventIsShownInHex(t *testing.T) {
 		t.Fatal(err)
 	}
 	trace := probe.Trace{Reads: []probe.Read{{At: ms, Data: body.String()}}, End: &probe.End{At: ms}}
-	if lines := sceneOf(trace).eventLines("", 80); !strings.HasPrefix(lines[1], "00000000  00 00 00 ") {
-		t.Errorf("got %q", lines)
+	lines, match := sceneOf(trace).eventLines(`"text":"Hi"`, 22)
+	checkLines(t, lines[1:], ":event-type: contentBl", "ockDelta", "{", `  "delta": {`, `    "text": "Hi"`, "  }", "}")
+	if damaged := DescribeFrame(body.String()[:20]); match != 5 || !strings.HasPrefix(damaged, "00000000  00 00 00 ") {
+		t.Errorf("the match is on line %d, and a damaged frame reads %q", match, damaged)
 	}
 }
 

@@ -3,6 +3,7 @@ package panel
 import (
 	"time"
 
+	"tokbeat/probe"
 	"tokbeat/ui/internal/layout"
 )
 
@@ -18,38 +19,38 @@ const (
 	LanesPanel    = "lanes"
 )
 
-// EventAt is the index of the event that a list shows in a cell of the frame, or -1 if there is none.
-func (s Scene) EventAt(list layout.Panel, x, y int) int {
+// PlaceAt is what a list shows in a cell of the frame. Its event is -1 if there is none.
+func (s Scene) PlaceAt(list layout.Panel, x, y int) Place {
 	x, y = x-list.X, y-list.Y
 	switch list.Name {
 	case ChunksPanel:
 		if events, row := s.listedEvents(list.Height), y-listHeadingRows; row >= 0 && row < len(events) {
-			return events[row]
+			return Place{Event: events[row]}
 		}
 	case ReplyPanel:
 		if lines, row := s.visibleReply(list.Width, list.Height), y-replyHeadingRows; row >= 0 && row < len(lines) {
-			return lines[row].eventAt(x)
+			return lines[row].placeAt(x)
 		}
 	case ReadsPanel:
 		if first, end := s.listedReads(list.Height); y >= listHeadingRows && first+y-listHeadingRows < end {
-			return min(s.eventsInReads(first+y-listHeadingRows), s.Len()-1)
+			return Place{Event: min(s.eventsInReads(first+y-listHeadingRows), s.Len()-1)}
 		}
 	}
-	return -1
+	return nowhere
 }
 
-// EventRowsAway is the index of the event so many rows below the focus in a list, or above it if negative.
-// It is -1 if there is none.
-func (s Scene) EventRowsAway(list layout.Panel, by int) int {
+// RowsAway is the place so many rows below the focus in a list, or above it if negative.
+// Its event is -1 if there is none.
+func (s Scene) RowsAway(list layout.Panel, by int) Place {
 	switch list.Name {
 	case ReplyPanel:
 		return s.replyRowsAway(by, list.Width, list.Height)
 	case ReadsPanel:
 		if event := min(s.eventsInReads(s.readOf(s.Focus())+by), s.Len()-1); event != s.Focus() {
-			return event
+			return Place{Event: event}
 		}
 	}
-	return s.ChunkRowsAway(by)
+	return Place{Event: s.ChunkRowsAway(by)}
 }
 
 // RowsIn is the number of rows that a list shows at a time.
@@ -87,7 +88,7 @@ func (s Scene) TargetAt(timeline layout.Panel, x int) (event int, at time.Durati
 
 // RangeBetween is the range that a drag along a timeline selects. A column may hold seconds of chunks, so the range
 // runs from the last chunk in or before its first column to the first chunk in or after its last. A drag across a pause
-// thus measures exactly that pause. The outermost columns reach to the ends of the timeline.
+// thus measures exactly that pause. Where no chunk follows, it runs to the end of the stream.
 func (s Scene) RangeBetween(timeline layout.Panel, x1, x2 int) Range {
 	axis, first := s.timelineColumn(timeline, min(x1, x2))
 	_, last := s.timelineColumn(timeline, max(x1, x2))
@@ -100,7 +101,7 @@ func (s Scene) RangeBetween(timeline layout.Panel, x1, x2 int) Range {
 	}
 	start, end := s.ChunkBefore(s.ArrivedBy(from)), s.ChunkAfter(s.ArrivedBy(to-1))
 	if end == s.Len() {
-		end = s.ChunkBefore(s.Len())
+		return Range{From: s.PositionOf(start), To: probe.Position{Event: s.Len() - 1, At: max(s.End(), s.Now)}}
 	}
-	return Range{First: start, Last: max(start, end)}
+	return Range{From: s.PositionOf(start), To: s.PositionOf(max(start, end))}
 }

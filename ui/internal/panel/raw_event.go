@@ -1,51 +1,71 @@
 package panel
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"strings"
 
+	"github.com/aws/smithy-go/eventstream"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
 // An event is laid out at every frame, so only so much of it is shown.
-const maxEventBytes, maxBinaryBytes = 16 << 10, 2 << 10
+const maxEventBytes = 16 << 10
 
 // eventLines is a title over the focused event as it came, with its framing, and with its JSON indented.
-func (s Scene) eventLines(query string, width int) []string {
+// firstMatch is the first line that has the query, or 0.
+func (s Scene) eventLines(query string, width int) (lines []string, firstMatch int) {
 	if s.Focus() < 0 {
-		return []string{heading("Event", "", width)}
+		return []string{heading("Event", "", width)}, 0
 	}
 	event := s.Report.Event(s.Focus())
 	raw := s.Report.Raw(event)
-	text, shown := "", min(len(raw), maxEventBytes)
+	text := raw
 	if event.IsBinary() {
-		shown = min(shown, maxBinaryBytes)
-		text = hex.Dump([]byte(raw[:shown]))
-	} else {
-		text = indentEvent(raw[:shown], shown < len(raw), width)
+		text = DescribeFrame(raw)
 	}
+	hidden := max(0, len(text)-maxEventBytes)
+	text = indentEvent(text[:len(text)-hidden], hidden > 0, !event.IsBinary(), width)
 	title := fmt.Sprintf("Event %d", event.Seq)
 	facts := []string{event.Kind, limitForCells(format.CallNames(s.Report, event), width), units.Bytes(len(raw))}
-	lines := []string{ruleWithLegend(title, faintEntries(append(facts, event.Labels()...)), width)}
+	lines = []string{ruleWithLegend(title, faintEntries(append(facts, event.Labels()...)), width)}
 
 	for line := range strings.Lines(text) {
 		line = theme.Safe(strings.TrimSuffix(line, "\n"))
-		if query != "" {
-			line = strings.ReplaceAll(line, query, theme.Match.Paint(query))
+		for _, form := range index.RawForms(query) {
+			if form != "" && strings.Contains(line, form) {
+				line = strings.ReplaceAll(line, form, theme.Match.Paint(form))
+				firstMatch = cmp.Or(firstMatch, len(lines))
+				break
+			}
 		}
 		lines = append(lines, layout.Hardwrap(line, width)...)
 	}
-	if shown < len(raw) {
-		lines = append(lines, theme.Faint.Paint("… and "+units.Bytes(len(raw)-shown)+" more, which y copies too"))
+	if hidden > 0 {
+		lines = append(lines, theme.Faint.Paint("… and "+units.Bytes(hidden)+" more, which y copies too"))
 	}
-	return lines
+	return lines, firstMatch
+}
+
+// DescribeFrame writes one of AWS's binary frames as its headers and its payload, or in hex if it is damaged.
+func DescribeFrame(raw string) string {
+	message, err := eventstream.NewDecoder().Decode(strings.NewReader(raw), nil)
+	if err != nil {
+		return hex.Dump([]byte(raw[:min(len(raw), maxEventBytes)]))
+	}
+	var text strings.Builder
+	for _, header := range message.Headers {
+		text.WriteString(header.Name + ": " + header.Value.String() + "\n")
+	}
+	return text.String() + string(message.Payload)
 }
 
 // faintEntries makes a legend of the facts that are not empty.
@@ -58,9 +78,9 @@ func faintEntries(facts []string) (entries []string) {
 	return entries
 }
 
-// indentEvent indents the JSON in each line of an event. The event's own line ends are written out, to tell them from
-// those that indenting adds. isCut says that the JSON may lack its end.
-func indentEvent(raw string, isCut bool, width int) string {
+// indentEvent indents the JSON in each line of an event. isCut says that the JSON may lack its end.
+// showsEnds has the event's own line ends written out, to tell them from those that indenting adds.
+func indentEvent(raw string, isCut, showsEnds bool, width int) string {
 	const maxContainers = 1000 // indenting costs the square of the depth
 	var text strings.Builder
 	for line := range strings.Lines(raw) {
@@ -77,7 +97,9 @@ func indentEvent(raw string, isCut bool, width int) string {
 		if content != "" && text.Len() > 0 { // a blank line is only a further mark on the line before
 			text.WriteString("\n")
 		}
-		text.WriteString(content + end)
+		if text.WriteString(content); showsEnds {
+			text.WriteString(end)
+		}
 	}
 	return text.String()
 }

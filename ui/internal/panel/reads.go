@@ -32,7 +32,7 @@ func (s Scene) eventsInReads(count int) int {
 // listedReads gives the indexes of the reads that a list of some height shows. end is not included.
 func (s Scene) listedReads(height int) (first, end int) {
 	count, rows := s.readsBy(s.shownUntil()), max(0, height-listHeadingRows)
-	first = firstVisible(count, s.readOf(s.Centre(ReadsPanel)), rows)
+	first = firstVisible(count, s.readOf(s.Centre(ReadsPanel).Event), rows)
 	return first, min(count, first+rows)
 }
 

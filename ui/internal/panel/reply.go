@@ -7,6 +7,7 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
+	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
@@ -41,57 +42,75 @@ func (s Scene) visibleReply(width, height int) []replyLine {
 	return lines[first:min(len(lines), first+max(rows, 0))]
 }
 
-// replyRowsAway is the index of a chunk so many lines below the focus, or above it if negative.
-func (s Scene) replyRowsAway(by, width, height int) int {
-	s.Selected = s.Focus() // so that the lines are counted from the start of the chunk
-	lines, row := s.wrapReply(s.Focus(), s.Len(), width, max(height, by, -by))
+// replyRowsAway is the start of the line so many lines below the focus, or above it if negative. Where the text ends
+// before that line, it is the end or the start of the text.
+func (s Scene) replyRowsAway(by, width, height int) Place {
+	focus := s.Centre("")
+	lines, row := s.wrapReply(focus, s.Len(), width, max(height, by, -by))
 	direction := min(max(by, -1), 1)
 	for row += by; row >= 0 && row < len(lines); row += direction {
-		if event := lines[row].eventAt(0); event >= 0 && (event-s.Focus())*direction > 0 {
-			return event
+		if start := lines[row].placeAt(0); start != nowhere && start.compare(focus) == direction {
+			return start
 		}
 	}
-	// The text ends there, or one chunk fills all of those lines.
-	if direction > 0 {
-		return min(max(s.ChunkAfter(s.Focus()+1), lastEventOf(lines)), s.ChunkBefore(s.Len()))
+	if direction < 0 {
+		return Place{Event: s.FirstOutput()}
 	}
-	return s.FirstOutput()
-}
-
-func lastEventOf(lines []replyLine) int {
 	for _, line := range slices.Backward(lines) {
-		if len(line) > 0 {
-			return line[len(line)-1].event
+		if last := line.placeAt(width); last.compare(focus) > 0 {
+			return last
 		}
 	}
-	return -1
+	return nowhere
 }
 
-// wrapReply wraps so many rows of text before an event and after it, as far as the first count events have them.
-// It returns the line on which that event starts or, if nothing is selected, ends.
-func (s Scene) wrapReply(centre, count, width, rows int) (lines []replyLine, centreRow int) {
+// wrapReply wraps so many rows of text before a place and after it, as far as the first count events have them.
+// It returns the line that the place is on.
+func (s Scene) wrapReply(centre Place, count, width, rows int) (lines []replyLine, centreRow int) {
 	const minWidth = 8
 	if rows < 1 || width < minWidth {
 		return nil, 0
 	}
 	text, played := replyWrapper{width: width}, s.Played()
-	for i := s.pageStart(centre, width*rows); i < count; i++ {
-		if i > centre && len(text.lines) > centreRow+rows {
+	for i := s.pageStart(centre.Event, width*rows); i < count; i++ {
+		if i > centre.Event && len(text.lines) > centreRow+rows {
 			break
 		}
 		event := s.Report.Event(i)
-		s.addEvent(&text, &event, i < played, width*rows)
-		if i == centre {
+		s.addEvent(&text, &event, i < played, visibleBytes(&event, centre, width*rows))
+		if i == centre.Event {
 			centreRow = len(text.lines)
 		}
 	}
 	lines = text.finish()
-	if s.Selected >= 0 {
-		if start := slices.IndexFunc(lines, func(line replyLine) bool { return line.has(centre) }); start >= 0 {
-			centreRow = start
+	var cursor *piece // the last one that starts at the centre or before it
+	for row, line := range lines {
+		for i, piece := range line {
+			if piece.place.Event == centre.Event && piece.place.Offset <= centre.Offset && centre.Event >= 0 {
+				cursor, centreRow = &line[i], row
+			}
 		}
 	}
+	// A long chunk is not highlighted whole, so this shows where in it the selection is.
+	if cursor != nil && s.Selected >= 0 && centre == s.Centre("") && cursor.ink != theme.Match {
+		cursor.ink = theme.Selected
+	}
 	return lines, centreRow
+}
+
+// visibleBytes is the part of a chunk's Text that is near enough to a place to be on a page of so many cells. A chunk is
+// wrapped at every frame, so not all of a huge one can be. The start is a round number, so that the lines hold still.
+func visibleBytes(event *probe.Event, centre Place, cells int) (visible [2]int) {
+	const bytesPerCell = 3
+	reach, anchor := bytesPerCell*cells, 0
+	switch index := event.Seq - 1; {
+	case index < centre.Event:
+		anchor = len(event.Text)
+	case index == centre.Event:
+		anchor = min(centre.Offset, len(event.Text))
+	}
+	start := max(0, anchor-reach)
+	return [2]int{start - start%reach, anchor + reach}
 }
 
 // pageStart is the index of an event that is far enough before another to fill a page of so many cells.
@@ -109,15 +128,15 @@ func (s Scene) pageStart(event, cells int) int {
 // cellsAtLeast is a quick guess at the room that a chunk takes. Guessing too little only starts a page further back.
 func cellsAtLeast(text string) int { return max(1, utf8.RuneCountInString(text)*3/4) }
 
-func (s Scene) addEvent(text *replyWrapper, event *probe.Event, isPlayed bool, pageCells int) {
+func (s Scene) addEvent(text *replyWrapper, event *probe.Event, isPlayed bool, visible [2]int) {
 	if !event.IsOutput() {
 		if heading := s.replyHeading(event, probe.KindTool); heading != probe.KindTool {
 			text.startSection(heading) // the event names a call whose arguments are still to come, or that has none
 		}
 		return
 	}
-	gap, at := s.Report.GapSize(units.Ms(event.Gap)), event.Seq-1
-	isSelected := s.Selected >= 0 && at == s.Focus()
+	gap, place := s.Report.GapSize(units.Ms(event.Gap)), Place{Event: event.Seq - 1}
+	isSelected := s.Selected >= 0 && place.Event == s.Focus()
 	for i, kind := range kindsOf(event) {
 		text.startSection(s.replyHeading(event, kind))
 		ink := theme.Plain
@@ -128,20 +147,20 @@ func (s Scene) addEvent(text *replyWrapper, event *probe.Event, isPlayed bool, p
 			ink = gapInk(gap, ink)
 		}
 		switch {
-		case s.CleanText || i > 0:
+		case s.CleanText || i > 0 || visible[0] > 0:
 		case isSelected:
-			text.addBoundary(piece{"▸", theme.Strong, at})
+			text.addBoundary(piece{"▸", theme.Strong, place})
 		default:
-			text.addBoundary(piece{string(boundaryGlyphs[gap]), gapInk(gap, theme.Faint), at})
+			text.addBoundary(piece{string(boundaryGlyphs[gap]), gapInk(gap, theme.Faint), place})
 		}
-		if isSelected {
+		if isSelected && len(event.Text) <= text.width {
 			ink = theme.Selected
-		} else if s.Range.contains(at) && at > s.Range.First {
+		} else if s.Range.contains(place.Event) && place.Event > s.Range.From.Event {
 			ink = theme.InRange
 		}
-		// A chunk is wrapped at every frame, so a huge one shows only about its first two pages of plain text.
-		for segment, isMatch := range s.segments(event, kind, limitForCells(event.TextOf(kind), pageCells/4)) {
-			text.addText(piece{theme.SafeLines(segment), matchOr(isMatch, ink), at})
+		start, end := index.Part(event, kind)
+		for piece := range s.pieces(event, min(max(start, visible[0]), end), min(end, visible[1]), ink) {
+			text.addText(piece)
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package panel
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"tokbeat/probe"
@@ -9,11 +9,21 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// A piece is some text of one event in one ink. A heading's event is -1.
+// A Place is a byte of an event's Text, so that a chunk which fills many lines can be read through.
+type Place struct{ Event, Offset int }
+
+// nowhere is the place of a heading, and of a cell that shows no event.
+var nowhere = Place{Event: -1}
+
+func (p Place) compare(other Place) int {
+	return cmp.Or(cmp.Compare(p.Event, other.Event), cmp.Compare(p.Offset, other.Offset))
+}
+
+// A piece is some text of one event in one ink, and the place at which it starts.
 type piece struct {
 	text  string
 	ink   theme.Ink
-	event int
+	place Place
 }
 
 // A replyLine is one row of the reply.
@@ -31,19 +41,15 @@ func (line replyLine) String() string {
 	return painted.String()
 }
 
-func (line replyLine) has(event int) bool {
-	return slices.ContainsFunc(line, func(p piece) bool { return p.event == event })
-}
-
-// eventAt is the event whose text is in a column, or the last of the line if that ends before. It is -1 if none.
-func (line replyLine) eventAt(column int) int {
-	event := -1
+// placeAt is that of the piece in a column, or of the last of the line if that ends before.
+func (line replyLine) placeAt(column int) Place {
+	place := nowhere
 	for _, piece := range line {
-		if event, column = piece.event, column-layout.Width(piece.text); column < 0 {
+		if place, column = piece.place, column-layout.Width(piece.text); column < 0 {
 			break
 		}
 	}
-	return event
+	return place
 }
 
 // A replyWrapper wraps chunks into lines. A general wrapper would not keep a boundary with its chunk, nor tell which
@@ -67,7 +73,7 @@ func (w *replyWrapper) startSection(heading string) {
 		if w.endWord(); len(w.line) > 0 {
 			w.endLine()
 		}
-		w.lines = append(w.lines, replyLine{{layout.Cut("── "+heading, w.width), theme.Faint, -1}})
+		w.lines = append(w.lines, replyLine{{layout.Cut("── "+heading, w.width), theme.Faint, nowhere}})
 	}
 	w.section = heading
 }
@@ -77,6 +83,12 @@ func (w *replyWrapper) addBoundary(boundary piece) {
 	w.word, w.afterBoundary = append(w.word, boundary), true
 }
 
+// placeOf is the place of the end of a piece's text.
+func (p piece) placeOf(rest string) Place {
+	return Place{p.place.Event, p.place.Offset + len(p.text) - len(rest)}
+}
+
+// addText makes the text safe for a terminal.
 func (w *replyWrapper) addText(text piece) {
 	for rest := text.text; rest != ""; w.afterBoundary = false {
 		if rest[0] == '\n' {
@@ -92,7 +104,8 @@ func (w *replyWrapper) addText(text piece) {
 		if end == 0 {
 			end = len(rest)
 		}
-		w.word, rest = append(w.word, piece{rest[:end], text.ink, text.event}), rest[end:]
+		word := theme.Safe(strings.TrimSuffix(rest[:end], "\r"))
+		w.word, rest = append(w.word, piece{word, text.ink, text.placeOf(rest)}), rest[end:]
 	}
 }
 
@@ -124,7 +137,7 @@ func (w *replyWrapper) breakAcrossLines(text piece) {
 			return // one character is wider than a whole line
 		}
 		if part != "" {
-			w.line, w.used = append(w.line, piece{part, text.ink, text.event}), w.used+layout.Width(part)
+			w.line, w.used = append(w.line, piece{part, text.ink, text.placeOf(rest)}), w.used+layout.Width(part)
 		}
 		if rest = rest[len(part):]; rest != "" {
 			w.endLine()

@@ -10,6 +10,7 @@ package panel
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"tokbeat/probe"
@@ -28,6 +29,8 @@ type Scene struct {
 	Now      time.Duration // the playhead
 	From, To time.Duration // the time that the timeline covers
 	Selected int           // an event's index, or -1
+	// SelectedOffset is the byte of the selected event's Text that the reply is scrolled to.
+	SelectedOffset int
 
 	// ShowsAll has the events after the playhead drawn dimmed and judged with the rest. Otherwise they are left out.
 	ShowsAll bool
@@ -39,16 +42,22 @@ type Scene struct {
 
 	CleanText bool // the reply is shown without the boundaries of its chunks
 
-	// A list is centred on the focus, except that the panel named HeldPanel stays centred on the event HeldAt.
+	// A list is centred on the focus, except that the panel named HeldPanel stays centred on HeldAt.
 	// That keeps a list still under the pointer that has just clicked it.
 	HeldPanel string
-	HeldAt    int
+	HeldAt    Place
 }
 
-// A Range runs from one event to a later one, each given by its index. First is -1 if it starts at the request.
-type Range struct{ First, Last int }
+// A Range runs from one position to a later one.
+type Range struct {
+	From, To probe.Position
+	// IsOffTimeline leaves it off the timeline, whose row for it would move a list while the pointer drags over that.
+	IsOffTimeline bool
+}
 
-func (r *Range) contains(event int) bool { return r != nil && event >= r.First && event <= r.Last }
+func (r *Range) contains(event int) bool {
+	return r != nil && event >= r.From.Event && event <= r.To.Event
+}
 
 // WholeStreamScene is the scene with the playhead at the end of a report, and nothing selected.
 func WholeStreamScene(report *probe.Report) Scene {
@@ -78,20 +87,31 @@ func (s Scene) Judged() *probe.Report {
 	return s.SoFar
 }
 
-// MomentOf is an event's time on the timeline. The event -1 is the request.
-func (s Scene) MomentOf(event int) time.Duration {
+// PositionOf is that of an event on the timeline. The event -1 is the request.
+func (s Scene) PositionOf(event int) probe.Position {
 	if event < 0 {
-		return 0
+		return probe.Position{Event: -1}
 	}
-	return s.At(event)
+	return probe.Position{Event: event, At: s.At(event)}
 }
 
-// Centre is the index of the event that a list is centred on.
-func (s Scene) Centre(panel string) int {
-	if panel == s.HeldPanel {
-		return min(s.HeldAt, s.Shown()-1)
+// FocusPosition is that of the selected event, or else of the playhead.
+func (s Scene) FocusPosition() probe.Position {
+	if s.Selected >= 0 {
+		return s.PositionOf(s.Focus())
 	}
-	return s.Focus()
+	return probe.Position{Event: s.Focus(), At: s.Now}
+}
+
+// Centre is the place that a list is centred on. With nothing selected it is the end of the latest event.
+func (s Scene) Centre(panel string) Place {
+	switch {
+	case panel != "" && panel == s.HeldPanel:
+		return Place{min(s.HeldAt.Event, s.Shown()-1), s.HeldAt.Offset}
+	case s.Selected >= 0:
+		return Place{s.Focus(), s.SelectedOffset}
+	}
+	return Place{s.Focus(), math.MaxInt32}
 }
 
 // Focus is the index of the selected event, or else of the latest that was played. It is -1 if there is none.
@@ -104,6 +124,13 @@ func (s Scene) Focus() int {
 
 // isRunning reports whether more is to come after the playhead.
 func (s Scene) isRunning() bool { return s.Report.Ending.Kind == probe.Streaming || s.Now < s.End() }
+
+// showsBreak reports whether the stream broke off, and the moment of that is drawn.
+func (s Scene) showsBreak() bool {
+	ending := s.Report.Ending.Kind
+	brokeOff := ending != probe.Streaming && ending != probe.Complete && ending != probe.UnknownEnding
+	return brokeOff && s.shownUntil() >= s.End()
+}
 
 // expectsOutput reports whether more is to come than is drawn, and the server has not said that the reply is finished.
 func (s Scene) expectsOutput() bool {

@@ -94,7 +94,8 @@ func everyState(t testing.TB) map[string]Scene {
 	zoomed.From, zoomed.To, zoomed.Selected = 2500*ms, 3500*ms, 50
 
 	atWork := sceneAt(awkwardTrace(), 300*ms)
-	atWork.ShowsAll, atWork.Selected, atWork.Range, atWork.Filter = true, 17, &Range{-1, 20}, index.OnlyLabelled
+	atWork.ShowsAll, atWork.Selected, atWork.Filter = true, 17, index.OnlyLabelled
+	atWork.Range = &Range{From: atWork.PositionOf(-1), To: atWork.PositionOf(20)}
 	atWork.Matches, atWork.CleanText = atWork.Search("字", index.InText), true
 	atWork.Marks = []probe.Mark{{At: 0}, {At: 500 * ms, Note: strings.Repeat(awkwardText, 9)}}
 

@@ -31,9 +31,11 @@ func appendIfFits(line, more string, width int) string {
 	return line + more
 }
 
+// maxBytesPerCell is more than nearly any text takes.
+const maxBytesPerCell = 8
+
 // limitForCells shortens a text of which only so many cells will show, so that a huge one does not slow the frame.
 func limitForCells(text string, cells int) string {
-	const maxBytesPerCell = 8
 	return format.Shorten(text, max(cells, 0)*maxBytesPerCell)
 }
 

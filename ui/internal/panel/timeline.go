@@ -82,7 +82,9 @@ func track(ink theme.Ink, name string, cells strip) string {
 	return ink.Paint(layout.Fit(name, trackNameWidth)) + cells.String()
 }
 
-func (s Scene) hasMarkers() bool { return len(s.Marks) > 0 || len(s.Matches) > 0 || s.Range != nil }
+func (s Scene) hasMarkers() bool {
+	return len(s.Marks) > 0 || len(s.Matches) > 0 || s.Range != nil && !s.Range.IsOffTimeline
+}
 
 // The glyphs under the chart of gaps.
 const (
@@ -96,7 +98,7 @@ func (s Scene) markers(axis timeAxis) strip {
 	const maxNoteWidth = 24
 	row := newStrip(axis.columns)
 	if s.Range != nil {
-		first, last := axis.column(s.MomentOf(s.Range.First)), axis.column(s.MomentOf(s.Range.Last))
+		first, last := axis.column(s.Range.From.At), axis.column(s.Range.To.At)
 		for column := max(first, 0); column < min(last, axis.columns); column++ {
 			row.set(column, '─', theme.Brand)
 		}

@@ -48,11 +48,11 @@ func TestCleanTextWrapsByWordsAndNotByChunks(t *testing.T) {
 
 func TestAnEventsJSONIsIndentedAndItsFramingKept(t *testing.T) {
 	raw := "event: x\r\ndata: {\"a\":{\"b\":\"c d\"},\"e\":1}\n\n"
-	checkLines(t, strings.Split(indentEvent(raw, false, 10), "\n"),
+	checkLines(t, strings.Split(indentEvent(raw, false, true, 10), "\n"),
 		"event: x␍↵", "data: {", `  "a": {`, `    "b": "c d"`, "  },", `  "e": 1`, "}↵↵")
 	tooDeep := strings.Repeat("[", 4000) + strings.Repeat("]", 4000)
 	for _, raw := range []string{"data: [DONE]", `data: {"cut":`, tooDeep} {
-		if got := indentEvent(raw, false, 10); got != raw {
+		if got := indentEvent(raw, false, true, 10); got != raw {
 			t.Errorf("%.20q became %.20q", raw, got)
 		}
 	}

@@ -68,5 +68,17 @@ func Explanation(r *probe.Report, width int) []string {
 }
 
 func (s Scene) explanation(width, height int) []string {
-	return layout.Abridge(Explanation(s.SoFar, width), width, height)
+	lines := Explanation(s.SoFar, width)
+	if caveat := s.wholeCaveat(); caveat != "" { // It goes first, since there may be room for only one line.
+		lines = append(warning(theme.Warn, "for the whole stream, "+caveat, width), lines...)
+	}
+	return layout.Abridge(lines, width, height)
+}
+
+// wholeCaveat is that of the whole stream's decode rate, if all of it is shown and the rate so far has none.
+func (s Scene) wholeCaveat() string {
+	if !s.ShowsAll || s.SoFar.Metrics.DecodeRate.Caveat != "" {
+		return ""
+	}
+	return s.Report.Metrics.DecodeRate.Caveat
 }

@@ -26,7 +26,9 @@ func LiveView(s Scene, width, height int) *layout.Frame {
 
 	frame.Add("cards", s.Cards)
 	frame.Margin = 1
-	frame.AddUpTo(min(max(spare()-1, 1), maxExplanationRows), "explanation", s.explanation)
+	if frame.FreeRows() > s.TimelineFixedRows()+1 { // one row of gaps matters more
+		frame.AddUpTo(min(max(spare()-1, 1), maxExplanationRows), "explanation", s.explanation)
+	}
 	if isTall {
 		frame.Skip(1)
 		if HasWaitBar(s.Report) {

@@ -24,12 +24,20 @@ type WireState struct {
 
 // Scroll moves the panel of the event or of the headers by some lines.
 func (w *WireState) Scroll(s Scene, panel layout.Panel, by int) {
-	top, lines := &w.eventTop, s.eventLines("", panel.Width)
+	top := &w.eventTop
+	lines, _ := s.eventLines("", panel.Width)
 	if panel.Name == HeadersPanel {
 		top, lines = &w.headersTop, s.headerLines(panel.Width)
 	}
 	most := maxTop(lines, panel.Height)
 	*top = max(0, min(min(*top, most)+by, most))
+}
+
+// ScrollToMatch brings a query into the middle of the event's panel, if the event has it.
+func (w *WireState) ScrollToMatch(s Scene, panel layout.Panel, query string) {
+	if lines, match := s.eventLines(query, panel.Width); match > 0 {
+		w.eventTop = firstVisible(len(lines), match, panel.Height)
+	}
 }
 
 // WireView is the phases of the wait and the connection, over the reads beside the selected event or the headers.
@@ -44,7 +52,8 @@ func WireView(s Scene, state WireState, width, height int) *layout.Frame {
 	frame.AddUpTo(frame.FreeRows()/2, "connection", s.connection)
 
 	event := layout.Column{Name: EventPanel, Draw: func(width, height int) []string {
-		return scrolled(s.eventLines(state.Query, width), state.eventTop, width, height)
+		lines, _ := s.eventLines(state.Query, width)
+		return scrolled(lines, state.eventTop, width, height)
 	}}
 	headers := layout.Column{Name: HeadersPanel, Draw: func(width, height int) []string {
 		return scrolled(s.headerLines(width), state.headersTop, width, height)

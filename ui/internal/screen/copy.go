@@ -1,13 +1,14 @@
 package screen
 
 import (
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"tokbeat/ui/internal/panel"
 )
 
 func (in *inspector) copyView() {
@@ -25,7 +26,7 @@ func (in *inspector) selectionOrReply() (what, text string, err error) {
 	return in.rangeOrReply()
 }
 
-// rangeOrReply gives the answer alone if there is one, since that is what the reader of the reply saw.
+// rangeOrReply gives the answer and then each tool call, or the reasoning if that is all there is.
 func (in *inspector) rangeOrReply() (what, text string, err error) {
 	s := in.scene()
 	textOf := func(from, to int) string {
@@ -37,13 +38,20 @@ func (in *inspector) rangeOrReply() (what, text string, err error) {
 		}
 		return joined.String()
 	}
-	switch answer := s.Judged().Answer; {
-	case s.Range != nil:
-		return "the range's text", textOf(s.Range.First+1, s.Range.Last+1), nil
-	case answer != "":
-		return "the answer", answer, nil
+	report := s.Judged()
+	var calls strings.Builder
+	for _, call := range report.ToolCalls {
+		calls.WriteString("\n" + call.Name + "(" + call.Arguments + ")")
 	}
-	return "the reply", textOf(0, s.Shown()), nil
+	switch {
+	case s.Range != nil:
+		return "the range's text", textOf(s.Range.From.Event+1, s.Range.To.Event+1), nil
+	case calls.Len() > 0:
+		return "the reply", strings.TrimLeft(report.Answer+calls.String(), "\n"), nil
+	case report.Answer != "":
+		return "the answer", report.Answer, nil
+	}
+	return "the reasoning", report.Reasoning, nil
 }
 
 func (in *inspector) focusedEvent() (what, text string, err error) {
@@ -53,7 +61,7 @@ func (in *inspector) focusedEvent() (what, text string, err error) {
 	}
 	event := s.Report.Event(s.Focus())
 	if text = s.Report.Raw(event); event.IsBinary() {
-		text = hex.Dump([]byte(text))
+		text = panel.DescribeFrame(text)
 	}
 	return fmt.Sprint("event ", event.Seq), text, nil
 }

@@ -26,9 +26,9 @@ func expandHome(path string) string {
 	return path
 }
 
-// fileChoices lists the paths that begin with a text, and then the demos that do. Files come first, the newest at the
-// top, and then folders, whose names end in folderMark.
-func fileChoices(typed string) (choices []choice) {
+// pathChoices lists the paths that begin with a text. Files come first, the newest at the top, and then folders, whose
+// names end in folderMark.
+func pathChoices(typed string) (choices []choice) {
 	folder, prefix := filepath.Split(typed)
 	files := matchingFiles(cmp.Or(expandHome(folder), "."), prefix, typed == "")
 	slices.SortStableFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
@@ -42,7 +42,12 @@ func fileChoices(typed string) (choices []choice) {
 		}
 	}
 	slices.SortFunc(folders, func(a, b choice) int { return cmp.Compare(a.name, b.name) })
-	choices = append(choices, folders...)
+	return append(choices, folders...)
+}
+
+// fileChoices lists the paths that begin with a text, and then the demos that do.
+func fileChoices(typed string) []choice {
+	choices := pathChoices(typed)
 	for _, demo := range fixtures.Demos() {
 		if strings.HasPrefix(demo.Name, typed) {
 			choices = append(choices, choice{name: demo.Name, about: demo.Caption})

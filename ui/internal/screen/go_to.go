@@ -9,6 +9,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/panel"
 )
 
 const goToExamples = "49.9s, 1m30s, 14:02:51 or #7201"
@@ -25,7 +26,7 @@ func (in *inspector) askWhereToGo() {
 			if err != nil || seq < 1 || seq > t.events.Len() {
 				return fmt.Errorf("there is no event %s: the stream has %s", text, units.Count(t.events.Len(), "event"))
 			}
-			in.show(seq - 1)
+			in.show(panel.Place{Event: seq - 1})
 			return nil
 		}
 		at, err := parseMoment(text, t.events.Report, max(t.at, t.events.End()))
@@ -57,7 +58,7 @@ func parseMoment(text string, report *probe.Report, end time.Duration) (time.Dur
 	case err != nil || at < 0:
 		return 0, errors.New("write it like " + goToExamples)
 	case at > end+rounding:
-		return 0, fmt.Errorf("the stream ends at %.2f s", end.Seconds())
+		return 0, fmt.Errorf("the stream ends at %.2f s; an event's number starts with #", end.Seconds())
 	default:
 		return min(at, end), nil
 	}
@@ -91,7 +92,7 @@ func parseWallClock(text string, report *probe.Report, end time.Duration) (time.
 		if at := wall.Sub(start); at > -form.precision && at <= end {
 			return max(at, 0), nil
 		}
-		return 0, fmt.Errorf("the stream runs from %s to %s UTC",
+		return 0, fmt.Errorf("it runs from %s to %s UTC; elapsed time is like 1m30s",
 			start.Format(time.DateTime), start.Add(end).Format(time.TimeOnly))
 	}
 	return 0, errors.New("write it like " + goToExamples)

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
@@ -91,7 +92,7 @@ func TestAFileIsShownWholeFromItsFirstFrame(t *testing.T) {
 		d.shows(t, "14:00:00.0 UTC  0.00 / 80.00 s", "Two stalls: 12.0 s at 21.0 s", "12.0 s↑", "7.02 s↑", "read_file")
 		d.shows(t, "N     –", "so far", "3001 events", "no Waiting for")
 		d.keys("}").shows(t, "▸1001", "Two stalls", "7.02 s↑", "~1001 estimate", "14:00:33.0 UTC")
-		d.keys("}").shows(t, "▸2001").keys("}").shows(t, "is no further problem").keys("{").shows(t, "▸1001")
+		d.shows(t, "12.020 s", "from 20.98 s").keys("}").shows(t, "▸2001").keys("}").shows(t, "is no further problem").keys("{").shows(t, "▸1001")
 		d.keys("G").shows(t, "no so far").keys("5").shows(t, "(14:00:20.980 UTC)").keys("4").shows(t, "req_1")
 	})
 }
@@ -171,7 +172,7 @@ func TestYCopiesWhatIsInView(t *testing.T) {
 	withIncident(t, func(t *testing.T, d *driver) {
 		d.keys(":", "#1502", "enter")
 		for view, want := range map[string]string{
-			"1": `{"content":"und"}}]}` + "\n\n", "2": "N / (last − sent)", "3": " a refund a", "4": `data: {"choices"`,
+			"1": `{"content":"und"}}]}` + "\n\n", "2": "N / (last − sent)", "3": "\nread_file(1111", "4": `data: {"choices"`,
 			"5": "req_1 (x-request-id)", "6": `'authorization: Bearer '"$API_KEY"`,
 		} {
 			if got := d.keys(view).copies(t); !strings.Contains(got, want) || strings.Contains(got, "sk-1") {
@@ -213,6 +214,72 @@ func TestMarksAreSavedBesideTheOriginal(t *testing.T) {
 		reopened.shows(t, "◆ mark  5.00 s (14:00:05.000 UTC)", "◆ mark  49.90 s", "deploy began")
 		if d.warnOfUnsavedMarks() || reopened.warnOfUnsavedMarks() {
 			t.Error("marks that are in a file count as unsaved")
+		}
+	})
+}
+
+func TestARangeMayEndInASilence(t *testing.T) {
+	withIncident(t, func(t *testing.T, d *driver) {
+		d.keys(":", "25", "enter", "v", ":", "30", "enter").shows(t, "5.000 s · 0 chunks", "from 25.00 s")
+		d.keys(":", "34", "enter").shows(t, "9.000 s · ~51 tokens", "! for 8.00 s of it nothing came")
+		d.keys("esc", "5", "down", "m").shows(t, "Mark at 20.98 s")
+	})
+	cut := incident()
+	cut.Reads, cut.End = cut.Reads[:1000], &probe.End{At: 80 * time.Second, Cause: probe.Reset}
+	withFakeClock(t, func(t *testing.T) {
+		d := drive(t.Context(), Config{Speed: 1, Paused: true}, showing(cut)).resize(92, 24).wait(time.Minute)
+		_, lane := d.shows(t, "59.0 s↑").placeOf(t, "reasoning ·")
+		d.dragMouse(11+30, lane, 11+50, lane).shows(t, "59.020 s · 0 chunks", "from 20.98 s")
+	})
+}
+
+func TestEscKeepsTheLastSearchAndDoesNotLeaveAFile(t *testing.T) {
+	withIncident(t, func(t *testing.T, d *driver) {
+		d.keys("/", "refund", "enter", "/", "other", "esc", "n").shows(t, "2 of 2 in the text")
+		d.keys("esc", "esc", "esc").shows(t, "[1 Live]")
+	})
+}
+
+func TestAChunkOfManyPagesCanBeReadAndSearched(t *testing.T) {
+	var words strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&words, " w%06d", i)
+	}
+	trace := probe.Trace{Reads: []probe.Read{{At: time.Second, Data: chatEvent(words.String())}}, End: &probe.End{}}
+	withFakeClock(t, func(t *testing.T) {
+		d := drive(t.Context(), Config{View: "text"}, showing(trace)).wait(time.Minute).shows(t, "w019999")
+		d.keys("/", "w012345", "enter").shows(t, "w012345 w0", "no w019999")
+		// A line holds 9 words, so 30 lines on, the 12 or so in view have the word 270 later and not the first.
+		d.keys(strings.Repeat("j", 30)).shows(t, "w012615", "no w012345 w0")
+		d.keys(strings.Repeat("k", 30)).shows(t, "w012345 w0")
+	})
+}
+
+func TestAPausedLiveStreamIsStillJudgedAndCanBeSaved(t *testing.T) {
+	t.Chdir(t.TempDir())
+	feed := func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
+		start := time.Now()
+		started(start)
+		stream.Begin(probe.Header{})
+		for _, read := range incident().Reads[:1100] {
+			time.Sleep(time.Until(start.Add(read.At)))
+			stream.Read(read)
+		}
+		<-ctx.Done()
+		stream.End(probe.End{At: time.Since(start), Cause: probe.Cancelled})
+		return nil
+	}
+	withFakeClock(t, func(t *testing.T) {
+		d := drive(t.Context(), Config{}, func(a *App) { a.Pipe(feed) }).wait(3*time.Second).shows(t, "✓ Smooth")
+		d.keys("space").wait(40*time.Second).shows(t, "still capturing", "Stall: 12.0 s", "so far")
+		d.keys("s", "ctrl+u", "part.md", "enter").shows(t, "tokbeat export")
+		d.keys("ctrl+u", "part.jsonl", "enter").shows(t, "Saved part.jsonl up to 35.0 s").keys("x")
+		saved, err := replay.Open("part.jsonl", replay.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if ending := probe.Inspect(saved[0]).Report().Ending; ending.Kind != probe.WasCancelled {
+			t.Errorf("the part ends as %+v", ending)
 		}
 	})
 }

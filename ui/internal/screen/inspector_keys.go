@@ -69,7 +69,7 @@ func (in *inspector) findActions() []action {
 		{keys.search, func(int) { in.askForQuery() }},
 		{keys.goTo, func(int) { in.askWhereToGo() }},
 		{keys.span, func(int) { t.startOrEndRange() }},
-		{keys.mark, func(int) { in.askForNote() }},
+		{keys.mark, func(int) { in.askForNote(t.focusMoment()) }},
 		{keys.landmark, in.goToLandmark},
 		{keys.copy, func(int) { in.copyView() }},
 	}
@@ -95,6 +95,12 @@ func (in *inspector) tabActions() []action {
 		}},
 		{keys.edit, func(int) {
 			if in == in.app.session {
+				in.app.Start()
+			}
+		}},
+		{keys.back, func(int) {
+			// One esc too many must not leave a file for a page that the user has never been on.
+			if in == in.app.session && in.app.form != nil {
 				in.app.Start()
 			}
 		}},

@@ -75,8 +75,8 @@ func (t *tab) verdictLine(s panel.Scene, width int) string {
 // statusLines say what the range and the search have found. A question takes the place of the search's line.
 func (in *inspector) statusLines(width int) (lines []string) {
 	t := in.tab()
-	if t.selected != nil && in.viewIndex != requestView {
-		lines = append(lines, t.rangeLine(width))
+	if t.selected != nil && in.viewIndex != requestView && !in.drag.isMakingRangeInList() {
+		lines = t.rangeLines(width)
 	}
 	switch mark, isAtMark := t.marks.at(t.focusMoment()); {
 	case in.question != nil:
@@ -199,6 +199,9 @@ func (in *inspector) tabBindings(s panel.Scene) (bindings []key.Binding) {
 func (in *inspector) footer(width int) string {
 	if in.question != nil {
 		return keyLine(width, in.question.keys, withHelp(keys.back, "esc", "cancel"), withHelp(keys.help, "F1", "help"))
+	}
+	if t := in.tab(); t.selected != nil && in.drag.isMakingRangeInList() {
+		return t.rangeLines(width)[0]
 	}
 	var first []key.Binding
 	switch t := in.tab(); {

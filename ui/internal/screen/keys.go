@@ -40,7 +40,7 @@ var keys = struct {
 	tools:  bind("t", "tools", "t"),
 
 	switchTab: bind("n p", "next, previous run", "p", "n"),
-	edit:      bind("e", "start screen", "e", "esc"),
+	edit:      bind("e", "start screen", "e"),
 	again:     bind("a", "again", "a"),
 	browser:   bind("b", "as a browser", "b"),
 	cancel:    bind("x", "cancel", "x"),

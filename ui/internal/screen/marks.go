@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"tokbeat/probe"
-	"tokbeat/probe/units"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -18,14 +17,15 @@ const maxNoteLength = 500
 
 // A markList has the marks of one stream, with the earliest first.
 type markList struct {
+	stream    string // its name
 	marks     []probe.Mark
 	isEdited  bool // they differ from those that the stream came with
 	isUnsaved bool
 }
 
-func (a *App) marksOf(entry *probe.Entry) *markList {
+func (a *App) marksOf(entry *probe.Entry, name string) *markList {
 	if a.marks[entry] == nil {
-		a.marks[entry] = &markList{}
+		a.marks[entry] = &markList{stream: name}
 	}
 	return a.marks[entry]
 }
@@ -70,8 +70,8 @@ func (l *markList) set(mark probe.Mark) error {
 	return nil
 }
 
-// askForNote marks the moment at which the key was pressed, even if playback goes on while the user types.
-func (in *inspector) askForNote() {
+// askForNote marks a moment. Playback goes on while the user types.
+func (in *inspector) askForNote(at time.Duration) {
 	t := in.tab()
 	if t.stream == nil {
 		return
@@ -80,7 +80,6 @@ func (in *inspector) askForNote() {
 		in.app.warn(errors.New("a mark is a moment, and the source has no times"))
 		return
 	}
-	at := t.focusMoment()
 	existing, exists := t.marks.at(at)
 	example, does := "a note, if you like", "mark it"
 	if exists {
@@ -97,15 +96,15 @@ func (in *inspector) askForNote() {
 
 // warnOfUnsavedMarks reports whether there are any.
 func (a *App) warnOfUnsavedMarks() bool {
-	streams := 0
+	var streams []string
 	for _, list := range a.marks {
 		if list.isUnsaved {
-			streams++
+			streams = append(streams, list.stream)
 		}
 	}
-	if streams > 0 {
-		const warning = "The marks of %s are not saved. Press s to save, or q again to quit."
-		a.notice = theme.Warn.Paint(fmt.Sprintf(warning, units.Count(streams, "stream")))
+	if slices.Sort(streams); len(streams) > 0 {
+		a.notice = theme.Warn.Paint("Marks are not saved: q again quits, or s saves them from ")
+		a.notice += theme.Safe(strings.Join(streams, ", "))
 	}
-	return streams > 0
+	return len(streams) > 0
 }

@@ -29,10 +29,15 @@ func isClick(msg tea.MouseMsg) bool {
 
 // A drag is where the mouse's button went down.
 type drag struct {
-	panel string
-	x     int
-	event int // on a list
+	panel    string
+	x        int
+	event    int  // on a list
+	addsRows bool // there was no range, so showing one would take rows from the view
 }
+
+// isMakingRangeInList reports whether the range's own rows must wait for the release, so that the list does not move
+// under the pointer. It is false for a nil drag.
+func (d *drag) isMakingRangeInList() bool { return d != nil && d.addsRows }
 
 func (in *inspector) handleMouse(msg tea.MouseMsg) {
 	if msg.Action == tea.MouseActionRelease || isClick(msg) {
@@ -82,7 +87,7 @@ func (in *inspector) click(s panel.Scene, under layout.Panel, msg tea.MouseMsg) 
 		} else {
 			t.goToMoment(at)
 		}
-		t.hold(s.From, "", 0)
+		t.holdTimeline(s.From)
 		in.drag = &drag{panel: under.Name, x: msg.X}
 	case panel.FindingsPanel:
 		if row := s.FindingAt(under, t.selectedFinding, msg.Y); row >= 0 {
@@ -90,18 +95,18 @@ func (in *inspector) click(s panel.Scene, under layout.Panel, msg tea.MouseMsg) 
 			in.openFinding()
 		}
 	default:
-		if event := s.EventAt(under, msg.X, msg.Y); event >= 0 {
-			in.selectInList(s, under, event)
-			in.drag = &drag{panel: under.Name, event: event}
+		if place := s.PlaceAt(under, msg.X, msg.Y); place.Event >= 0 {
+			in.selectInList(s, under, place)
+			in.drag = &drag{panel: under.Name, event: place.Event, addsRows: t.selected == nil}
 		}
 	}
 }
 
 // selectInList leaves the list where it is, and the timeline too if that has the event in view.
-func (in *inspector) selectInList(before panel.Scene, list layout.Panel, event int) {
+func (in *inspector) selectInList(before panel.Scene, list layout.Panel, place panel.Place) {
 	t, from := in.tab(), before.From
-	t.selectEvent(event)
-	if at := before.At(event); at < before.From || at > before.To {
+	t.selectPlace(place)
+	if at := before.At(place.Event); at < before.From || at > before.To {
 		from = t.scene().From
 	}
 	t.hold(from, list.Name, before.Centre(list.Name))
@@ -114,20 +119,21 @@ func (in *inspector) dragTo(a arrangement, msg tea.MouseMsg) {
 	}
 	t, s := in.tab(), a.scene
 	dragged, isShown := a.body.PanelNamed(in.drag.panel)
-	switch event := s.EventAt(dragged, msg.X, msg.Y); {
+	place := s.PlaceAt(dragged, msg.X, msg.Y)
+	switch event := place.Event; {
 	case !isShown:
 	case dragged.Name == panel.TimelinePanel && msg.X != in.drag.x:
 		r := s.RangeBetween(dragged, in.drag.x, msg.X)
-		t.selected = &selectedRange{anchor: r.First, end: r.Last}
-		t.selectEvent(r.Last)
-		t.hold(s.From, "", 0)
+		t.selected = &selectedRange{anchor: r.From, end: r.To}
+		t.selectPosition(r.To)
+		t.holdTimeline(s.From)
 	case event >= 0 && event != in.drag.event:
 		first := min(event, in.drag.event)
 		if dragged.Name == panel.ReplyPanel { // a range leaves out its first chunk, but the first word was dragged over
 			first = s.ChunkBefore(first)
 		}
-		t.selected = &selectedRange{anchor: first, end: max(event, in.drag.event)}
-		in.selectInList(s, dragged, event)
+		t.selected = &selectedRange{anchor: s.PositionOf(first), end: s.PositionOf(max(event, in.drag.event))}
+		in.selectInList(s, dragged, place)
 	}
 }
 
@@ -148,7 +154,7 @@ func (in *inspector) turnWheel(s panel.Scene, under layout.Panel, msg tea.MouseM
 	case in.viewIndex == findingsView:
 		in.moveFinding(by)
 	default:
-		in.tab().selectEvent(s.EventRowsAway(under, by*wheelRows))
+		in.tab().selectPlace(s.RowsAway(under, by*wheelRows))
 	}
 }
 
@@ -157,13 +163,13 @@ func (in *inspector) zoomAround(s panel.Scene, at time.Duration, by int) {
 	t := in.tab()
 	t.zoom, t.paused, t.following = clamp(t.zoom+by, 0, maxZoom), true, false
 	share := float64(at-s.From) / float64(max(s.To-s.From, 1))
-	t.hold(at-time.Duration(share*float64(t.wholeSpan()>>t.zoom)), "", 0)
+	t.holdTimeline(at - time.Duration(share*float64(t.wholeSpan()>>t.zoom)))
 }
 
 func (in *inspector) panTimeline(s panel.Scene, by int) {
 	const notchesAcross = 10
 	if t := in.tab(); t.zoom > 0 {
 		t.paused, t.following = true, false
-		t.hold(s.From+time.Duration(by)*(s.To-s.From)/notchesAcross, "", 0)
+		t.holdTimeline(s.From + time.Duration(by)*(s.To-s.From)/notchesAcross)
 	}
 }

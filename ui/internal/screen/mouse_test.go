@@ -50,7 +50,7 @@ func TestClickingAndDraggingOnTheTimeline(t *testing.T) {
 		d.dragMouse(11+23, lane, 11+30, lane+9).shows(t, "12.020 s · ~1 token")
 		// From the last chunk of the second 40, at 40.98 s, to the first of the second 43.
 		d.dragMouse(11+43, lane, 11+40, lane).shows(t, "2.020 s · ~101 tokens")
-		d.dragMouse(1, lane, 91, lane).shows(t, "79.980 s · ~3000 tokens")
+		d.dragMouse(1, lane, 91, lane).shows(t, "80.000 s · ~3000 tokens")
 	})
 }
 

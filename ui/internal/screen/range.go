@@ -11,11 +11,11 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// A selectedRange is a part of the stream that the user is measuring. Its ends are indexes of events, in either order,
-// and -1 is the request.
+// A selectedRange is a part of the stream that the user is measuring. Its ends may be in either order.
 type selectedRange struct {
-	anchor, end int
+	anchor, end probe.Position
 	isOpen      bool // the end follows the focus
+	isPause     bool // it came from a finding, so going to another problem may replace it
 
 	// Measuring walks through the events, so the figures are kept until the range or the report changes.
 	measured   panel.Range
@@ -23,20 +23,23 @@ type selectedRange struct {
 	figures    probe.Span
 }
 
-// upTo is the range while the focus is on an event. It is nil for a nil range.
-func (r *selectedRange) upTo(focus int) *panel.Range {
+// upTo is the range while the focus is at a position. It is nil for a nil range.
+func (r *selectedRange) upTo(focus probe.Position) *panel.Range {
 	if r == nil {
 		return nil
 	}
-	end := r.end
+	from, to := r.anchor, r.end
 	if r.isOpen {
-		end = focus
+		to = focus
 	}
-	return &panel.Range{First: min(r.anchor, end), Last: max(r.anchor, end)}
+	if to.At < from.At || to.Event < from.Event {
+		from, to = to, from
+	}
+	return &panel.Range{From: from, To: to}
 }
 
 func (t *tab) startOrEndRange() {
-	focus := t.scene().Focus()
+	focus := t.scene().FocusPosition()
 	if r := t.selected; r != nil && r.isOpen {
 		r.end, r.isOpen = focus, false
 	} else {
@@ -44,25 +47,29 @@ func (t *tab) startOrEndRange() {
 	}
 }
 
-// rangeLine reads out the range's time, tokens and rate, and then its start if there is room.
-func (t *tab) rangeLine(width int) string {
+// rangeLines read out the range's time, tokens and rate, and its start if there is room. A second line has any caveat.
+func (t *tab) rangeLines(width int) []string {
 	s, r := t.scene(), t.selected
-	title := " " + theme.Brand.Paint("├┤") + " "
-	if s.Range.First == s.Range.Last {
-		return layout.Cut(title+"Move to the other end of the range.", width)
+	line := " " + theme.Brand.Paint("├┤") + " "
+	if s.Range.From == s.Range.To && r.isOpen {
+		return []string{layout.Cut(line+"Move to the other end of the range.", width)}
 	}
 	if r.measured != *s.Range || r.measuredIn != s.Report {
-		r.measured, r.measuredIn, r.figures = *s.Range, s.Report, s.Report.Span(s.Range.First, s.Range.Last)
+		r.measured, r.measuredIn, r.figures = *s.Range, s.Report, s.Report.Span(s.Range.From, s.Range.To)
 	}
-	line := title + describeSpan(r.figures)
-	if start := format.Moment(s.Report, s.MomentOf(s.Range.First)); start != "" {
-		for _, from := range []string{start, fmt.Sprintf("%.2f s", s.MomentOf(s.Range.First).Seconds())} {
-			if longer := line + theme.Faint.Paint(" · from "+from); layout.Width(longer) <= width {
-				return longer
-			}
+	line += describeSpan(r.figures)
+	start := s.Range.From.At
+	for _, from := range []string{format.Moment(s.Report, start), fmt.Sprintf("%.2f s", start.Seconds())} {
+		if longer := line + theme.Faint.Paint(" · from "+from); s.Report.Timed() && layout.Width(longer) <= width {
+			line = longer
+			break
 		}
 	}
-	return layout.Cut(line, width)
+	lines := []string{line}
+	if caveat := r.figures.Rate.Caveat; caveat != "" {
+		lines = append(lines, "    "+theme.Warn.Paint("! "+theme.Safe(caveat)))
+	}
+	return layout.CutLines(lines, width)
 }
 
 func describeSpan(span probe.Span) string {

@@ -1,13 +1,17 @@
 package screen
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"tokbeat/probe"
+	"tokbeat/probe/units"
 	"tokbeat/replay"
 	"tokbeat/ui/internal/theme"
 )
@@ -15,7 +19,12 @@ import (
 func (in *inspector) askWhereToSave() {
 	if t := in.tab(); t.stream != nil {
 		save := func(path string) error { return in.save(t, path) }
-		in.ask("Save as: ", t.suggestedPath(), "a file's name", "save", save)
+		q := in.ask("Save as: ", t.suggestedPath(), "a file's name", "save a recording", save)
+		q.keys = append(q.keys, withHelp(keys.cycle, "tab", "complete"))
+		q.tabbed = func() {
+			q.input.SetValue(cmp.Or(commonStart(pathChoices(q.input.Value())), q.input.Value()))
+			q.input.CursorEnd()
+		}
 	}
 }
 
@@ -35,15 +44,20 @@ func (t *tab) suggestedPath() string {
 // save writes the whole stream so far with its marks, wherever the playhead is. The only file that it replaces is the
 // one that this tab saved last. If any other has the name, the new file gets a number.
 func (in *inspector) save(t *tab, typed string) error {
-	path := strings.TrimSpace(typed)
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = filepath.Join(home, path[1:])
+	path := expandHome(strings.TrimSpace(typed))
+	if slices.Contains([]string{".md", ".html", ".csv", ".svg", ".txt"}, strings.ToLower(filepath.Ext(path))) {
+		return errors.New("this saves a recording (.jsonl), of which tokbeat export makes reports")
 	}
 	if info, err := os.Stat(path); path == "" || err == nil && info.IsDir() {
 		return errors.New("give the file a name")
 	}
 	trace := t.stream.Trace()
 	trace.Header.Marks = t.marks.marks
+	isPart := trace.End == nil
+	if isPart { // With no end, the file would read as a recording that was cut off, which is a problem.
+		const detail = "saved while it was still streaming"
+		trace.End = &probe.End{At: max(trace.Duration(), t.at), Cause: probe.Cancelled, Detail: detail}
+	}
 	destination := replay.Destination{Path: path, Overwrite: true, Version: in.app.config.Version}
 	saved, err := path, error(nil)
 	if path == t.savedAs {
@@ -57,6 +71,9 @@ func (in *inspector) save(t *tab, typed string) error {
 	t.savedAs, t.marks.isUnsaved = saved, false
 	if in.app.notice = theme.Good.Paint("✓ Saved " + theme.Safe(saved)); saved != path {
 		in.app.notice += theme.Faint.Paint(", since that name was taken")
+	}
+	if isPart {
+		in.app.notice += theme.Warn.Paint(" up to " + units.Duration(trace.End.At) + "; it is still streaming")
 	}
 	return nil
 }

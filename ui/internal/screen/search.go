@@ -55,11 +55,14 @@ func (s *search) position(event int) (match int, isOnMatch bool) {
 // askForQuery marks the matches as the user types. In the Wire view it prefers the raw events to the text.
 func (in *inspector) askForQuery() {
 	t := in.tab()
-	previous := t.search
+	previousQuery, previousScope := t.search.query, t.search.scope
+	restore := func() {
+		t.search.scope = previousScope
+		in.setQuery(previousQuery)
+	}
 	q := in.ask("/", "", "text, a label or a part of a raw event", "go to it", func(query string) error {
 		if query == "" { // as in less and vim, this repeats the last search
-			t.search.scope = previous.scope
-			in.setQuery(previous.query)
+			restore()
 		}
 		in.goToMatch(0)
 		return nil
@@ -68,8 +71,7 @@ func (in *inspector) askForQuery() {
 		t.search.scope = index.InRaw
 	}
 	in.setQuery("")
-	q.changed = in.setQuery
-	q.cancelled = func() { in.setQuery("") }
+	q.changed, q.cancelled = in.setQuery, restore
 	if in.viewIndex == requestView {
 		q.input.Placeholder = "text in the request"
 		return
@@ -104,16 +106,24 @@ func (in *inspector) goToMatch(by int) {
 		match += by
 	}
 	t.search.visited = (match + len(matches)) % len(matches)
-	in.show(int(matches[t.search.visited].First))
+	found := matches[t.search.visited]
+	event := t.events.Report.Event(int(found.First))
+	offset, _ := t.events.Matched(found, &event)
+	in.show(panel.Place{Event: int(found.First), Offset: offset})
+	if a := in.onScreen(); t.search.shownScope() == index.InRaw {
+		if raw, isShown := a.body.PanelNamed(panel.EventPanel); isShown {
+			in.wire.ScrollToMatch(a.scene, raw, t.search.query)
+		}
+	}
 }
 
-// show selects an event where it can be seen: in a view that lists events, and with no filter that hides it.
-func (in *inspector) show(event int) {
+// show selects a place where it can be seen: in a view that lists events, and with no filter that hides it.
+func (in *inspector) show(place panel.Place) {
 	t := in.tab()
-	if rows := t.events.Rows(t.filter); rows.Before(event) == rows.Before(event+1) {
+	if rows := t.events.Rows(t.filter); rows.Before(place.Event) == rows.Before(place.Event+1) {
 		t.filter = index.AllEvents
 	}
-	t.selectEvent(event)
+	t.selectPlace(place)
 	in.showAList()
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"tokbeat/probe"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/panel"
@@ -19,13 +20,15 @@ type heldView struct {
 
 	from   time.Duration // where the timeline starts
 	list   string        // the name of a panel, or ""
-	centre int           // the event that the list is centred on
+	centre panel.Place   // of that list
 }
 
 // hold keeps the view as given, for the playhead and the selection as they now are.
-func (t *tab) hold(from time.Duration, list string, centre int) {
+func (t *tab) hold(from time.Duration, list string, centre panel.Place) {
 	t.held = heldView{true, t.at, t.selectedEvent, from, list, centre}
 }
+
+func (t *tab) holdTimeline(from time.Duration) { t.hold(from, "", panel.Place{}) }
 
 // wholeSpan is the time that the timeline covers before any zoom.
 func (t *tab) wholeSpan() time.Duration {
@@ -52,7 +55,10 @@ func (t *tab) scene() panel.Scene {
 		EventIndex: t.events, SoFar: t.figures, Now: t.at, Selected: t.selectedEvent, ShowsAll: t.showsAll(),
 		Marks: t.marks.marks, Matches: t.search.current(),
 	}
-	s.Range = t.selected.upTo(s.Focus())
+	if t.selectedPlace.Event == t.selectedEvent {
+		s.SelectedOffset = t.selectedPlace.Offset
+	}
+	s.Range = t.selected.upTo(s.FocusPosition())
 	whole := t.wholeSpan()
 	span := whole >> t.zoom
 	from := t.focusMoment() - span*2/3
@@ -69,6 +75,9 @@ func (in *inspector) scene() panel.Scene {
 	s := in.tab().scene()
 	if s.CleanText = in.cleanText; in.viewIndex == liveView {
 		s.Filter = in.tab().filter
+	}
+	if s.Range != nil {
+		s.Range.IsOffTimeline = in.drag.isMakingRangeInList()
 	}
 	return s
 }
@@ -97,6 +106,13 @@ func (t *tab) selectEvent(event int) {
 	}
 }
 
+func (t *tab) selectPlace(place panel.Place) {
+	if place.Event >= 0 {
+		t.selectEvent(place.Event)
+		t.selectedPlace = place
+	}
+}
+
 // moveSelection goes up or down the chunks by some rows.
 func (in *inspector) moveSelection(by int) {
 	t, s := in.tab(), in.scene()
@@ -111,7 +127,7 @@ func (in *inspector) moveSelection(by int) {
 func (in *inspector) pageSelection(by int) {
 	a := in.onScreen()
 	if list, isShown := a.body.PanelNamed(views[in.viewIndex].list); isShown {
-		in.tab().selectEvent(a.scene.EventRowsAway(list, by*panel.RowsIn(list)))
+		in.tab().selectPlace(a.scene.RowsAway(list, by*panel.RowsIn(list)))
 	} else {
 		in.moveSelection(by * len(a.body.Lines))
 	}
@@ -124,11 +140,7 @@ func (t *tab) selectFinding(row panel.FindingRow) bool {
 	case row.Mark != nil:
 		t.goToMoment(row.Mark.At)
 	case row.Pause != nil:
-		event := row.Pause.Event - 1
-		t.selectEvent(event)
-		if t.selected = nil; t.events.At(event) >= units.FromMs(row.Pause.At-row.Pause.Length/2) {
-			t.selected = &selectedRange{anchor: t.events.ChunkBefore(event), end: event} // else no event ended it
-		}
+		t.selectPause(*row.Pause)
 	case finding.Event > 0:
 		t.selectEvent(finding.Event - 1)
 	case len(finding.Moments) > 0 && t.events.Len() > 0:
@@ -137,6 +149,26 @@ func (t *tab) selectFinding(row panel.FindingRow) bool {
 		return false
 	}
 	return true
+}
+
+// selectPause goes to the end of a pause, and makes the pause the range.
+func (t *tab) selectPause(pause probe.Pause) {
+	s, event := t.scene(), pause.Event-1
+	r := &selectedRange{anchor: s.PositionOf(s.ChunkBefore(event)), end: s.PositionOf(event), isPause: true}
+	if s.At(event) < units.FromMs(pause.At-pause.Length/2) { // No chunk ended it, so the event is the one before it.
+		r.anchor, r.end = r.end, probe.Position{Event: s.Len() - 1, At: s.End()}
+	}
+	t.selected = r
+	t.selectPosition(r.end)
+}
+
+// selectPosition selects the event that is exactly there, if there is one.
+func (t *tab) selectPosition(position probe.Position) {
+	if position.Event >= 0 && t.events.At(position.Event) == position.At {
+		t.selectEvent(position.Event)
+	} else {
+		t.goToMoment(position.At)
+	}
 }
 
 // goToLandmark goes to the next problem or mark, or to the previous one.
@@ -157,6 +189,17 @@ func (in *inspector) goToLandmark(by int) {
 		return
 	}
 	at := moments[next]
+	if t.selected != nil && t.selected.isPause {
+		t.selected = nil
+	}
+	for _, finding := range t.events.Report.Findings {
+		for _, pause := range finding.Pauses {
+			if t.selected == nil && units.FromMs(pause.At) == at { // The range's line says when the pause began.
+				t.selectPause(pause)
+				return
+			}
+		}
+	}
 	if event := t.events.ArrivedBy(at - precision); event < t.events.Len() && t.events.At(event) <= at+precision {
 		t.selectEvent(event)
 	} else {

@@ -9,6 +9,7 @@ import (
 	"tokbeat/probe/load"
 	"tokbeat/replay"
 	"tokbeat/ui/internal/index"
+	"tokbeat/ui/internal/panel"
 )
 
 // figuresPeriod is the least time between two analyses. The worker makes it longer for a long stream.
@@ -38,7 +39,8 @@ type tab struct {
 	worker    pacedWorker
 
 	selectedEvent, selectedFinding int
-	zoom                           int // how many times the timeline's span has been halved
+	selectedPlace                  panel.Place // within the selected event; it lapses when another is selected
+	zoom                           int         // how many times the timeline's span has been halved
 	held                           heldView
 
 	search   search
@@ -53,7 +55,7 @@ func (a *App) newTab(name, caption string, entry *probe.Entry) *tab {
 	empty := probe.Inspect(probe.Trace{}).Report()
 	return &tab{
 		name: name, caption: caption, entry: entry, player: player{speed: a.config.Speed, paused: a.config.Paused},
-		events: index.New(empty), figures: empty, selectedEvent: noSelection, marks: a.marksOf(entry),
+		events: index.New(empty), figures: empty, selectedEvent: noSelection, marks: a.marksOf(entry, name),
 	}
 }
 
@@ -158,6 +160,6 @@ func (t *tab) open() (apply func()) {
 	}
 }
 
-// showsAll reports whether what follows the playhead is drawn and judged too. It is for any stream that has ended,
-// except a demo.
-func (t *tab) showsAll() bool { return t.stream != nil && !t.isDemo && !t.isLive() }
+// showsAll reports whether what follows the playhead is drawn and judged too. It is unless the stream is a demo.
+// A live stream that the user has paused is too, so that the verdict does not miss what has come since.
+func (t *tab) showsAll() bool { return t.stream != nil && !t.isDemo && (!t.isLive() || !t.following) }

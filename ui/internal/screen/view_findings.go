@@ -2,9 +2,11 @@ package screen
 
 import (
 	"slices"
+	"time"
 
 	"github.com/charmbracelet/bubbles/key"
 
+	"tokbeat/probe/units"
 	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
@@ -46,5 +48,26 @@ func (in *inspector) findingsActions() []action {
 			in.moveFinding(by * a.scene.FindingsInView(list, in.tab().selectedFinding))
 		}
 	}
-	return []action{{keys.move, in.moveFinding}, {keys.page, page}, {goToFinding, func(int) { in.openFinding() }}}
+	return []action{
+		{keys.move, in.moveFinding}, {keys.page, page}, {goToFinding, func(int) { in.openFinding() }},
+		{withHelp(keys.mark, "m", "mark this row"), func(int) { in.askForNote(in.momentOfFinding()) }},
+	}
+}
+
+// momentOfFinding is when the selected row's pause began, or what else it points to. Failing that it is the focus.
+func (in *inspector) momentOfFinding() time.Duration {
+	t := in.tab()
+	rows := t.scene().FindingRows()
+	if len(rows) == 0 {
+		return t.focusMoment()
+	}
+	switch row := rows[min(t.selectedFinding, len(rows)-1)]; {
+	case row.Mark != nil:
+		return row.Mark.At
+	case row.Pause != nil:
+		return units.FromMs(row.Pause.At - row.Pause.Length)
+	case len(row.Finding.Moments) > 0:
+		return units.FromMs(row.Finding.Moments[0])
+	}
+	return t.focusMoment()
 }

@@ -21,7 +21,7 @@ func (in *inspector) textActions() []action {
 	moveByLine := func(by int) {
 		a := in.onScreen()
 		if reply, isShown := a.body.PanelNamed(panel.ReplyPanel); isShown {
-			in.tab().selectEvent(a.scene.EventRowsAway(reply, by))
+			in.tab().selectPlace(a.scene.RowsAway(reply, by))
 		}
 	}
 	return []action{
