@@ -40,7 +40,7 @@ func (r *Report) Span(from, to Position) Span {
 		return span
 	}
 	if caveat := r.Metrics.DecodeRate.Caveat; caveat != "" {
-		span.Rate = span.Rate.withCaveat("for the whole stream, " + caveat)
+		span.Rate = span.Rate.withCaveat("overall, " + caveat)
 	}
 	if silence := units.Ms(count.longestSilence); 2*silence > span.Time.Value && r.IsLongSilence(silence) {
 		span.Rate = span.Rate.withCaveat("for " + units.Time(silence) + " of it nothing came")

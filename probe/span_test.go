@@ -58,7 +58,9 @@ func TestASpanSaysWhyItHasNoRate(t *testing.T) {
 func TestASpansRateSaysWhyItMayMislead(t *testing.T) {
 	report := *Inspect(spanTrace(Header{})).Report()
 	report.Metrics.DecodeRate.Caveat = ""
-	caveatUpTo := func(ms time.Duration) string { return report.Span(positionAt(0, 500), positionAt(4, ms)).Rate.Caveat }
+	caveatUpTo := func(ms time.Duration) string {
+		return report.Span(positionAt(0, 500), positionAt(4, ms)).Rate.Caveat
+	}
 	if got := caveatUpTo(2600); got != "" { // 2 s is a long part of it, but no more than this stream's gaps often are
 		t.Errorf("got %q", got)
 	}
@@ -66,7 +68,7 @@ func TestASpansRateSaysWhyItMayMislead(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	report.Window.Hidden, report.Metrics.DecodeRate.Caveat = true, "it was buffered"
-	const want = "it leaves out the reasoning that was not streamed; for the whole stream, it was buffered"
+	const want = "it leaves out the reasoning that was not streamed; overall, it was buffered"
 	if got := caveatUpTo(2600); got != want {
 		t.Errorf("got %q", got)
 	}

@@ -38,7 +38,7 @@ func (s Scene) cardFigures() cardFigures {
 		window:     r.Window,
 		output:     r.Tokens.Output,
 		serverTPOT: r.Server.TPOT,
-		isPartial:  s.ShowsAll && s.isRunning(),
+		isPartial:  s.ShowsAll && s.isRunning() && r.Timed(),
 		report:     r,
 	}
 	figures.DecodeRate.Caveat = cmp.Or(figures.DecodeRate.Caveat, s.wholeCaveat())

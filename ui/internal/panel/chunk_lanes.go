@@ -162,7 +162,7 @@ func (s Scene) withOtherEvents(mark laneMark, column timeColumn) laneMark {
 		return mark
 	case column.Has(index.Other):
 		return otherEventMark
-	case column.to <= s.FirstOutput() && mark.glyph == 0:
+	case column.to <= s.FirstOutput() && mark.glyph == 0 && s.Report.Timed():
 		return waitingMark
 	}
 	return mark

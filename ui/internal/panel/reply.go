@@ -98,8 +98,8 @@ func (s Scene) wrapReply(centre Place, count, width, rows int) (lines []replyLin
 	return lines, centreRow
 }
 
-// visibleBytes is the part of a chunk's Text that is near enough to a place to be on a page of so many cells. A chunk is
-// wrapped at every frame, so not all of a huge one can be. The start is a round number, so that the lines hold still.
+// visibleBytes is the part of a chunk's Text that is near enough to a place to be on a page of so many cells.
+// A huge chunk is too slow to wrap whole at every frame. The start is a round number, so that the lines hold still.
 func visibleBytes(event *probe.Event, centre Place, cells int) (visible [2]int) {
 	const bytesPerCell = 3
 	reach, anchor := bytesPerCell*cells, 0

@@ -26,12 +26,16 @@ func (s Scene) TimelineFixedRows() int {
 }
 
 // Timeline is the panel with the chunks in a lane for each channel, and their gaps below on the same axis.
-// It takes the whole height. If that is large, and the time of day is known, it has a second axis for that.
+// It takes the whole height, unless there are no times and so no gaps. If it is tall, and the time of day is known, it
+// has a second axis for that.
 func (s Scene) Timeline(width, height int) []string {
 	const minColumns, gapRowsForClock = 8, 4
 	gapRows := height - s.TimelineFixedRows()
 	if gapRows < 0 || width < trackNameWidth+minColumns {
 		return nil
+	}
+	if !s.Report.Timed() {
+		gapRows = 0
 	}
 	var clock []string
 	if _, hasClock := s.Report.WallClock(0); hasClock && gapRows >= gapRowsForClock {

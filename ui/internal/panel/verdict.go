@@ -70,7 +70,7 @@ func Explanation(r *probe.Report, width int) []string {
 func (s Scene) explanation(width, height int) []string {
 	lines := Explanation(s.SoFar, width)
 	if caveat := s.wholeCaveat(); caveat != "" { // It goes first, since there may be room for only one line.
-		lines = append(warning(theme.Warn, "for the whole stream, "+caveat, width), lines...)
+		lines = append(warning(theme.Warn, "overall, "+caveat, width), lines...)
 	}
 	return layout.Abridge(lines, width, height)
 }

@@ -92,7 +92,8 @@ func TestAFileIsShownWholeFromItsFirstFrame(t *testing.T) {
 		d.shows(t, "14:00:00.0 UTC  0.00 / 80.00 s", "Two stalls: 12.0 s at 21.0 s", "12.0 s↑", "7.02 s↑", "read_file")
 		d.shows(t, "N     –", "so far", "3001 events", "no Waiting for")
 		d.keys("}").shows(t, "▸1001", "Two stalls", "7.02 s↑", "~1001 estimate", "14:00:33.0 UTC")
-		d.shows(t, "12.020 s", "from 20.98 s").keys("}").shows(t, "▸2001").keys("}").shows(t, "is no further problem").keys("{").shows(t, "▸1001")
+		d.shows(t, "12.020 s", "from 20.98 s").keys("}").shows(t, "▸2001")
+		d.keys("}").shows(t, "is no further problem").keys("{").shows(t, "▸1001")
 		d.keys("G").shows(t, "no so far").keys("5").shows(t, "(14:00:20.980 UTC)").keys("4").shows(t, "req_1")
 	})
 }
@@ -172,7 +173,8 @@ func TestYCopiesWhatIsInView(t *testing.T) {
 	withIncident(t, func(t *testing.T, d *driver) {
 		d.keys(":", "#1502", "enter")
 		for view, want := range map[string]string{
-			"1": `{"content":"und"}}]}` + "\n\n", "2": "N / (last − sent)", "3": "\nread_file(1111", "4": `data: {"choices"`,
+			"1": `{"content":"und"}}]}` + "\n\n", "2": "N / (last − sent)", "3": "\nread_file(1111",
+			"4": `data: {"choices"`,
 			"5": "req_1 (x-request-id)", "6": `'authorization: Bearer '"$API_KEY"`,
 		} {
 			if got := d.keys(view).copies(t); !strings.Contains(got, want) || strings.Contains(got, "sk-1") {
@@ -257,7 +259,7 @@ func TestAChunkOfManyPagesCanBeReadAndSearched(t *testing.T) {
 
 func TestAPausedLiveStreamIsStillJudgedAndCanBeSaved(t *testing.T) {
 	t.Chdir(t.TempDir())
-	feed := func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
+	var feed FeedFunc = func(ctx context.Context, stream *probe.Stream, started func(time.Time)) error {
 		start := time.Now()
 		started(start)
 		stream.Begin(probe.Header{})
