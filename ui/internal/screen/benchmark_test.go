@@ -36,7 +36,7 @@ func BenchmarkFrame(b *testing.B) {
 // BenchmarkSearch measures from the key that completes a query to the frame that shows its matches in every scope.
 // The index is new each time, so this is a first search, which also has to join the text.
 func BenchmarkSearch(b *testing.B) {
-	for name, query := range map[string]string{"rare": "refund", "phrase": "two high tides", "everywhere": "e"} {
+	for name, query := range map[string]string{"absent": "refund", "phrase": "two high tides", "everywhere": "e"} {
 		b.Run(name, func(b *testing.B) {
 			d := openLongStream(b, "live", 200_000)
 			t := d.session.tab()
