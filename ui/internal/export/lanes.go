@@ -121,31 +121,18 @@ func (t *timeline) addColumns(columns []column) {
 // none is still in its events' tooltips, and in the page's table of calls.
 func (t *timeline) addCallNames() {
 	const maxRows, maxBytes, cellWidth = 3, 40, 7
-	// A callKey tells calls apart without comparing their arguments, which may be long.
-	type callKey struct {
-		name, id string
-		first    *float64
-	}
-	named := map[callKey]bool{}
 	var rowEnds []float64
-	for i := range t.events.Len() {
-		for _, call := range t.report.ToolCallsOf(t.report.Event(i)) {
-			key := callKey{format.Shorten(call.Name, maxBytes), format.Shorten(call.ID, 2*maxBytes), call.First}
-			if named[key] {
-				continue
-			}
-			named[key] = true
-			width := float64(cellWidth * (layout.Width(key.name) + 1))
-			x := min(t.xOfEvent(i), plotLeft+plotWidth+4*cellWidth-width)
-			row := slices.IndexFunc(rowEnds, func(end float64) bool { return end <= x })
-			if row < 0 && len(rowEnds) < maxRows {
-				row, rowEnds = len(rowEnds), append(rowEnds, 0)
-			}
-			if row >= 0 {
-				rowEnds[row] = x + width
-				y := t.Bottom + float64((row+1)*textRowHeight)
-				t.CallNames = append(t.CallNames, shape{X: x, Y: y, Text: key.name})
-			}
+	for _, call := range t.events.Calls() {
+		name := format.Shorten(call.Name, maxBytes)
+		width := float64(cellWidth * (layout.Width(name) + 1))
+		x := min(t.xOfEvent(call.First), plotLeft+plotWidth+4*cellWidth-width)
+		row := slices.IndexFunc(rowEnds, func(end float64) bool { return end <= x })
+		if row < 0 && len(rowEnds) < maxRows {
+			row, rowEnds = len(rowEnds), append(rowEnds, 0)
+		}
+		if row >= 0 {
+			rowEnds[row] = x + width
+			t.CallNames = append(t.CallNames, shape{X: x, Y: t.Bottom + float64((row+1)*textRowHeight), Text: name})
 		}
 	}
 	t.Bottom += float64(len(rowEnds) * textRowHeight)

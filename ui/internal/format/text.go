@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // List joins the parts that are not empty with " · ".
@@ -30,6 +32,15 @@ func Shorten(text string, maxBytes int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
+}
+
+// LowerCase is unicode.ToLower, except that it keeps the few letters whose lower case has another length. An offset
+// that a search finds in a text of such letters therefore holds in the original too.
+func LowerCase(r rune) rune {
+	if lower := unicode.ToLower(r); lower == r || utf8.RuneLen(lower) == utf8.RuneLen(r) {
+		return lower
+	}
+	return r
 }
 
 // Progress says how far a load run has come. done is from 0 to 1, and left is 0 while it cannot be estimated.

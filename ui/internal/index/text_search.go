@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"tokbeat/ui/internal/format"
 )
 
 // A joinedText is the reasoning, the answer or the arguments of one tool call, folded, and where each of its chunks
@@ -58,10 +59,10 @@ func (x *EventIndex) joinedTexts() []joinedText {
 func appendFolded(folded []byte, text string) []byte {
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		switch lower := unicode.ToLower(r); {
+		switch lower := format.LowerCase(r); {
 		case r == '\n' || r == '\t':
 			folded = append(folded, ' ')
-		case lower != r && utf8.RuneLen(lower) == size:
+		case lower != r:
 			folded = utf8.AppendRune(folded, lower)
 		default:
 			folded = append(folded, text[:size]...)

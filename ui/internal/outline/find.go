@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"tokbeat/ui/internal/format"
 )
 
 // titleLine is the line of a place that is in a section's title.
@@ -73,15 +73,7 @@ func (o *Outline) places(wanted string) (found []place) {
 	return found
 }
 
-// lower keeps the few letters whose lower case has another length, so that an offset is the same in both texts.
-func lower(text string) string {
-	return strings.Map(func(r rune) rune {
-		if small := unicode.ToLower(r); small == r || utf8.RuneLen(small) == utf8.RuneLen(r) {
-			return small
-		}
-		return r
-	}, text)
-}
+func lower(text string) string { return strings.Map(format.LowerCase, text) }
 
 func (o *Outline) showMatch() {
 	o.selected = o.match.section

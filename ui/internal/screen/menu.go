@@ -101,15 +101,11 @@ func (m *menu) handle(msg tea.Msg, top int) {
 			m.CursorUp()
 		case msg.Button == tea.MouseButtonWheelDown:
 			m.CursorDown()
-		case isLeftPress(msg) && first <= index && index < end:
+		case isClick(msg) && first <= index && index < end:
 			m.Select(index)
 			m.pickSelected()
 		}
 	}
-}
-
-func isLeftPress(msg tea.MouseMsg) bool {
-	return msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress
 }
 
 // A menuPage asks the user to pick one of some choices. It is left as soon as one is picked.

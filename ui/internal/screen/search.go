@@ -110,7 +110,8 @@ func (in *inspector) goToMatch(by int) {
 	event := t.events.Report.Event(int(found.First))
 	offset, _ := t.events.Matched(found, &event)
 	in.show(panel.Place{Event: int(found.First), Offset: offset})
-	if a := in.onScreen(); t.search.shownScope() == index.InRaw {
+	if in.viewIndex == wireView && t.search.shownScope() == index.InRaw {
+		a := in.onScreen()
 		if raw, isShown := a.body.PanelNamed(panel.EventPanel); isShown {
 			in.wire.ScrollToMatch(a.scene, raw, t.search.query)
 		}

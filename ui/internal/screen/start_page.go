@@ -139,18 +139,14 @@ func (p *startPage) handleKey(msg tea.KeyMsg) {
 
 // handleMouse has the wheel move through the menu if it is over that, and otherwise through the fields.
 func (p *startPage) handleMouse(msg tea.MouseMsg) {
-	isUp, isDown := msg.Button == tea.MouseButtonWheelUp, msg.Button == tea.MouseButtonWheelDown
-	if !isUp && !isDown && !isLeftPress(msg) {
-		return
-	}
-	p.app.notice = ""
-	switch {
+	switch by := wheelDirection(msg); {
+	case by == 0 && !isClick(msg):
 	case msg.Y >= p.menuTop:
 		p.focusOn(-1)
 		p.menu.handle(msg, p.menuTop)
-	case isUp:
+	case by < 0:
 		p.focusOn(max(p.focus-1, 0))
-	case isDown:
+	case by > 0:
 		p.focusOn(min(p.focus+1, len(p.rows)-1))
 	default:
 		if i := slices.IndexFunc(p.targets, func(t clickTarget) bool { return t.Contains(msg.X, msg.Y) }); i >= 0 {

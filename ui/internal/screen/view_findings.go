@@ -34,9 +34,18 @@ func (in *inspector) moveFinding(by int) {
 	t.selectedFinding = clamp(min(t.selectedFinding, last)+by, 0, last) // there may be fewer rows after a seek
 }
 
+// selectedFindingRow returns false if there is no row at all.
+func (t *tab) selectedFindingRow() (panel.FindingRow, bool) {
+	rows := t.scene().FindingRows()
+	if len(rows) == 0 {
+		return panel.FindingRow{}, false
+	}
+	return rows[min(t.selectedFinding, len(rows)-1)], true
+}
+
 func (in *inspector) openFinding() {
 	t := in.tab()
-	if rows := t.scene().FindingRows(); len(rows) > 0 && t.selectFinding(rows[min(t.selectedFinding, len(rows)-1)]) {
+	if row, exists := t.selectedFindingRow(); exists && t.selectFinding(row) {
 		in.viewIndex, t.filter = liveView, index.AllEvents
 	}
 }
@@ -57,11 +66,8 @@ func (in *inspector) findingsActions() []action {
 // momentOfFinding is when the selected row's pause began, or what else it points to. Failing that it is the focus.
 func (in *inspector) momentOfFinding() time.Duration {
 	t := in.tab()
-	rows := t.scene().FindingRows()
-	if len(rows) == 0 {
-		return t.focusMoment()
-	}
-	switch row := rows[min(t.selectedFinding, len(rows)-1)]; {
+	switch row, exists := t.selectedFindingRow(); {
+	case !exists:
 	case row.Mark != nil:
 		return row.Mark.At
 	case row.Pause != nil:
