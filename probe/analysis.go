@@ -50,7 +50,7 @@ func analyse(state *streamState) *Report {
 		Lag:       measureLag(s.Reads),
 		Server:    server,
 		Wait:      waitPhases(metrics.TTFT, s.connection(), server),
-		Tools:     toolRows(s, ledger.Output),
+		Tools:     toolRows(s, ledger.Output, window.hasHiddenReasoning),
 		Findings:  publicFindings(findings),
 
 		RequestIDs: findRequestIDs(s.Response),

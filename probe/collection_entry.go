@@ -6,10 +6,31 @@ import (
 	"time"
 )
 
+// An Entry is one stream of a Collection. Its fields do not change once it has been added.
+type Entry struct {
+	ID      int       // from 1, given by the collection
+	Name    string    // such as "000004.jsonl", "app.log#2" or "call 4"
+	Path    string    // of the request's URL, where that is known before the stream begins
+	Started time.Time // when the request was sent; zero if that is not known without reading the stream
+	Stream  *Stream   // nil if the stream is stored; Open works for both kinds
+	InRun   RunPosition
+
+	state *entryState
+}
+
+// A RunPosition says where a stream stands in a load run. It is zero for any other stream.
+type RunPosition struct {
+	Step   int           // from 0
+	Warmup bool          // the stream is outside the run's figures
+	Lane   int           // from 0; the streams of one lane follow one another
+	Start  time.Duration // from the start of the run
+}
+
 // entryState is held by a pointer, so that an Entry can be copied and compared.
 type entryState struct {
 	read    func() (Trace, error) // nil for a live stream
 	summary atomic.Pointer[Summary]
+	failure atomic.Pointer[error] // why Collection.Load could not read a stored stream
 }
 
 var errNoStream = errors.New("the entry has no stream")
@@ -37,21 +58,8 @@ func (e *Entry) Open() (*Stream, error) {
 	return Inspect(trace), nil
 }
 
-// A Summary is the part of a report that a list of streams shows. It is small enough to keep for every stream.
-type Summary struct {
-	Model      string
-	Ending     Ending
-	Verdict    Verdict
-	Duration   time.Duration // from the request to the last thing that happened
-	TTFT       Figure        // in milliseconds
-	LongestGap Figure        // in milliseconds
-	Output     Figure        // in tokens
-	DecodeRate Figure        // in tokens a second
-	E2ERate    Figure        // in tokens a second
-}
-
 // FinalSummary returns the summary that the entry keeps, without any work.
-// It is nil until a live entry has finished, or a stored one has been summarised.
+// It is nil until a live entry has finished, or Collection.Load has read a stored one.
 func (e *Entry) FinalSummary() *Summary {
 	if e.state == nil {
 		return nil
@@ -59,36 +67,10 @@ func (e *Entry) FinalSummary() *Summary {
 	return e.state.summary.Load()
 }
 
-// Summarise returns the final summary if there is one, and otherwise analyses the stream as it now stands.
-func (e *Entry) Summarise() (Summary, error) {
-	if final := e.FinalSummary(); final != nil {
-		return *final, nil
+// summarySoFar analyses a live stream that has not finished. It is nil for a stored one that has not been read.
+func (e *Entry) summarySoFar() *Summary {
+	if final := e.FinalSummary(); final != nil || e.Stream == nil {
+		return final
 	}
-	stream, err := e.Open()
-	if err != nil {
-		return Summary{}, err
-	}
-	summary := summaryOf(stream.Report())
-	if e.Stream == nil {
-		e.state.summary.Store(&summary)
-	}
-	return summary, nil
-}
-
-func summaryOf(r *Report) Summary {
-	longestGap := Unknown(r.Gaps.Reason)
-	if r.Gaps.N > 0 {
-		longestGap = Known(r.Gaps.Max)
-	}
-	return Summary{
-		Model:      r.Request.Model,
-		Ending:     r.Ending,
-		Verdict:    r.Verdict(),
-		Duration:   r.Trace.Duration(),
-		TTFT:       r.Metrics.TTFT,
-		LongestGap: longestGap,
-		Output:     r.Tokens.Output,
-		DecodeRate: r.Metrics.DecodeRate,
-		E2ERate:    r.Metrics.E2ERate,
-	}
+	return summaryOf(e, e.Stream.Report())
 }

@@ -1,9 +1,12 @@
 package probe_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,8 +26,8 @@ func threeTokenTrace() probe.Trace {
 	}
 }
 
-func entryIDs(c *probe.Collection) (ids []int) {
-	for _, entry := range c.Entries() {
+func entryIDs(entries []*probe.Entry) (ids []int) {
+	for _, entry := range entries {
 		ids = append(ids, entry.ID)
 	}
 	return ids
@@ -40,11 +43,14 @@ func TestAStoredEntryIsReadWhenWantedAndKeepsItsSummary(t *testing.T) {
 	if timesRead != 0 || entry.FinalSummary() != nil {
 		t.Fatalf("adding read it %d times", timesRead)
 	}
-	_, _ = entry.Summarise()
-	summary, err := entry.Summarise()
-	if err != nil || timesRead != 1 {
-		t.Fatalf("two summaries read it %d times: %v", timesRead, err)
+	if unread := streams.Report().Unread; unread != 1 {
+		t.Errorf("%d unread before loading", unread)
 	}
+	err := errors.Join(streams.Load(t.Context(), nil), streams.Load(t.Context(), nil))
+	if err != nil || timesRead != 1 {
+		t.Fatalf("loading twice read it %d times: %v", timesRead, err)
+	}
+	summary := entry.FinalSummary()
 	got := []float64{
 		summary.TTFT.Value, summary.LongestGap.Value, summary.Output.Value,
 		summary.DecodeRate.Value, summary.E2ERate.Value, summary.Duration.Seconds(),
@@ -55,15 +61,74 @@ func TestAStoredEntryIsReadWhenWantedAndKeepsItsSummary(t *testing.T) {
 	}
 }
 
-func TestAnEntryThatCannotBeReadGivesItsError(t *testing.T) {
+func TestFilesBecomeEntriesInTheirOrderAndWhatCannotBeReadIsNamed(t *testing.T) {
 	var streams probe.Collection
-	gone := errors.New("gone")
-	entry := streams.AddStored(probe.Entry{}, func() (probe.Trace, error) { return probe.Trace{}, gone })
-	if _, err := entry.Summarise(); !errors.Is(err, gone) || entry.FinalSummary() != nil {
-		t.Errorf("got %v", err)
+	fileOf := func(count int) func() ([]probe.Trace, error) {
+		return func() ([]probe.Trace, error) { return slices.Repeat([]probe.Trace{threeTokenTrace()}, count), nil }
 	}
-	if _, err := new(probe.Entry).Summarise(); err == nil {
-		t.Error("an entry of no collection has a summary")
+	gone := errors.New("gone")
+	streams.AddStored(probe.Entry{Name: "lost"}, func() (probe.Trace, error) { return probe.Trace{}, gone })
+	streams.AddFile("a", fileOf(1))
+	streams.AddFile("notes", func() ([]probe.Trace, error) { return nil, errors.New("no stream") })
+	streams.AddFile("log", fileOf(2))
+	streams.AddFile("z", fileOf(1))
+
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := streams.Load(ended, nil); !errors.Is(err, context.Canceled) || streams.Report().Unread != 5 {
+		t.Errorf("after a cancelled load: %v, and %d unread", err, streams.Report().Unread)
+	}
+	for range 2 { // The second time, every stream has a summary and is read again for the visit.
+		var events atomic.Int64
+		err := streams.Load(t.Context(), func(_ *probe.Entry, r *probe.Report) { events.Add(int64(r.Counts.Events)) })
+		if err != nil || events.Load() != 4*4 {
+			t.Errorf("visited %d events: %v", events.Load(), err)
+		}
+	}
+	report, names := streams.Report(), ""
+	for _, row := range report.Rows {
+		names += fmt.Sprintf("%d:%s ", row.Entry.ID, row.Entry.Name)
+	}
+	unreadable := []probe.Unreadable{{Name: "notes", Reason: "no stream"}, {Name: "lost", Reason: "gone"}}
+	if names != "2:a 3:log#1 4:log#2 5:z " || report.Unread != 0 || !slices.Equal(report.Unreadable, unreadable) {
+		t.Errorf("rows %s, %d unread, unreadable %v", names, report.Unread, report.Unreadable)
+	}
+}
+
+func TestAFileOfSeveralStreamsIsReadOnceMoreToOpenThemAll(t *testing.T) {
+	var streams probe.Collection
+	timesRead := 0
+	streams.AddFile("log", func() ([]probe.Trace, error) {
+		timesRead++
+		return slices.Repeat([]probe.Trace{threeTokenTrace()}, 5-timesRead), nil // It loses a stream meanwhile.
+	})
+	_ = streams.Load(t.Context(), nil)
+	var failed []int
+	for _, entry := range streams.Entries() {
+		if _, err := entry.Open(); err != nil {
+			failed = append(failed, entry.ID)
+		}
+	}
+	if timesRead != 2 || !slices.Equal(failed, []int{4}) {
+		t.Errorf("read %d times, and %v failed", timesRead, failed)
+	}
+}
+
+func TestTheStreamsOfTwoFilesCanBeOpenedInTurnWithoutReadingEachAgain(t *testing.T) {
+	var streams probe.Collection
+	var timesRead atomic.Int64
+	for _, name := range []string{"a", "b"} {
+		streams.AddFile(name, func() ([]probe.Trace, error) {
+			timesRead.Add(1)
+			return slices.Repeat([]probe.Trace{threeTokenTrace()}, 3), nil
+		})
+	}
+	_ = streams.Load(t.Context(), nil)
+	for _, index := range []int{0, 3, 1, 4, 2, 5} {
+		_, _ = streams.Entries()[index].Trace()
+	}
+	if timesRead.Load() != 4 { // Each is read once to load it, and once to reopen it.
+		t.Errorf("read %d times", timesRead.Load())
 	}
 }
 
@@ -73,7 +138,7 @@ func TestALiveEntryHasNoFinalSummaryUntilItFinishes(t *testing.T) {
 	entry := streams.AddLive(probe.Entry{Stream: stream})
 	stream.Begin(trace.Header)
 	stream.Read(trace.Reads[0])
-	early, _ := entry.Summarise()
+	early := streams.Report().Rows[0].Summary
 	gap := early.LongestGap
 	if early.Output.Value != 1 || gap.Known || gap.Reason == "" || entry.FinalSummary() != nil {
 		t.Errorf("after one token: %+v", early)
@@ -96,8 +161,27 @@ func TestACollectionDropsOnlyTheLiveStreamsThatFinishedEarliest(t *testing.T) {
 		streams.Finish(streams.AddLive(probe.Entry{Stream: &probe.Stream{}}), report)
 	}
 	streams.Finish(slow, report)
-	if ids := entryIDs(&streams); len(ids) != 502 || !slices.Equal(ids[:4], []int{1, 2, 3, 5}) {
-		t.Errorf("%d entries, starting %v", len(ids), ids[:4])
+	if ids := entryIDs(streams.InMemory()); len(ids) != 501 || !slices.Equal(ids[:3], []int{2, 3, 5}) {
+		t.Errorf("%d entries, starting %v", len(ids), ids[:3])
+	}
+	left := streams.Entries()[3]
+	if _, err := left.Open(); left.ID != 4 || left.FinalSummary() == nil || err == nil {
+		t.Errorf("the one that left memory: %+v opens with %v", left, err)
+	}
+	streams.Reload = func(*probe.Entry) (probe.Trace, error) { return threeTokenTrace(), nil }
+	if trace, err := left.Trace(); err != nil || len(trace.Reads) != 3 {
+		t.Errorf("reloaded %d reads: %v", len(trace.Reads), err)
+	}
+}
+
+func TestACollectionKeepsTheLatestTenThousandSummaries(t *testing.T) {
+	var streams probe.Collection
+	report := probe.Inspect(probe.Trace{}).Report()
+	for range 10_003 {
+		streams.Finish(streams.AddLive(probe.Entry{Name: "call", Stream: &probe.Stream{}}), report)
+	}
+	if r := streams.Report(); r.Streams != 10_000 || r.Dropped != 3 || r.Rows[0].Entry.Name != "call 4" {
+		t.Errorf("%d streams from %s, and %d dropped", r.Streams, r.Rows[0].Entry.Name, r.Dropped)
 	}
 }
 
@@ -115,7 +199,7 @@ func TestACollectionKeepsSixteenMiBOfFinishedStreamsAndAlwaysTheLatest(t *testin
 		report := probe.Inspect(probe.Trace{}).Report()
 		report.Trace.Header.Request.Body = strings.Repeat("x", step.bytes)
 		streams.Finish(streams.AddLive(probe.Entry{Stream: &probe.Stream{}}), report)
-		if got := entryIDs(&streams); !slices.Equal(got, step.want) {
+		if got := entryIDs(streams.InMemory()); !slices.Equal(got, step.want) {
 			t.Errorf("after %d bytes: got %v, want %v", step.bytes, got, step.want)
 		}
 	}

@@ -50,6 +50,17 @@ func measureDecoding(s *survey, w *decodeWindow, timing chunkTiming) decoding {
 	return d
 }
 
+// ChunkRate is what the decode rate's formula gives if each chunk is taken for one token, and the number of chunks in
+// the decode window. It is unknown whenever the decode rate is.
+func (r *Report) ChunkRate() (perSecond Figure, chunks int) {
+	for i := range r.events {
+		if r.scope.contains(&r.events[i]) {
+			chunks++
+		}
+	}
+	return tokensPerSecond(Known(float64(chunks-1)), r.Window.Span), chunks
+}
+
 // whyNoDecodeRate returns "" if there is a decode rate.
 func whyNoDecodeRate(s *survey, w *decodeWindow, arrivals int) string {
 	switch {
@@ -82,7 +93,8 @@ func decodeCaveats(s *survey, w *decodeWindow, first diagnose.Arrival, spanMs fl
 		add("the server's count of %.0f looks wrong: on the estimate of %d the rate is %s", count, w.estimate, rate)
 	}
 	if inFirst < count && (inFirst-1)/(count-1) > firstArrivalShare {
-		add("the first arrival held %.0f tokens: (N − %.0f) / G is %s", inFirst, inFirst, rateOf(count-inFirst, false))
+		rate := rateOf(count-inFirst, w.tokens.Estimated)
+		add("the first arrival held %.0f tokens: the rest came at %s", inFirst, rate)
 	}
 	if s.Header.Clock == ClockServer {
 		add("on the server's clock, so it shows generation and not delivery")

@@ -20,15 +20,15 @@
 // or an ending's Detail, are for people and may be reworded. A program should go by IDs, kinds and an [EndCode].
 //
 // Before a stream is stored or shared, [WithoutCredentials] removes its keys, and [Stream.Redacted] its text.
-// A [Collection] holds several streams.
+// A [Collection] holds several streams, and [Collection.Report] says where their time went and what only many can show.
 //
 // # Public for tokbeat's own sake
 //
 // The names below are exported because tokbeat's other packages need them. They keep working from one release to the
 // next, but another program is unlikely to want them.
 //
-//   - For the screen: [GapSize], [Report.IsLongSilence], [Projection], [WhatIf], [Event.IsBinary], [Summary] and
-//     [Stream.Events].
+//   - For the screen: [GapSize], [Report.IsLongSilence], [Projection], [WhatIf], [Report.ChunkRate],
+//     [Report.TotalRate], [Event.IsBinary], [Summary], [Row] and [Stream.Events].
 //   - For the commands' flags and messages: [Dialects], [Tokenizers], [FindingIDs], [SafeURL], [IsPlainHeader] and
 //     [Ending.HasAdvice].
 //   - For recordings and importers: [Redaction], [Masking], [CutRecording], [MessageBounds] and [DoneMessage].

@@ -1,5 +1,11 @@
 package probe
 
+import (
+	"math"
+
+	"tokbeat/probe/internal/diagnose"
+)
+
 // A GapSize says how one gap compares with the other gaps of its stream.
 type GapSize int
 
@@ -10,23 +16,53 @@ const (
 	LongGap          // over four times the usual gap
 )
 
-// GapSize classifies a gap, given in milliseconds. It is for marking single gaps; stalls are found by other rules.
-func (r *Report) GapSize(ms float64) GapSize {
-	const (
-		slowFactor, longFactor = 2, 4
-		alwaysUsualBelowMs     = 10
-	)
-	usual := r.Gaps.P50
-	if usual < r.Gaps.Mean/longFactor { // Most chunks arrive together, so the median is near zero and of no use.
-		usual = r.Gaps.Mean
-	}
+const slowGapFactor, longGapFactor = 2, 4
+
+// GapLimits are the lengths above which a gap is slow and long, in milliseconds.
+type GapLimits struct{ Slow, Long float64 }
+
+// Size classifies a gap, given in milliseconds.
+func (l GapLimits) Size(ms float64) GapSize {
 	switch {
-	case ms < alwaysUsualBelowMs || ms <= slowFactor*usual:
+	case ms <= l.Slow:
 		return UsualGap
-	case ms <= longFactor*usual:
+	case ms <= l.Long:
 		return SlowGap
 	}
 	return LongGap
+}
+
+// SharedGapLimits are for streams that are shown together, where one length must be marked alike in all of them.
+// A gap is measured against the usual gap of the quickest stream, and is marked only if a reader would notice it.
+func SharedGapLimits(reports ...*Report) GapLimits {
+	usual := math.Inf(1)
+	for _, r := range reports {
+		if r.Gaps.N > 0 {
+			usual = min(usual, r.usualGap())
+		}
+	}
+	if math.IsInf(usual, 1) {
+		usual = 0
+	}
+	slow, long := diagnose.AtLeastNoticeable(slowGapFactor*usual, longGapFactor*usual)
+	return GapLimits{Slow: slow, Long: long}
+}
+
+// GapSize classifies a gap, given in milliseconds. It is for marking single gaps; stalls are found by other rules.
+func (r *Report) GapSize(ms float64) GapSize {
+	const alwaysUsualBelowMs = 10
+	if ms < alwaysUsualBelowMs {
+		return UsualGap
+	}
+	usual := r.usualGap()
+	return GapLimits{Slow: slowGapFactor * usual, Long: longGapFactor * usual}.Size(ms)
+}
+
+func (r *Report) usualGap() float64 {
+	if r.Gaps.P50 < r.Gaps.Mean/longGapFactor { // Most chunks arrive together, so the median is of no use.
+		return r.Gaps.Mean
+	}
+	return r.Gaps.P50
 }
 
 // IsLongSilence reports whether a gap that is still growing, given in milliseconds, is long enough to point out.

@@ -34,3 +34,22 @@ func TestALongSilenceIsALongGapOver200Ms(t *testing.T) {
 		}
 	}
 }
+
+func TestSharedGapLimits(t *testing.T) {
+	even := func(gap float64) *Report { return &Report{Gaps: Distribution{N: 9, P50: gap, Mean: gap}} }
+	bursty := &Report{Gaps: Distribution{N: 9, Mean: 100}}
+	for name, c := range map[string]struct {
+		a, b *Report
+		want GapLimits
+	}{
+		"quick streams have the limits of a reader": {even(8), even(20), GapLimits{90, 250}},
+		"the quicker of two slow streams decides":   {even(300), even(200), GapLimits{400, 800}},
+		"a bursty stream goes by its mean":          {even(300), bursty, GapLimits{200, 400}},
+		"a stream with no gaps does not count":      {&Report{}, even(200), GapLimits{400, 800}},
+		"no gaps at all":                            {&Report{}, &Report{}, GapLimits{90, 250}},
+	} {
+		if got := SharedGapLimits(c.a, c.b); got != c.want {
+			t.Errorf("%s: %v, want %v", name, got, c.want)
+		}
+	}
+}

@@ -133,6 +133,6 @@ func explainRates(s *survey, w *decodeWindow, waitMs float64, m Metrics) string 
 	if w.hasHiddenReasoning || s.facts.Unstreamed.Value > 0 {
 		extraTokens = fmt.Sprintf("%.0f hidden tokens", max(0, w.e2eTokens.Value-w.tokens.Value))
 	}
-	wait, percent := units.Time(waitMs), 100*waitMs/m.E2E.Value
-	return fmt.Sprintf("End-to-end also counts %s, and the %s (%.0f%%) spent waiting.", extraTokens, wait, percent)
+	wait, share := units.Time(waitMs), units.Percent(waitMs/m.E2E.Value)
+	return fmt.Sprintf("End-to-end also counts %s, and the %s (%s) spent waiting.", extraTokens, wait, share)
 }

@@ -130,7 +130,7 @@ func TestCaveatsKeepTheFigure(t *testing.T) {
 		"count too low":     {newReply().answer(101, 0, 10).usage(9, "").done(), 8, "the rate is ~100 tok/s"},
 		"count too high":    {newReply().answer(11, 0, 100).usage(41, "").done(), 40, "the rate is ~10.0 tok/s"},
 		"R rounded down":    {roundedDown.done(), 50, "the rate is ~40.0 tok/s"},
-		"full first chunk":  {fullFirstChunk.done(), 10, "(N − 6) / G is 5.00 tok/s"},
+		"full first chunk":  {fullFirstChunk.done(), 10, "held 6 tokens: the rest came at 5.00 tok/s"},
 		"buffered":          {newReply().answer(11, 2000, 0.1).usage(11, "").done(), 10_000, "speed of delivery"},
 		"nothing to remark": {newReply().answer(11, 0, 100).usage(12, "").done(), 11, ""},
 	} {

@@ -45,7 +45,9 @@ type WhatIf struct {
 	E2EPercent float64
 }
 
-// WhatIf multiplies the reply's length and its wait by two factors. It returns false if the report has no Projection.
+// WhatIf multiplies the length of the reply's decode window and the wait before it by two factors. Tokens outside the
+// window, such as hidden reasoning, stay as they were. An estimate stays one, and a caveat still holds.
+// It returns false if the report has no Projection.
 func (r *Report) WhatIf(lengthFactor, waitFactor float64) (WhatIf, bool) {
 	const minTokens = 2 // A shorter reply has no decode rate.
 	p, ok := r.Projection()
@@ -54,16 +56,23 @@ func (r *Report) WhatIf(lengthFactor, waitFactor float64) (WhatIf, bool) {
 	}
 	p.Wait *= waitFactor
 	tokens := max(minTokens, math.Round(r.Window.Tokens.Value*lengthFactor))
-	count := Figure{Value: tokens, Known: true, Source: "what-if"}
-	return WhatIf{
-		Metrics: Metrics{
-			TTFT:       Known(p.Wait),
-			E2E:        Known(p.E2E(tokens)),
-			TPOT:       Known(p.TPOT),
-			DecodeRate: Known(p.DecodeRate()),
-			E2ERate:    Known(p.E2ERate(tokens)),
-		},
-		Window:     Window{Tokens: count, Total: count, Start: p.Wait, Span: Known(p.E2E(tokens) - p.Wait)},
-		E2EPercent: 100 * p.E2ERate(tokens) / p.DecodeRate(),
-	}, true
+	outside := max(0, r.Window.Total.Value-r.Window.Tokens.Value)
+	count := func(value float64) Figure { return Figure{Value: value, Known: true, Source: "what-if"} }
+	window := Window{
+		Hidden: r.Window.Hidden, Tokens: count(tokens), Total: count(tokens + outside),
+		Start: p.Wait, Span: Known(p.E2E(tokens) - p.Wait),
+	}
+	m := Metrics{
+		TTFT: r.Metrics.TTFT.mapValue(func(ms float64) float64 { return ms * waitFactor }),
+		E2E:  Known(p.E2E(tokens)), TPOT: r.Metrics.TPOT, DecodeRate: r.Metrics.TPOT,
+	}
+	m.DecodeRate.Value, m.E2ERate = p.DecodeRate(), tokensPerSecond(window.Total, m.E2E)
+	m.E2ERate.Estimated = m.TPOT.Estimated || r.Metrics.E2ERate.Estimated
+	return WhatIf{Metrics: m, Window: window, E2EPercent: 100 * m.E2ERate.Value / p.DecodeRate()}, true
+}
+
+// TotalRate is a server's output in tokens a second if so many users were each sent this very reply at the same time:
+// all their tokens, over the time from the requests to the last token.
+func (r *Report) TotalRate(users int) Figure {
+	return r.Metrics.E2ERate.mapValue(func(rate float64) float64 { return rate * float64(users) })
 }

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -34,5 +35,43 @@ func TestWhatIfScalesTheLengthAndTheWait(t *testing.T) {
 	report.Metrics.TPOT = Unknown("one token")
 	if _, ok := report.WhatIf(2, 2); ok {
 		t.Error("a reply with no TPOT was projected")
+	}
+}
+
+// 200 hidden tokens come in a wait of 4 s, and then 21 visible ones in 1 s.
+func TestAWhatIfKeepsTheHiddenTokens(t *testing.T) {
+	r := newReply().answer(21, 4000, 50).usage(221, reasoningTokens(200)).done()
+	same, _ := r.WhatIf(1, 1)
+	longer, _ := r.WhatIf(2, 1)
+	figures{
+		"unchanged":           {same.Metrics.E2ERate, 44.2},
+		"twice as long":       {longer.Metrics.E2ERate, 40}, // 242 tokens in 4 s + 41 × 50 ms
+		"its decode rate":     {longer.Metrics.DecodeRate, 20},
+		"the total for three": {r.TotalRate(3), 132.6},
+	}.check(t)
+}
+
+func TestAWhatIfOfAnEstimateIsOne(t *testing.T) {
+	whatIf, _ := newReply().answer(21, 1000, 50).done().WhatIf(2, 2)
+	if m := whatIf.Metrics; !m.DecodeRate.Estimated || !m.E2ERate.Estimated {
+		t.Errorf("got %+v", m)
+	}
+}
+
+func TestTheChunkRateTakesEachChunkForAToken(t *testing.T) {
+	r := newReply().answer(1, 1000, 0).batch(1250, 4).batch(1500, 6).usage(11, "").done()
+	rate, chunks := r.ChunkRate()
+	figures{"tokens": {r.Metrics.DecodeRate, 20}, "chunks": {rate, 4}}.check(t)
+	if alone, _ := newReply().batch(100, 5).done().ChunkRate(); chunks != 3 || alone.Known {
+		t.Errorf("%d chunks, and one alone has the rate %+v", chunks, alone)
+	}
+}
+
+// Ollama's time would cover all 221 tokens, so the 1 s in which 21 of them came cannot stand in for it.
+func TestOllamasRateIsNotMadeOfHiddenTokensAndVisibleTime(t *testing.T) {
+	r := newReply().answer(21, 4000, 50).usage(221, reasoningTokens(200)).done()
+	ollama := r.Tools[slices.IndexFunc(r.Tools, func(tool ToolRow) bool { return tool.ID == "ollama" })]
+	if ollama.Rate.Known || !containsAll(ollama.Rate.Reason, "hidden reasoning") {
+		t.Errorf("got %+v", ollama.Rate)
 	}
 }

@@ -51,11 +51,15 @@ func (r Report) MarshalJSON() ([]byte, error) {
 			events[i].Text, events[i].Detail = "", e.Text
 		}
 	}
+	return json.Marshal(reportJSON{(*reportFields)(&r), r.marksJSON(), r.Verdict(), events})
+}
+
+func (r *Report) marksJSON() []markJSON {
 	marks := make([]markJSON, len(r.Marks))
 	for i, mark := range r.Marks {
 		marks[i] = markJSON{nullUnless(r.Timed(), units.Ms(mark.At)), mark.Note}
 	}
-	return json.Marshal(reportJSON{(*reportFields)(&r), marks, r.Verdict(), events})
+	return marks
 }
 
 // UnmarshalJSON reads a report back, with its events, so that it has the same verdict and marshals the same.

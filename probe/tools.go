@@ -121,7 +121,7 @@ var tools = []struct {
 }
 
 // toolRows applies each tool's formulas to the stream, given the ledger's count of the output.
-func toolRows(s *survey, output Figure) []ToolRow {
+func toolRows(s *survey, output Figure, hasHiddenReasoning bool) []ToolRow {
 	rows := make([]ToolRow, len(tools))
 	for i, tool := range tools {
 		row := ToolRow{
@@ -131,9 +131,13 @@ func toolRows(s *survey, output Figure) []ToolRow {
 			TPOT: tool.tpot.apply(s, output),
 			Rate: tool.rate.apply(s, output).mapValue(func(ms float64) float64 { return 1000 / ms }),
 		}
-		if tool.usesServerClock && s.facts.DecodeMs.Known {
+		switch {
+		case !tool.usesServerClock:
+		case s.facts.DecodeMs.Known:
 			row.Rate = tokensPerSecond(output, reportedFigure(s.facts.DecodeMs))
-		} else if tool.usesServerClock && row.Rate.Known {
+		case row.Rate.Known && hasHiddenReasoning:
+			row.Rate = Unknown("the server's time would include the hidden reasoning")
+		case row.Rate.Known:
 			row.Rate = row.Rate.withCaveat("the client's clock stands in for the server's")
 			row.Rate.Estimated = true
 		}

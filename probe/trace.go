@@ -52,6 +52,9 @@ type Header struct {
 	Redaction *Redaction
 	Unit      Unit
 	Marks     []Mark // in any order
+
+	// LocalStart is time zero as the source gave it, if that was without a date or a zone.
+	LocalStart LocalStart
 }
 
 // A Request is what was asked.

@@ -3,7 +3,7 @@
 //
 // The core for other programs is:
 //
-//   - [OpenInput] and [ReadInput], which recognise a file by its content and return its streams as a
+//   - [OpenInputs], [OpenInput] and [ReadInput], which recognise files by their content and return their streams as a
 //     [probe.Collection]; [Open] and [Read] return a file's streams as plain traces;
 //   - [Write] and [Recorder], which write a recording;
 //   - [Server], which answers requests with a recording.

@@ -1,24 +1,24 @@
 package replay_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 
 	"tokbeat/replay"
 )
 
-// Open a file of any format that tokbeat reads, and summarise each of its streams.
-func ExampleOpenInput() {
-	input, err := replay.OpenInput("../fixtures/recordings/two-rates.jsonl", replay.Options{})
+// Open files and folders of any format that tokbeat reads, and summarise each of their streams.
+func ExampleOpenInputs() {
+	input, err := replay.OpenInputs([]string{"../fixtures/recordings/two-rates.jsonl"}, replay.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, entry := range input.Streams.Entries() {
-		summary, err := entry.Summarise()
-		if err != nil {
-			log.Fatal(err)
-		}
-		fmt.Printf("%s: TTFT %.0f ms, %.1f tokens/s\n", entry.Name, summary.TTFT.Value, summary.DecodeRate.Value)
+	if err := input.Streams.Load(context.Background(), nil); err != nil {
+		log.Fatal(err)
+	}
+	for _, row := range input.Streams.Report().Rows {
+		fmt.Printf("%s: TTFT %.0f ms, %.1f tokens/s\n", row.Entry.Name, row.TTFT.Value, row.DecodeRate.Value)
 	}
 	// Output: two-rates.jsonl: TTFT 800 ms, 40.0 tokens/s
 }

@@ -38,6 +38,8 @@ type firstLine struct {
 	Remarks   []string         `json:"remarks,omitempty"`
 	Request   requestField     `json:"request,omitzero"`
 	Redacted  *probe.Redaction `json:"redacted,omitempty"`
+
+	LocalStart probe.LocalStart `json:"local_start,omitzero"`
 }
 
 type requestField struct {

@@ -33,30 +33,85 @@ func TimeUnits() []string { return capture.Units() }
 // TimeKinds lists the values of Options.TimeKind.
 func TimeKinds() []string { return capture.Kinds() }
 
+// A fileError is why a file cannot be read. Its text starts with the file's name.
+type fileError struct {
+	name string
+	err  error
+}
+
+func (e fileError) Unwrap() error { return e.err }
+
+func (e fileError) Error() string {
+	if errors.As(e.err, &capture.LineError{}) {
+		return fmt.Sprintf("%s:%v", e.name, e.err)
+	}
+	return fmt.Sprintf("%s: %v", e.name, withoutPath(e.err))
+}
+
+func withoutPath(err error) error {
+	if pathErr, hasPath := errors.AsType[*fs.PathError](err); hasPath {
+		return pathErr.Err
+	}
+	return err
+}
+
+// withoutName words an error for a list that has the file's name beside it, and room for one line.
+func withoutName(err error) error {
+	if named, hasName := errors.AsType[fileError](err); hasName {
+		err = named.err
+	}
+	switch {
+	case errors.Is(err, capture.ErrNoStream):
+		return capture.ErrNoStream
+	case errors.As(err, &capture.LineError{}):
+		return fmt.Errorf("line %w", err)
+	}
+	return withoutPath(err)
+}
+
 // Open is Read for a file.
 func Open(path string, options Options) ([]probe.Trace, error) {
+	return fileReader{Options: options}.open(path)
+}
+
+// Read recognises a recording or a capture by its content, and returns its
+// streams, at least one, without credentials. Errors start with name.
+func Read(from io.Reader, name string, options Options) ([]probe.Trace, error) {
+	return fileReader{Options: options}.read(from, name)
+}
+
+// A fileReader turns files into traces.
+type fileReader struct {
+	Options
+	// refusesBinary goes by a file's first bytes, for the images, archives and models that lie among recordings.
+	// It is off for a file that is named alone, which may be a log with some damage at its start.
+	refusesBinary bool
+}
+
+// sniffedBytes is how much of a file's start is looked at to tell what it is.
+const sniffedBytes = 4096
+
+var errBinary = errors.New("it is a binary file of a kind that holds no stream")
+
+func (r fileReader) open(path string) ([]probe.Trace, error) {
 	file, err := os.Open(path)
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-		return nil, fmt.Errorf("%s: %w", path, pathErr.Err)
+	if err != nil {
+		return nil, fileError{path, err}
 	}
 	defer file.Close()
 	switch info, err := file.Stat(); {
 	case err == nil && info.IsDir():
 		return nil, fmt.Errorf("%s is a folder: name a file in it", path)
 	case err == nil && info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("%s: %w", path, errFileSize)
+		return nil, fileError{path, errFileSize}
 	}
-	return Read(file, path, options)
+	return r.read(file, path)
 }
 
-// Read recognises a recording or a capture by its content, and returns its
-// streams, at least one, without credentials. Errors start with name.
-func Read(from io.Reader, name string, options Options) ([]probe.Trace, error) {
-	traces, err := readTraces(from, options)
-	if errors.As(err, &capture.LineError{}) {
-		return nil, fmt.Errorf("%s:%w", name, err)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+func (r fileReader) read(from io.Reader, name string) ([]probe.Trace, error) {
+	traces, err := r.readTraces(from)
+	if err != nil {
+		return nil, fileError{name, err}
 	}
 	for i, trace := range traces {
 		traces[i] = withoutCredentials(trace)
@@ -64,21 +119,26 @@ func Read(from io.Reader, name string, options Options) ([]probe.Trace, error) {
 	return traces, nil
 }
 
-func readTraces(from io.Reader, options Options) ([]probe.Trace, error) {
+func (r fileReader) readTraces(from io.Reader) ([]probe.Trace, error) {
 	unpacked, err := gunzip(from)
 	if err != nil {
 		return nil, err
+	}
+	if r.refusesBinary {
+		if start, _ := unpacked.Peek(sniffedBytes); capture.IsOtherBinary(start) {
+			return nil, errBinary
+		}
 	}
 	content, err := textfile.Read(unpacked, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
 	if !isRecording(content) {
-		return capture.Import(content, capture.Options(options))
+		return capture.Import(content, capture.Options(r.Options))
 	}
 	trace, err := readRecording(content)
 	// A recording that was exported from a log still has the remark that suggests --time-kind request.
-	if options.TimeKind == capture.SinceRequest && trace.Header.Clock == probe.ClockLine {
+	if r.TimeKind == capture.SinceRequest && trace.Header.Clock == probe.ClockLine {
 		trace.Header.Origin = probe.OriginRequest
 	}
 	return []probe.Trace{trace}, err
@@ -93,14 +153,14 @@ func withoutCredentials(trace probe.Trace) probe.Trace {
 }
 
 // gunzip decompresses a gzip file, as rotated logs and large attachments are, and passes any other file on.
-func gunzip(from io.Reader) (io.Reader, error) {
+func gunzip(from io.Reader) (*bufio.Reader, error) {
 	const gzipMagic = "\x1f\x8b"
 	buffered := bufio.NewReader(from)
 	if magic, _ := buffered.Peek(len(gzipMagic)); string(magic) != gzipMagic {
 		return buffered, nil
 	}
 	reader, err := gzip.NewReader(buffered)
-	return gzipReader{reader}, explainGzipError(err)
+	return bufio.NewReader(gzipReader{reader}), explainGzipError(err)
 }
 
 // A gzipReader says in its errors that the gzip data is at fault, which "unexpected EOF" alone does not.

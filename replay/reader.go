@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -57,7 +56,7 @@ func readRecording(content string) (probe.Trace, error) {
 	var p recordingParser
 	var invalidLine error
 	for number, text := range textfile.Lines(content) {
-		line := bytes.TrimSpace([]byte(text))
+		line := strings.TrimSpace(text)
 		if p.ignores(line) {
 			continue
 		}
@@ -80,12 +79,12 @@ func readRecording(content string) (probe.Trace, error) {
 }
 
 // ignores reports whether a line is blank, a comment, a code fence, or prose around a recording that was pasted.
-func (p *recordingParser) ignores(line []byte) bool {
+func (p *recordingParser) ignores(line string) bool {
 	isOutside := !p.hasHeader || p.trace.End != nil
 	if len(line) == 0 || line[0] != '{' && isOutside {
 		return true
 	}
-	return line[0] == '#' || bytes.HasPrefix(line, []byte("//")) || bytes.HasPrefix(line, []byte("```"))
+	return line[0] == '#' || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "```")
 }
 
 // finish gives a recording that was cut the end that it lacks.
@@ -105,7 +104,7 @@ func (p *recordingParser) finish(isCutInLine bool) {
 	p.trace.End = &probe.End{At: p.now, Cause: probe.EOF, Detail: probe.CutRecording}
 }
 
-func (p *recordingParser) parseLine(text []byte) error {
+func (p *recordingParser) parseLine(text string) error {
 	if p.hasHeader {
 		return p.parseLaterLine(text)
 	}
@@ -114,9 +113,9 @@ func (p *recordingParser) parseLine(text []byte) error {
 	return err
 }
 
-func parseFirstLine(text []byte) (probe.Header, error) {
+func parseFirstLine(text string) (probe.Header, error) {
 	// The version is checked before the rest, because a later format may give other fields new types.
-	if version := gjson.GetBytes(text, "tokbeat"); version.Num > newestFormat {
+	if version := gjson.Get(text, "tokbeat"); version.Num > newestFormat {
 		const tooNew = "this is a recording of format %s, and this tokbeat reads up to format %d: update tokbeat"
 		return probe.Header{}, fmt.Errorf(tooNew, version.Raw, newestFormat)
 	}
@@ -126,7 +125,7 @@ func parseFirstLine(text []byte) (probe.Header, error) {
 	// Format 1 has no unit, and ignores unknown fields. In format 2, a unit of the wrong type is named in the error.
 	line.Unit = probe.UnitBytes
 	if line.Format >= itemsFormat {
-		line.Unit = probe.Unit(gjson.GetBytes(text, "unit").String())
+		line.Unit = probe.Unit(gjson.Get(text, "unit").String())
 	}
 	switch {
 	case isSyntax:
@@ -148,12 +147,8 @@ func parseFirstLine(text []byte) (probe.Header, error) {
 	return probe.Header{}, err
 }
 
-func (p *recordingParser) parseLaterLine(text []byte) error {
-	var line laterLine
-	if err := decodeLine(text, &line); err != nil {
-		return err
-	}
-	item, err := p.parseItem(text)
+func (p *recordingParser) parseLaterLine(text string) error {
+	line, item, err := p.decodeLaterLine(text)
 	if err != nil {
 		return err
 	}
@@ -161,7 +156,7 @@ func (p *recordingParser) parseLaterLine(text []byte) error {
 	isResponse, isEnd := line.Status != 0, line.End != ""
 	switch {
 	case !isRead && !isResponse && !isEnd:
-		if gjson.GetBytes(text, "tokbeat").Exists() {
+		if gjson.Get(text, "tokbeat").Exists() {
 			return errors.New("a second recording starts here; keep one stream a file")
 		}
 		return nil // This is a kind of line that a later release added.
@@ -187,22 +182,26 @@ func (p *recordingParser) parseLaterLine(text []byte) error {
 	return nil
 }
 
-// parseItem returns what a line says of its message or event, or nil if it says nothing. In a stream of bytes those
-// fields are unknown ones, and so are ignored whatever they hold.
-func (p *recordingParser) parseItem(text []byte) (item *probe.Item, err error) {
-	if p.trace.Header.Unit == probe.UnitBytes {
-		return item, nil
+// decodeLaterLine also returns what a line says of its message or event, or nil if it says nothing. In a stream of
+// bytes those fields are unknown ones, and so are ignored whatever they hold.
+func (p *recordingParser) decodeLaterLine(text string) (_ laterLine, item *probe.Item, err error) {
+	if read, isPlain := decodePlainRead(text); isPlain {
+		return read, item, nil
+	}
+	var line laterLine
+	if err := decodeLine(text, &line); err != nil || p.trace.Header.Unit == probe.UnitBytes {
+		return line, item, err
 	}
 	var fields probe.Item
 	if err = decodeLine(text, &fields); fields != (probe.Item{}) {
 		item = &fields
 	}
-	return item, err
+	return line, item, err
 }
 
 // decodeLine is json.Unmarshal, but names a field of the wrong type in the file's terms and not in Go's.
-func decodeLine[T firstLine | laterLine | probe.Item](text []byte, into *T) error {
-	err := json.Unmarshal(text, into)
+func decodeLine[T firstLine | laterLine | probe.Item](text string, into *T) error {
+	err := json.Unmarshal([]byte(text), into)
 	if wrong, isWrongType := errors.AsType[*json.UnmarshalTypeError](err); isWrongType {
 		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the line"), wrong.Value)
 	}
@@ -258,6 +257,7 @@ func (l firstLine) header() (probe.Header, error) {
 			Headers: l.Request.Headers,
 			Body:    string(l.Request.Body),
 		},
+		LocalStart: l.LocalStart,
 	}, err
 }
 

@@ -62,6 +62,7 @@ func (r *Recorder) Begin(h probe.Header) {
 			Headers: h.Request.Headers,
 			Body:    rawJSON(h.Request.Body),
 		},
+		LocalStart: h.LocalStart,
 	}
 	if !h.Started.IsZero() {
 		line.Started = h.Started.UTC().Format(time.RFC3339Nano)

@@ -1,10 +1,14 @@
 package replay
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -52,6 +56,23 @@ func OpenRun(folder fs.FS, name string) (load.Record, error) {
 		record.Requests = append(record.Requests, recorded)
 	}
 	return record, err
+}
+
+// holdsRun tells a load run's folder from one in which some other file happens to be called RunFile.
+// A run's requests show it even if its RunFile is damaged.
+func holdsRun(folder string) bool {
+	path := filepath.Join(folder, RunFile)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		if start, _ := bufio.NewReader(file).Peek(sniffedBytes); bytes.Contains(start, []byte(`"tokbeat_run"`)) {
+			return true
+		}
+	}
+	files, _ := os.ReadDir(folder)
+	return slices.ContainsFunc(files, func(file fs.DirEntry) bool { return IsRequestFile(file.Name()) })
 }
 
 // readRun reads a load run's RunFile, and lists its requests without reading them. Errors start with name.

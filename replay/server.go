@@ -52,11 +52,22 @@ func (s *Server) Check() error {
 
 // ServeHTTP plays the trace from the moment that the request came.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	began, trace := time.Now(), s.Trace
-	if allowLocalPage(w.Header(), r); r.Method == http.MethodOptions {
-		w.WriteHeader(http.StatusNoContent)
-		return
+	if began := time.Now(); !answerPreflight(w, r) {
+		s.play(w, r, began)
 	}
+}
+
+// answerPreflight lets a local page read the response, and reports whether the request asked for no more than that.
+func answerPreflight(w http.ResponseWriter, r *http.Request) bool {
+	if allowLocalPage(w.Header(), r); r.Method != http.MethodOptions {
+		return false
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return true
+}
+
+func (s *Server) play(w http.ResponseWriter, r *http.Request, began time.Time) {
+	trace := s.Trace
 	_, _ = io.Copy(io.Discard, r.Body) // Package http notices a client that leaves only once the body is read.
 	if err := s.Check(); err != nil {
 		http.Error(w, err.Error(), http.StatusNotImplemented)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"tokbeat/probe/internal/diagnose"
+	"tokbeat/probe/units"
 )
 
 // Conclusions says in a sentence each what Knee and BestWithinSLO mean, or why the run has no such step.
@@ -19,8 +20,8 @@ func (r Result) throughputConclusion() string {
 	case len(steps) == 0:
 		return ""
 	case !r.Plan.Fills(steps[len(steps)-1]):
-		const unfilled = "Steps above %d streams had too few requests to fill them, and get no mark."
-		return fmt.Sprintf(unfilled, r.Plan.Requests)
+		const unfilled = "Steps above %s had too few requests to fill them, and get no mark."
+		return fmt.Sprintf(unfilled, units.Count(r.Plan.Requests, "stream"))
 	case len(r.Runs) == len(steps):
 		return "Throughput was still growing at the last step."
 	}

@@ -57,7 +57,7 @@ type counterValues struct {
 
 func (c *Counters) scrape(ctx context.Context) counterValues {
 	if c == nil {
-		return counterValues{failure: "no --metrics-url was given"}
+		return counterValues{failure: noMetricsURL}
 	}
 	values, err := c.fetch(ctx)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {

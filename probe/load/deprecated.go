@@ -48,7 +48,7 @@ func flightsOf(entries []*probe.Entry) (flights []Flight) {
 //
 // Deprecated: Use Streams.
 func (m *Monitor) Flights() []Flight {
-	flights := flightsOf(m.streams.Entries())
+	flights := flightsOf(m.streams.InMemory())
 	slices.SortStableFunc(flights, func(a, b Flight) int {
 		switch {
 		case a.Ended == b.Ended:

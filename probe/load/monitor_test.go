@@ -11,7 +11,7 @@ func TestARequestTakesTheFirstFreeLane(t *testing.T) {
 	playback := playbackOf(t, oneStep, request(0, 100, 10, 11), request(100, 100, 100, 11), request(500, 100, 10, 11))
 	_, _ = playback.Advance(550 * time.Millisecond)
 	var lanes []int
-	for _, entry := range playback.Monitor.Streams().Entries() {
+	for _, entry := range playback.Monitor.Streams().InMemory() {
 		lanes = append(lanes, entry.InRun.Lane)
 	}
 	if inFlight := playback.Monitor.InFlight(); !slices.Equal(lanes, []int{0, 1, 0}) || inFlight != 2 {

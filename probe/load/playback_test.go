@@ -108,7 +108,7 @@ func TestAStepSaysWhenItsReaderFellBehind(t *testing.T) {
 func TestTokensInTheLastSecondAreSummedOverRequests(t *testing.T) {
 	playback := playbackOf(t, oneStep, request(0, 100, 100, 50), request(1000, 900, 20, 50))
 	_, _ = playback.Advance(2 * time.Second)
-	if got := TokensInLastSecond(playback.Monitor.Streams().Entries(), 2*time.Second).Value; got != 10+6 {
+	if got := TokensInLastSecond(playback.Monitor.Streams().InMemory(), 2*time.Second).Value; got != 10+6 {
 		t.Errorf("%v tok/s", got)
 	}
 }

@@ -156,7 +156,7 @@ func (r *Runner) send(ctx context.Context, p phase, due time.Time) {
 	})
 	if !due.IsZero() {
 		r.latenessMu.Lock()
-		r.lateness.add(max(0, units.Ms(time.Since(due))))
+		r.lateness.Add(max(0, units.Ms(time.Since(due))))
 		r.latenessMu.Unlock()
 	}
 	r.Client.Send(ctx, call, stream, record)

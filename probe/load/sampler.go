@@ -1,32 +1,17 @@
 package load
 
 import (
-	"math"
-	"slices"
-
-	"github.com/DataDog/sketches-go/ddsketch"
-
 	"tokbeat/probe"
-)
-
-const (
-	// exactSamples is how many samples are kept as they are. Past it a sketch takes over, so that memory stays flat.
-	exactSamples = 20_000
-	// sketchError is the most that a sketch's percentile is off, as a share of its value.
-	sketchError = 0.002
-	// histogramQuantiles is how many evenly spaced quantiles stand in for the samples in a histogram.
-	histogramQuantiles = 400
+	"tokbeat/probe/internal/stats"
 )
 
 // A sampler gathers one distribution.
 type sampler struct {
-	exact  []float64
-	sketch *ddsketch.DDSketchWithExactSummaryStatistics
+	stats.Sampler
 
-	sumOfSquares float64 // of the samples in the sketch, which has no standard deviation of its own
-	leftOut      int     // figures that were unknown
-	reason       string  // why the last of those was
-	estimated    bool
+	leftOut   int    // figures that were unknown
+	reason    string // why the last of those was
+	estimated bool
 }
 
 func (s *sampler) addFigure(f probe.Figure) {
@@ -35,38 +20,13 @@ func (s *sampler) addFigure(f probe.Figure) {
 		return
 	}
 	s.estimated = s.estimated || f.Estimated
-	s.add(f.Value)
-}
-
-func (s *sampler) add(values ...float64) {
-	if s.sketch == nil && len(s.exact)+len(values) <= exactSamples {
-		s.exact = append(s.exact, values...)
-		return
-	}
-	if s.sketch == nil {
-		// The call fails only for an accuracy outside 0 to 1.
-		s.sketch, _ = ddsketch.NewDefaultDDSketchWithExactSummaryStatistics(sketchError)
-		values, s.exact = append(s.exact, values...), nil
-	}
-	for _, value := range values {
-		_ = s.sketch.Add(value) // fails only for values that no figure can have
-		s.sumOfSquares += value * value
-	}
+	s.Add(f.Value)
 }
 
 func (s *sampler) distribution() probe.Distribution {
-	d := probe.Summarise(slices.Clone(s.exact))
-	if s.sketch != nil {
-		ranks := make([]float64, histogramQuantiles+1)
-		for i := range ranks {
-			ranks[i] = float64(i) / histogramQuantiles
-		}
-		shape, _ := s.sketch.GetValuesAtQuantiles(ranks) // the sketch is not empty
-		d = probe.Summarise(shape)
-		d.N, d.Mean = int(s.sketch.GetCount()), s.sketch.GetSum()/s.sketch.GetCount()
-		d.Min, _ = s.sketch.GetMinValue()
-		d.Max, _ = s.sketch.GetMaxValue()
-		d.Std = math.Sqrt(max(0, s.sumOfSquares/float64(d.N)-d.Mean*d.Mean))
+	d := probe.Summarise(s.Samples())
+	if m, isSketch := s.Moments(); isSketch {
+		d.N, d.Min, d.Mean, d.Std, d.Max = m.N, m.Min, m.Mean(), m.Std(), m.Max
 	}
 	if d.LeftOut, d.Estimated = s.leftOut, s.estimated; d.N == 0 {
 		d.Reason = s.reason

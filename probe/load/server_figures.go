@@ -37,7 +37,7 @@ var (
 	}
 )
 
-const noCounter = "the server has no such counter"
+const noCounter, noMetricsURL = "the server has no such counter", "no --metrics-url was given"
 
 // counterGrowth is how much each of the server's counters grew over a step.
 type counterGrowth map[string]float64

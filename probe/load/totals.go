@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tokbeat/probe"
+	"tokbeat/probe/internal/stats"
 	"tokbeat/probe/units"
 )
 
@@ -118,9 +119,9 @@ func (t *stepTotals) addSuccess(r *probe.Report) {
 	t.cached.addFigure(r.Tokens.Cached)
 	t.output.addFigure(r.Tokens.Output)
 	t.serverTPOT.addFigure(r.Server.TPOT)
-	t.gaps.add(r.Gaps.Samples...)
-	t.itl.add(r.ITL.Samples...)
-	t.readerLag.add(r.Lag.Samples...)
+	t.gaps.Add(r.Gaps.Samples...)
+	t.itl.Add(r.ITL.Samples...)
+	t.readerLag.Add(r.Lag.Samples...)
 }
 
 // window is the seconds from the step's first request to the end of its last.
@@ -142,9 +143,7 @@ func (t *stepTotals) snapshot() *stepTotals {
 		&c.ttft, &c.firstAnswer, &c.e2e, &c.tpot, &c.gaps, &c.itl, &c.decodeRate, &c.e2eRate,
 		&c.input, &c.cached, &c.output, &c.warmupTTFT, &c.serverTPOT, &c.readerLag,
 	} {
-		if s.sketch != nil { // the exact samples are only appended to, and so can be shared
-			s.sketch = s.sketch.Copy()
-		}
+		s.Sampler = s.Snapshot()
 	}
 	return &c
 }
@@ -184,6 +183,14 @@ func (t *stepTotals) result() StepResult {
 		Findings:     t.findings,
 		Failures:     t.commonestFailuresFirst(),
 	}
+	if t.requests.OK == 0 {
+		for _, d := range []*probe.Distribution{
+			&r.TTFT, &r.FirstAnswer, &r.E2E, &r.TPOT, &r.Gaps, &r.ITL, &r.DecodeRate, &r.E2ERate,
+			&r.Input, &r.Cached, &r.Output,
+		} {
+			d.Reason = "no request has succeeded"
+		}
+	}
 	if t.slo == nil {
 		r.Goodput = probe.Unknown("no --slo was given")
 	}
@@ -194,8 +201,8 @@ func (t *stepTotals) result() StepResult {
 		r.MeanTPOT = probe.Figure{Value: r.TPOT.Mean, Known: true, Estimated: r.TPOT.Estimated}
 		r.PooledTPOT = probe.Figure{Value: t.decodeMs / t.decodeTokens, Known: true, Estimated: r.TPOT.Estimated}
 	}
-	if max(r.ITL.N, r.Gaps.N, t.requests.OK) > exactSamples {
-		r.PercentileError = sketchError
+	if max(r.ITL.N, r.Gaps.N, t.requests.OK) > stats.ExactSamples {
+		r.PercentileError = stats.SketchError
 	}
 	r.Warnings = t.warnings(r.TPOT.P50)
 	return r

@@ -51,6 +51,9 @@ type Comparison struct {
 	Projections [2]probe.Projection `json:"-"`
 	Projected   bool                `json:"-"`
 
+	// Alignment puts the streams of A and B on one clock.
+	Alignment Alignment `json:"-"`
+
 	held [2]bool // some stream of the side was kept back, and then came faster than it was generated
 }
 
@@ -134,6 +137,7 @@ var comparedFigures = [...]comparedFigure{
 // Compare sets the streams of side A against those of side B. It needs at least one report on each side.
 // Streams that did not complete are left out, unless the side has no others.
 func Compare(a, b []*probe.Report) Comparison {
+	given := [2]int{len(a), len(b)}
 	a, b = preferComplete(a), preferComplete(b)
 	c := Comparison{Schema: probe.Schema, A: medianByE2E(a), B: medianByE2E(b), Runs: [2]int{len(a), len(b)}}
 	c.held = [2]bool{slices.ContainsFunc(a, wasHeld), slices.ContainsFunc(b, wasHeld)}
@@ -143,8 +147,8 @@ func Compare(a, b []*probe.Report) Comparison {
 	projectionA, knownA := medianProjection(a)
 	projectionB, knownB := medianProjection(b)
 	c.Projections, c.Projected = [2]probe.Projection{projectionA, projectionB}, knownA && knownB
-	c.Crossover = c.crossover()
-	c.Statements, c.Warnings = c.statements(), c.warnings()
+	c.Crossover, c.Alignment = c.crossover(), align(c.A, c.B)
+	c.Statements, c.Warnings = c.statements(), c.warnings(given)
 	return c
 }
 
@@ -235,6 +239,8 @@ func (c *Comparison) crossover() probe.Figure {
 	switch {
 	case c.held[tpot.betterSide(lowerIsBetter)]:
 		return probe.Unknown("the quicker side's output was held, so its pace is only that of delivery")
+	case c.pausesSetAPace():
+		return probe.Unknown("one side's pace includes pauses, which do not grow with the length of a reply")
 	case deliveryFault(c.A) != "" || deliveryFault(c.B) != "":
 		crossover.Caveat = "one side's delivery is uneven, so its pace may not hold for a longer reply"
 	case !ttft.significant || !tpot.significant:
@@ -251,14 +257,39 @@ func wasHeld(r *probe.Report) bool {
 	return r.Metrics.DecodeRate.Value > units.FastestStream || slices.ContainsFunc(r.Findings, showsHolding)
 }
 
+// pausedTime is how long the output stopped inside the decode window and did not catch up, in milliseconds.
+// That is the stalls in generation, and the waits for a server's tool or for hidden reasoning.
+func pausedTime(r *probe.Report) (total float64) {
+	for _, finding := range r.Findings {
+		for _, pause := range finding.Pauses {
+			middle := pause.At - pause.Length/2
+			if !pause.CatchUp && middle > r.Window.Start && middle < r.Window.Start+r.Window.Span.Value {
+				total += pause.Length
+			}
+		}
+	}
+	return total
+}
+
+// pausesSetAPace reports whether, on either side, pauses are a share of the time per token that a user would notice.
+func (c *Comparison) pausesSetAPace() bool {
+	return pausedTime(c.A) > sameShare*c.A.Window.Span.Value || pausedTime(c.B) > sameShare*c.B.Window.Span.Value
+}
+
 // lengthsDiffer reports whether the sides' replies are too different in length for their E2E to be compared.
 func (c *Comparison) lengthsDiffer() bool {
 	tokens := c.Differences[tokensRow]
 	return tokens.size() > sameLengthShare*tokens.largerMedian()
 }
 
+// hasComparableEnds reports whether both sides finished a reply of about the same length. A side that broke off or
+// said less would otherwise seem the quicker.
+func (c *Comparison) hasComparableEnds() bool {
+	return unfinishedEndings[c.A.Ending.Kind] == "" && unfinishedEndings[c.B.Ending.Kind] == "" && !c.lengthsDiffer()
+}
+
 // hasSameGenerationTime reports whether the sides took about as long over replies of about the same length.
 func (c *Comparison) hasSameGenerationTime() bool {
 	e2e := c.Differences[e2eRow]
-	return e2e.Change.Known && !c.lengthsDiffer() && e2e.size() <= max(sameE2EShare*e2e.A.P50, e2e.noise())
+	return e2e.Change.Known && c.hasComparableEnds() && e2e.size() <= max(sameE2EShare*e2e.A.P50, e2e.noise())
 }

@@ -13,9 +13,10 @@ import (
 
 // stream reports on 41 tokens that are generated gap ms apart after a wait, and delivered in clumps of a size.
 func stream(model string, wait, gap float64, clump int) *probe.Report {
-	const chunk = `data: {"choices":[{"delta":{"content":" a"}}]}` + "\n\n"
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNO"
 	trace := probe.Trace{Header: probe.Header{Request: probe.Request{Model: model}}}
 	for i := range 41 {
+		chunk := `data: {"choices":[{"delta":{"content":" ` + letters[i:i+1] + `"}}]}` + "\n\n"
 		lastOfClump := min(i/clump*clump+clump-1, 40)
 		trace.Reads = append(trace.Reads, probe.Read{At: units.FromMs(wait + float64(lastOfClump)*gap), Data: chunk})
 	}
@@ -93,7 +94,7 @@ func TestEachSideIsShownByItsMedian(t *testing.T) {
 func TestLengthsDifferByOverAFifth(t *testing.T) {
 	for tokens, want := range map[float64]string{
 		81: "",
-		79: "The reply lengths differ: 79 and 100 tokens, so E2E is not comparable.",
+		79: "The reply lengths differ: ~79 and ~100 tokens, so E2E is not comparable.",
 	} {
 		a, b := withWaits(200), withWaits(200)
 		a[0].Tokens.Output.Value, b[0].Tokens.Output.Value = tokens, 100
@@ -159,8 +160,12 @@ func TestAHeldSideCanStillStartSooner(t *testing.T) {
 func TestIncompleteStreamsAreLeftOut(t *testing.T) {
 	a, b := withWaits(200, 900), withWaits(200)
 	a[1].Ending, b[0].Ending = probe.Ending{}, probe.Ending{}
-	if got := Compare(a, b); got.Runs != [2]int{1, 1} || got.Differences[ttftRow].A.Max != 200 {
+	got := Compare(a, b)
+	if got.Runs != [2]int{1, 1} || got.Differences[ttftRow].A.Max != 200 {
 		t.Errorf("%v streams, with waits of %+v", got.Runs, got.Differences[ttftRow].A)
+	}
+	if got.Warnings[0] != "The figures leave out 1 of A's 2 runs, which did not complete." {
+		t.Errorf("the warnings are %q", got.Warnings)
 	}
 }
 
@@ -199,5 +204,113 @@ func TestSettingsAreComparedIfBothBodiesAreKnown(t *testing.T) {
 		if got := strings.Join(Compare(slices.Repeat(a, 3), slices.Repeat(b, 3)).Warnings, ""); got != want {
 			t.Errorf("%s: %q, want %q", body, got, want)
 		}
+	}
+}
+
+// changed reports on a stream again, after a change to its trace.
+func changed(r *probe.Report, change func(*probe.Trace)) *probe.Report {
+	trace := r.Trace
+	change(&trace)
+	return probe.Inspect(trace).Report()
+}
+
+func TestASideThatSaysLessIsNotSaidToEndSooner(t *testing.T) {
+	even := stream("m", 200, 20, 1)
+	for want, change := range map[string]func(*probe.Trace){
+		"[B was cut short. No difference in the wait or the pace stands out from the noise.]": func(cut *probe.Trace) {
+			cut.Reads, cut.End = cut.Reads[:36], &probe.End{At: units.FromMs(900), Cause: probe.Reset}
+		},
+		"[No difference in the wait or the pace stands out from the noise.]": func(short *probe.Trace) {
+			short.Reads = slices.Concat(short.Reads[:20], short.Reads[41:])
+		},
+	} {
+		got := Compare([]*probe.Report{even}, []*probe.Report{changed(even, change)})
+		if fmt.Sprint(got.Statements) != want {
+			t.Errorf("%q, want %s", got.Statements, want)
+		}
+	}
+}
+
+func TestTheWarningAboutPrompts(t *testing.T) {
+	const chat = `{"messages":[{"role":"user","content":"Say hi"}]}`
+	asked := func(body string) *probe.Report {
+		return probe.Inspect(probe.Trace{Header: probe.Header{Request: probe.Request{Body: body}}}).Report()
+	}
+	for _, c := range []struct{ a, b, want string }{
+		{chat, `{"prompt":"[012345678] Say hi","max_tokens":5}`, ""},
+		{"", "", ""},
+		{chat, `{"prompt":"Say bye"}`, "The prompts differ."},
+		{chat, `{"system":"Hush","prompt":"Say hi"}`, "The prompts differ."},
+		{"", chat, "The prompts may differ: A's was not recorded."},
+		{chat, "{", "The prompts may differ: B's was not recorded."},
+	} {
+		if got := promptWarning(asked(c.a), asked(c.b)); got != c.want {
+			t.Errorf("%+v: %q", c, got)
+		}
+	}
+}
+
+func TestStreamsAreLinedUpAtTheirFirstChunksIfARequestHasNoTime(t *testing.T) {
+	a, b := stream("m", 200, 20, 1), stream("m", 30, 20, 1)
+	if got := align(a, b); got != (Alignment{}) {
+		t.Errorf("both requests have a time: %+v", got)
+	}
+	b = changed(b, func(log *probe.Trace) { log.Header.Origin = probe.OriginUnknown })
+	got := Compare([]*probe.Report{a}, []*probe.Report{b})
+	const warning = "The timelines are lined up at their first chunks, since the time of B's request is unknown."
+	if zeros := got.Alignment.Zeros; fmt.Sprint(zeros) != "[200ms 30ms]" || !slices.Contains(got.Warnings, warning) {
+		t.Errorf("%v, %q", zeros, got.Warnings)
+	}
+}
+
+// paused delays all of a stream after its first 20 tokens, so that one gap is 2 s longer.
+func paused(trace *probe.Trace) {
+	trace.Reads = slices.Clone(trace.Reads)
+	for i := 20; i < len(trace.Reads); i++ {
+		trace.Reads[i].At += units.FromMs(2000)
+	}
+	trace.End = &probe.End{At: trace.Reads[len(trace.Reads)-1].At, Cause: probe.EOF}
+}
+
+func TestAPauseInGenerationIsNamedAndIsNeitherBlamedOnThePathNorProjected(t *testing.T) {
+	b := changed(stream("m", 200, 20, 1), paused) // Its E2E is 3 s, and its TPOT 70 ms.
+	for a, want := range map[*probe.Report]string{
+		stream("m", 200, 70, 1):  "No difference in the wait or the pace stands out from the noise.",
+		stream("m", 2200, 20, 1): "B starts 2.00 s sooner; A takes 50.0 ms less a token, pauses included.",
+	} {
+		got := Compare([]*probe.Report{a}, []*probe.Report{b})
+		if !slices.Equal(got.Statements, []string{"B pauses for 2.02 s.", want}) || got.Crossover.Known {
+			t.Errorf("%q and %+v, want %s", got.Statements, got.Crossover, want)
+		}
+	}
+}
+
+func TestAFaultIsSaidToBendTTFTOnlyIfItHoldsTheFirstToken(t *testing.T) {
+	for id, want := range map[string]string{
+		diagnose.Buffered:      "B delivers everything at once, which also bends its TTFT and its decode rate.",
+		diagnose.FallingBehind: "B falls behind.",
+		diagnose.Stall:         "B stalls and then catches up.",
+		"broken-tool-call":     "B has a broken tool call.",
+		"empty-answer":         "B gives no answer.",
+	} {
+		b := withWaits(900)
+		b[0].Findings = []probe.Finding{{ID: id, Severity: diagnose.Problem, CatchUp: id == diagnose.Stall}}
+		if got := Compare(withWaits(200), b).Statements[0]; got != want {
+			t.Errorf("%s: %q", id, got)
+		}
+		if got := Compare(b, b).Statements[0]; strings.HasPrefix(got, "A ") {
+			t.Errorf("%s on both sides: %q", id, got)
+		}
+	}
+}
+
+// B's summary of its reasoning comes at 100 ms and its answer at 1,200 ms, so it is 1,000 ms behind.
+// It gains 10 ms a token.
+func TestASideThatStartsSoonerIsNotAlsoSaidToStartLater(t *testing.T) {
+	b := stream("m", 1200, 10, 1)
+	b.Metrics.TTFT.Value, b.Window.Hidden = 100, true
+	got := Compare(withWaits(200), []*probe.Report{b}).Statements
+	if got[len(got)-1] != "B starts its answer later, and finishes first for answers over 101 tokens." {
+		t.Errorf("%q", got)
 	}
 }

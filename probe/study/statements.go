@@ -2,12 +2,12 @@ package study
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"tokbeat/probe"
 	"tokbeat/probe/internal/diagnose"
+	"tokbeat/probe/internal/textcheck"
 	"tokbeat/probe/units"
 )
 
@@ -17,41 +17,100 @@ var sideNames = [2]string{sideA: "A", sideB: "B"}
 var deliveryFaults = map[string]string{
 	diagnose.Buffered:      "delivers everything at once",
 	diagnose.Bursty:        "delivers in bursts",
-	diagnose.Stall:         "stalls",
+	diagnose.Stall:         "stalls and then catches up",
 	diagnose.FallingBehind: "falls behind",
 	diagnose.NotStreamed:   "does not stream",
 }
 
+// faultsThatDelayTheStart are the deliveryFaults that hold back the first token too.
+var faultsThatDelayTheStart = []string{diagnose.Buffered, diagnose.Bursty, diagnose.NotStreamed}
+
 // deliveryFault returns the id of the report's first finding that is in deliveryFaults, or "" if it has none.
+// A stall that no backlog followed is left out, since it may well be the model's own.
 func deliveryFault(r *probe.Report) string {
 	for _, finding := range r.Findings {
-		if _, ok := deliveryFaults[finding.ID]; ok {
+		if _, ok := deliveryFaults[finding.ID]; ok && (finding.ID != diagnose.Stall || finding.CatchUp) {
 			return finding.ID
 		}
 	}
 	return ""
 }
 
-// statements writes the conclusions: first a difference in delivery, then those in timing, then the crossover.
+// replyFaults are the findings that make a reply unusable, by id. Each phrase follows a side's name.
+var replyFaults = map[string]string{
+	textcheck.Duplicated:     "sends some text twice",
+	textcheck.Dropped:        "drops some text",
+	textcheck.BrokenToolCall: "has a broken tool call",
+	textcheck.Garbled:        "has garbled text",
+	textcheck.Repetition:     "repeats itself",
+	textcheck.EmptyAnswer:    "gives no answer",
+}
+
+// unfinishedEndings has a phrase for each kind of ending that leaves a reply unfinished. It follows a side's name.
+var unfinishedEndings = map[string]string{
+	probe.Failed:       "failed",
+	probe.Truncated:    "was cut short",
+	probe.TimedOut:     "timed out",
+	probe.WasCancelled: "was cancelled",
+}
+
+// statements writes the conclusions: first what went wrong with each reply, then a difference in delivery, then those
+// in timing, then the crossover.
 func (c *Comparison) statements() []string {
 	var lines []string
+	for side, phrases := range [2][]string{troubleOf(c.A, c.B), troubleOf(c.B, c.A)} {
+		if len(phrases) > 0 {
+			lines = append(lines, sideNames[side]+" "+diagnose.JoinWithAnd(phrases)+".")
+		}
+	}
 	if faults := [2]string{deliveryFault(c.A), deliveryFault(c.B)}; faults[sideA] != faults[sideB] {
 		side := sideB
 		if faults[sideB] == "" {
 			side = sideA
 		}
 		fault := sideNames[side] + " " + deliveryFaults[faults[side]]
-		if c.hasSameGenerationTime() {
-			return []string{"Same generation time, but " + fault + ": look at its path, not at its model."}
+		switch {
+		case c.hasSameGenerationTime():
+			return append(lines, "Same generation time, but "+fault+": look at its path, not at its model.")
+		case slices.Contains(faultsThatDelayTheStart, faults[side]):
+			fault += ", which also bends its TTFT and its decode rate"
 		}
-		lines = append(lines, fault+", which also bends its TTFT and its decode rate.")
+		lines = append(lines, fault+".")
 	}
 	lines = append(lines, c.timingStatement())
-	if tpot := c.Differences[tpotRow]; c.Crossover.Known && c.Differences[ttftRow].significant && tpot.significant {
-		const format = "%s starts later, and finishes first for replies over %.0f tokens."
-		lines = append(lines, fmt.Sprintf(format, tpot.quickerSide(), c.Crossover.Value))
+	if c.Crossover.Known && c.Differences[ttftRow].significant && c.Differences[tpotRow].significant {
+		lines = append(lines, c.crossoverStatement())
 	}
 	return lines
+}
+
+// troubleOf has a phrase for each thing other than its delivery that is wrong with a reply.
+// It leaves out a fault in the text that the other side has too, since that is no difference.
+func troubleOf(r, other *probe.Report) (phrases []string) {
+	if paused := pausedTime(r); paused > 0 {
+		phrases = append(phrases, "pauses for "+units.Time(paused))
+	}
+	if phrase, isUnfinished := unfinishedEndings[r.Ending.Kind]; isUnfinished {
+		return append(phrases, phrase) // An unfinished reply's text is expected to be faulty.
+	}
+	for _, finding := range r.Findings {
+		_, isShared := other.Finding(finding.ID)
+		phrase, isFault := replyFaults[finding.ID]
+		if isFault && finding.IsProblem() && !isShared && !slices.Contains(phrases, phrase) {
+			phrases = append(phrases, phrase)
+		}
+	}
+	return phrases
+}
+
+// crossoverStatement needs a crossover that is known.
+func (c *Comparison) crossoverStatement() string {
+	ttft, tpot := c.Differences[ttftRow], c.Differences[tpotRow]
+	format := "%s starts later, and finishes first for replies over %.0f tokens."
+	if ttft.quickerSide() == tpot.quickerSide() { // Its first token is then a summary of reasoning that is hidden.
+		format = "%s starts its answer later, and finishes first for answers over %.0f tokens."
+	}
+	return fmt.Sprintf(format, tpot.quickerSide(), c.Crossover.Value)
 }
 
 // timingStatement lists the significant differences in TTFT, TPOT and E2E, or says why there are none.
@@ -64,8 +123,14 @@ func (c *Comparison) timingStatement() string {
 	}
 	ttft, tpot := c.Differences[ttftRow], c.Differences[tpotRow]
 	state(ttft, "%s starts %s sooner")
-	state(tpot, "%s takes %s less a token")
-	state(c.Differences[e2eRow], "%s ends %s sooner")
+	if c.pausesSetAPace() {
+		state(tpot, "%s takes %s less a token, pauses included")
+	} else {
+		state(tpot, "%s takes %s less a token")
+	}
+	if c.hasComparableEnds() {
+		state(c.Differences[e2eRow], "%s ends %s sooner")
+	}
 	switch {
 	case len(clauses) > 0:
 		return strings.Join(clauses, "; ") + "."
@@ -79,51 +144,3 @@ func (c *Comparison) timingStatement() string {
 
 // quickerSide names the side with the smaller median.
 func (d Difference) quickerSide() string { return sideNames[d.betterSide(lowerIsBetter)] }
-
-// warnings lists what makes the comparison unfair. It is never nil, so that JSON has an empty list.
-func (c *Comparison) warnings() []string {
-	warnings := []string{}
-	warnIfDifferent := func(what, a, b string) {
-		if a != b && a != "" && b != "" {
-			warnings = append(warnings, fmt.Sprintf("The %s differ: %s and %s.", what, a, b))
-		}
-	}
-	warnIfDifferent("endings", c.A.Ending.Kind, c.B.Ending.Kind)
-	warnIfDifferent("models", c.A.Request.Model, c.B.Request.Model)
-	warnIfDifferent("sources of the token counts", c.A.Tokens.Output.Source, c.B.Tokens.Output.Source)
-	warnIfDifferent("encodings asked for", c.A.Request.AcceptEncoding, c.B.Request.AcceptEncoding)
-	if tokens := c.Differences[tokensRow]; c.lengthsDiffer() {
-		const format = "The reply lengths differ: %.0f and %.0f tokens, so E2E is not comparable."
-		warnings = append(warnings, fmt.Sprintf(format, tokens.A.P50, tokens.B.P50))
-	}
-	if settings := differentSettings(c.A, c.B); len(settings) > 0 {
-		warnings = append(warnings, "The settings differ: "+strings.Join(settings, ", ")+".")
-	}
-	if min(c.Runs[sideA], c.Runs[sideB]) < minStreamsForSpread {
-		warnings = append(warnings,
-			"One run is a case and not a distribution: it takes three of each to tell a difference from noise.")
-	}
-	return warnings
-}
-
-// settingFields are the fields of a request's body, in any dialect, that change a reply's length or pace.
-var settingFields = []string{
-	"max_tokens", "max_completion_tokens", "max_output_tokens", "temperature", "top_p", "n",
-	"reasoning", "reasoning_effort", "thinking", "think",
-	"chat_template_kwargs", "options", "generationConfig", "inferenceConfig",
-}
-
-// differentSettings returns the settingFields in which two requests differ. It returns none if a body was not
-// recorded, or if the dialects differ and so name the same setting differently.
-func differentSettings(a, b *probe.Report) (fields []string) {
-	bodyA, bodyB := a.Trace.Header.Request.Body, b.Trace.Header.Request.Body
-	if bodyA == "" || bodyB == "" || a.Dialect != b.Dialect {
-		return nil
-	}
-	for _, field := range settingFields {
-		if gjson.Get(bodyA, field).Raw != gjson.Get(bodyB, field).Raw {
-			fields = append(fields, field)
-		}
-	}
-	return fields
-}

@@ -89,15 +89,22 @@ type endlessReader struct{}
 
 func (endlessReader) Read(p []byte) (int, error) { return len(p), nil }
 
+// liveBytes waits for a quiet collection. Whatever is allocated during one survives it, and so bytes that were only
+// passing through on their way to a socket's buffer would count as held.
 func liveBytes() int64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
+	const quietBytes = 64 << 10
+	for {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		runtime.GC()
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc < quietBytes {
+			return int64(after.HeapAlloc)
+		}
+	}
 }
 
 func TestLargeCallsPassInConstantMemory(t *testing.T) {
-	const size, maxHeld = 60 << 20, 16 << 20
+	const size, maxHeld = 60 << 20, 8 << 20
 	r := startProxy(t, nil, func(w http.ResponseWriter, r *http.Request) {
 		n, _ := io.Copy(io.Discard, r.Body)
 		w.Header().Set("Content-Type", "audio/mpeg")

@@ -5,7 +5,7 @@ package tap
 // Deprecated: Use Streams.
 func (p *Proxy) Calls() []*Call {
 	var calls []*Call
-	for _, entry := range p.streams.Entries() {
+	for _, entry := range p.streams.InMemory() {
 		calls = append(calls, (*Call)(entry))
 	}
 	return calls

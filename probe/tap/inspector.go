@@ -2,6 +2,7 @@ package tap
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -127,6 +128,9 @@ func (in *inspector) inspect(clock probe.Clock, response *probe.Response) {
 		err = transport.Feed(response.Headers["content-encoding"], in.queue.Pop, sink, stream, nil)
 	}
 	in.queue.Close(io.ErrClosedPipe) // If the stream has passed a limit, forwarding goes on uninspected.
+	if errors.Is(err, context.Canceled) && stream.Terminated() {
+		err = transport.ErrTerminated // The app left with the whole reply, before the upstream had closed the body.
+	}
 	end := transport.EndOf(err, in.began, stream)
 	// Inspection may be behind, so the end takes its time from forwarding.
 	if end.Cause != probe.Limit && len(in.endedAt) > 0 {

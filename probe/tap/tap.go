@@ -13,11 +13,13 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/probe/internal/transport"
+	"tokbeat/probe/internal/wire"
 )
 
 // Options configure a Proxy.
@@ -43,6 +45,7 @@ type Proxy struct {
 	transport  *transport.Transport
 	inspecting sync.WaitGroup
 	streams    probe.Collection
+	requests   atomic.Int64
 }
 
 // New checks the options, and loads the tokenizer so that no call has to.
@@ -75,6 +78,9 @@ func (p *Proxy) Upstream() string { return probe.SafeURL(p.upstream.String()) }
 // Streams returns the calls that are under way and the latest that have finished. The proxy goes on adding to it.
 func (p *Proxy) Streams() *probe.Collection { return &p.streams }
 
+// Requests is the number of requests that have come, whether or not they were calls to a model.
+func (p *Proxy) Requests() int { return int(p.requests.Load()) }
+
 // Close waits for the last reports. The server must have stopped first.
 func (p *Proxy) Close() {
 	p.inspecting.Wait()
@@ -83,7 +89,7 @@ func (p *Proxy) Close() {
 
 // ServeHTTP forwards one request.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method == http.MethodConnect {
+	if p.requests.Add(1); r.Method == http.MethodConnect {
 		const advice = "tokbeat tap is a reverse proxy: use its address as the app's base URL"
 		http.Error(w, advice, http.StatusMethodNotAllowed)
 		return
@@ -162,11 +168,17 @@ func (p *Proxy) outbound(r *http.Request) (*http.Request, *requestBody) {
 }
 
 // joinPaths does not repeat what the upstream's path ends with and the request's starts with, such as /v1.
+// If the upstream's path is one endpoint of an API, the others beside it can be reached too.
 func joinPaths(base, path string) string {
 	base, path = strings.TrimSuffix(base, "/"), "/"+strings.TrimPrefix(path, "/")
 	for i := range len(base) {
 		if base[i] == '/' && strings.HasPrefix(path+"/", base[i:]+"/") {
 			return base[:i] + path
+		}
+	}
+	if dialect, ending := wire.ForPath(base); dialect != nil {
+		if root := strings.TrimSuffix(base, ending); root != "" && strings.HasPrefix(path, root+"/") {
+			return path
 		}
 	}
 	return base + path

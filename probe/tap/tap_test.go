@@ -138,6 +138,24 @@ func TestHangingUpCancelsUpstream(t *testing.T) {
 	}
 }
 
+// An SDK leaves as soon as it has the last event, and its program may then exit.
+func TestHangingUpAfterTheLastEventIsNoCancellation(t *testing.T) {
+	const reply = word + "data: [DONE]\n\n"
+	r := startProxy(t, nil, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		send(w, reply)
+		<-r.Context().Done()
+	})
+	response := r.post(t, nil)
+	if _, err := io.ReadFull(response.Body, make([]byte, len(reply))); err != nil {
+		t.Fatal(err)
+	}
+	_ = response.Body.Close()
+	if report := <-r.reports; report.Ending.Kind != probe.Complete || report.Trace.End.Cause != probe.EOF {
+		t.Errorf("%+v, %+v", report.Ending, report.Trace.End)
+	}
+}
+
 func TestUpstreamFaultsReachTheApp(t *testing.T) {
 	r := startProxy(t, nil, func(w http.ResponseWriter, _ *http.Request) {
 		send(w, word)
@@ -186,6 +204,8 @@ func TestJoinPaths(t *testing.T) {
 		{"/v1", "/x", "/v1/x"},
 		{"/v1/", "/v1/x", "/v1/x"},
 		{"/v1", "/v1beta/x", "/v1/v1beta/x"},
+		{"/v1/messages", "/v1/messages", "/v1/messages"},
+		{"/v1/messages", "/v1/models", "/v1/models"},
 	} {
 		if got := joinPaths(c.base, c.path); got != c.want {
 			t.Errorf("%q + %q = %q", c.base, c.path, got)

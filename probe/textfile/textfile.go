@@ -35,9 +35,12 @@ var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
 // Lines yields each line's number, from 1, and its text without the LF, CRLF or CR. The last line needs no line end.
 func Lines(text string) iter.Seq2[int, string] {
+	if strings.Contains(text, "\r") { // The replacer would copy a text that it does not change.
+		text = lineEnds.Replace(text)
+	}
 	return func(yield func(int, string) bool) {
 		number := 0
-		for line := range strings.Lines(lineEnds.Replace(text)) {
+		for line := range strings.Lines(text) {
 			number++
 			if !yield(number, strings.TrimSuffix(line, "\n")) {
 				return

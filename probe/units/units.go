@@ -56,6 +56,8 @@ func StreamRate(rate float64, estimated bool) string {
 	switch {
 	case rate > FastestStream:
 		return fmt.Sprintf(">%dk", FastestStream/1000)
+	case rate > 0 && rate < 0.005: // Number would write it as zero.
+		return "<0.01"
 	case estimated:
 		return "~" + Number(rate)
 	}
@@ -79,4 +81,37 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// LongTime is Time for a span that may last minutes or days: "19.6 s", "4 min 5 s", "3 h 20 min", "2 d 4 h".
+func LongTime(ms float64) string {
+	const minute, hour, day = 60, 3600, 86400
+	inTwoUnits := func(large, small float64, largeName, smallName string) string {
+		whole, rest := math.Modf(math.Round(ms/1000/small) * small / large)
+		if count := math.Round(rest * large / small); count > 0 {
+			return fmt.Sprintf("%.0f %s %.0f %s", whole, largeName, count, smallName)
+		}
+		return fmt.Sprintf("%.0f %s", whole, largeName)
+	}
+	switch seconds := math.Round(ms / 1000); {
+	case seconds < 2*minute:
+		return Time(ms)
+	case seconds < hour:
+		return inTwoUnits(minute, 1, "min", "s")
+	case seconds < day:
+		return inTwoUnits(hour, minute, "h", "min")
+	}
+	return inTwoUnits(day, hour, "d", "h")
+}
+
+// Percent writes a share of a whole as "42%". It writes "0%" and "100%" only for nothing and for all.
+func Percent(share float64) string {
+	switch percent := math.Round(100 * share); {
+	case percent == 0 && share > 0:
+		return "<1%"
+	case percent == 100 && share < 1:
+		return ">99%"
+	default:
+		return fmt.Sprintf("%.0f%%", percent)
+	}
 }

@@ -109,8 +109,6 @@ func (s *session) callToSend(f askFlags, args []string, options *client.Options)
 // removedValue matches what a recording has in place of a credential, as a JSON value or a URL's parameter.
 var removedValue = regexp.MustCompile(`:"REMOVED"|=REMOVED`)
 
-// recordedCall takes from a recording only its body, and the dialect and model to send that in.
-// The endpoint always comes from the user, so that a file from someone else cannot decide where a key goes.
 func (s *session) recordedCall(f askFlags, options *client.Options) (call client.Call, prompt string, err error) {
 	_, stream, err := s.openStream(f.from, f.input)
 	if err != nil {
@@ -120,6 +118,13 @@ func (s *session) recordedCall(f askFlags, options *client.Options) (call client
 	if request.Body == "" {
 		return call, "", fmt.Errorf("%s holds no request to send again", f.from)
 	}
+	s.prepareToResend(request, options)
+	return client.Call{Body: request.Body}, client.PromptOf(request), nil
+}
+
+// prepareToResend takes from a recorded request only the dialect and the model to send its body in.
+// The endpoint always comes from the user, so that a file from someone else cannot decide where a key goes.
+func (s *session) prepareToResend(request probe.Request, options *client.Options) {
 	if removedValue.MatchString(request.Body) {
 		s.say("the recorded body had credentials, which are sent as REMOVED; give them again with --body")
 	}
@@ -128,7 +133,6 @@ func (s *session) recordedCall(f askFlags, options *client.Options) (call client
 	}
 	options.Model = cmp.Or(options.Model, request.Model)
 	options.ExactURL = options.ExactURL || isRecordedEndpoint(*options, request)
-	return client.Call{Body: request.Body}, client.PromptOf(request), nil
 }
 
 // send fails only before a request is made. After that, any failure is part of the stream.

@@ -11,26 +11,30 @@ import (
 	"tokbeat/probe/load"
 )
 
+func (f outputFlags) hasLimits() bool { return f.slo != nil || f.failOn != nil }
+
 // checkLimits holds reports to --slo and --fail-on.
 func (s *session) checkLimits(f outputFlags, reports ...*probe.Report) error {
+	s.sayCollectionFindingsUnchecked(f, "one stream")
 	return limitsMissed(s.missedLimits(f, "", reports))
+}
+
+// sayCollectionFindingsUnchecked is for a report of something other than a collection, which subject names.
+func (s *session) sayCollectionFindingsUnchecked(f outputFlags, subject string) {
+	for _, id := range probe.CollectionFindingIDs() {
+		if slices.Contains(f.failOn, id) {
+			s.say("%s was not checked: it is found in a collection of streams, and not in %s", id, subject)
+		}
+	}
 }
 
 // missedLimits returns a line for each limit that was missed, and says which limits could not be checked.
 // Every line starts with prefix.
 func (s *session) missedLimits(f outputFlags, prefix string, reports []*probe.Report) (missed []string) {
 	for _, r := range reports {
-		lines, unchecked := f.slo.Check(r)
-		if f.failOn != nil && !r.Timed() {
-			unchecked = append(unchecked, "the source has no times, so findings about timing were not checked")
-		}
+		lines, unchecked := f.check(r)
 		for _, line := range unchecked {
 			s.say("%s", prefix+line)
-		}
-		for _, finding := range r.Findings {
-			if slices.Contains(f.failOn, finding.ID) {
-				lines = append(lines, finding.ID+" was found: "+finding.Evidence)
-			}
 		}
 		for _, line := range lines {
 			missed = append(missed, prefix+line)
@@ -39,8 +43,25 @@ func (s *session) missedLimits(f outputFlags, prefix string, reports []*probe.Re
 	return missed
 }
 
+// check returns a line for each limit that one stream missed, and for each that could not be checked.
+func (f outputFlags) check(r *probe.Report) (missed, unchecked []string) {
+	missed, unchecked = f.slo.Check(r)
+	if f.failOn != nil && !r.Timed() {
+		unchecked = append(unchecked, "the source has no times, so findings about timing were not checked")
+	}
+	for _, finding := range r.Findings {
+		if slices.Contains(f.failOn, finding.ID) {
+			missed = append(missed, wasFound(finding.ID, finding.Evidence))
+		}
+	}
+	return missed, unchecked
+}
+
+func wasFound(id, evidence string) string { return id + " was found: " + evidence }
+
 // checkLoadLimits holds a load run to --fail-on. --slo only defines its goodput.
-func checkLoadLimits(f outputFlags, result load.Result) error {
+func (s *session) checkLoadLimits(f outputFlags, result load.Result) error {
+	s.sayCollectionFindingsUnchecked(f, "a load report; replay the run's folder with --stream all")
 	var missed []string
 	for _, step := range result.Runs {
 		for _, id := range f.failOn {

@@ -34,6 +34,9 @@ type exitError struct {
 	error
 }
 
+// errAlreadyTold is for an exitError that needs no message.
+var errAlreadyTold = errors.New("the command has spoken for itself")
+
 // release is set by the linker in a packaged build.
 var release string
 
@@ -47,6 +50,7 @@ func version() string {
 // A session is one invocation of the program: its context and its standard input and outputs.
 type session struct {
 	ctx            context.Context
+	stopWatching   func() // for the signals that end ctx
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	stderrMu       sync.Mutex
@@ -68,12 +72,13 @@ func (s *session) warn(err error) { s.say("%v", err) }
 // Run runs tokbeat with its arguments, and returns the exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	early.Restore()
-	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, and recordings still get their last line
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	// A closed pipe is then an error, and recordings still get their last line. The signal is caught and not ignored,
+	// because a command that tap runs would inherit the ignoring.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	s := &session{stdin: stdin, stdout: stdout, stderr: stderr}
+	s.watchSignals()
+	defer func() { s.stopWatching() }()
 
-	s := &session{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr}
 	root := s.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -86,10 +91,25 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted
 	default:
-		_ = errors.As(err, &exit)
-		s.warn(err)
+		if _ = errors.As(err, &exit); !errors.Is(exit.error, errAlreadyTold) {
+			s.warn(err)
+		}
 		return exit.status
 	}
+}
+
+// endingSignals are those that ask the program to end. Under nohup, a hangup is not one of them.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+}
+
+// watchSignals gives the session a new context, which the next of the endingSignals ends.
+func (s *session) watchSignals() {
+	s.ctx, s.stopWatching = signal.NotifyContext(context.Background(), endingSignals()...)
+	context.AfterFunc(s.ctx, s.stopWatching) // a second signal ends the program at once
 }
 
 func (s *session) rootCommand() *cobra.Command {

@@ -19,6 +19,7 @@ func (s *session) demoCommand() *cobra.Command {
 		Use:   "demo [NAME]",
 		Short: "Replay a built-in stream; needs no key and no network",
 		Example: `  tokbeat demo
+  tokbeat demo --tour
   tokbeat demo --list
   tokbeat demo worked-example --view rates`,
 		Args:      argumentCount(0, 1, "at most one name"),

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -36,15 +38,21 @@ func (f *outputFlags) register(command *cobra.Command) {
 		f.slo = append(f.slo, more...)
 		return err
 	}}, "slo", "limits to meet, such as ttft=500ms,tpot=50ms,gap=250ms,e2e=10s")
-	findingID := func(id string) (string, error) { return id, oneOf(id, probe.FindingIDs()) }
+	ids := slices.Concat(probe.FindingIDs(), probe.CollectionFindingIDs())
+	findingID := func(id string) (string, error) { return id, oneOf(id, ids) }
 	listFlag(command, &f.failOn, "fail-on", "findings that give exit status 3, such as buffered,stall", findingID)
-	complete(command, "fail-on", probe.FindingIDs())
+	complete(command, "fail-on", ids)
 }
 
 // print writes a report to standard output.
 func (s *session) print(text string) error {
 	_, err := io.WriteString(s.stdout, text)
 	return outputError(err)
+}
+
+func writeBuffered(to io.Writer, write func(io.Writer) error) error {
+	buffered := bufio.NewWriter(to)
+	return cmp.Or(write(buffered), buffered.Flush())
 }
 
 // outputError gives a failed write its exit status. A reader that has had enough, such as head, is no error.
@@ -84,6 +92,16 @@ var terminalEscaper = sync.OnceValue(func() *strings.Replacer {
 	}
 	return strings.NewReplacer(pairs...)
 })
+
+// An escapingWriter applies terminalEscaper to JSON. Each write must hold whole characters.
+type escapingWriter struct{ to io.Writer }
+
+func (w escapingWriter) Write(data []byte) (int, error) {
+	if _, err := io.WriteString(w.to, terminalEscaper().Replace(string(data))); err != nil {
+		return 0, err
+	}
+	return len(data), nil
+}
 
 // printReport prints a result as JSON if that was asked for, and else as text.
 func printReport[T any](s *session, f outputFlags, result T, text func(T) string) error {

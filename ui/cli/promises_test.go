@@ -3,6 +3,7 @@ package cli
 import (
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +23,7 @@ func TestReportsFollowTheSchema(t *testing.T) {
 			{"ask", "whole", "--url", url},
 			{"replay", "testdata/format1/untimed.jsonl"},
 		},
+		"collection": {{"demo", "agent"}, {"replay", "testdata/format1"}, {"replay", "load", "--stream", "all"}},
 		"comparison": {{"compare", "two-rates", "cut"}, {"compare", url, url, "--prompt", "Hi", "--repeat", "3"}},
 		"load": {
 			{"demo", "load"},
@@ -32,7 +34,7 @@ func TestReportsFollowTheSchema(t *testing.T) {
 		"calibration": {{"calibrate"}},
 	}
 	for _, demo := range fixtures.Demos() {
-		if !demo.IsLoad {
+		if !demo.IsLoad && demo.Name != "agent" {
 			commandsBySchema["report"] = append(commandsBySchema["report"], []string{"demo", demo.Name})
 		}
 	}
@@ -63,6 +65,13 @@ func TestTheSchemaAndTheManualHaveEveryFinding(t *testing.T) {
 		if !strings.Contains(listed, `"`+id+`"`) || !strings.Contains(manual, "`"+id+"`") {
 			t.Errorf("%s is missing from one of them", id)
 		}
+	}
+}
+
+func TestTheSchemaHasEveryFindingOfACollection(t *testing.T) {
+	listed := gjson.Get(readFile(t, "../../docs/report.schema.json"), `$defs.collection_finding.properties.id.enum`)
+	if got := decode[[]string](t, listed.Raw); !slices.Equal(got, probe.CollectionFindingIDs()) {
+		t.Errorf("the schema lists %v", got)
 	}
 }
 

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"strings"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -13,44 +13,45 @@ import (
 	"tokbeat/ui/internal/screen"
 )
 
-// playFlags are how a replay starts, and in what form a load run is printed.
+// playFlags are how a replay starts, and in what form its report is printed.
 type playFlags struct {
 	outputFlags
 	speed  float64
 	paused bool
 	view   string
 	csv    bool
+	tour   bool
 }
 
 func (f *playFlags) register(command *cobra.Command) {
-	f.speed = 1
-	command.Flags().Var(&parsedFlag{"factor", "1", func(text string) (err error) {
-		if f.speed = 0; text != "max" {
-			f.speed, err = parsePositive(strings.TrimSuffix(text, "x"))
-		}
-		return err
-	}}, "speed", "of playback, such as 0.25, or max; it changes no figure")
-	command.Flags().BoolVar(&f.paused, "paused", false, "start paused")
+	registerPlayback(command, &f.speed, &f.paused)
 	choiceFlag(command, &f.view, "view", "view to start in", screen.Views())
+	command.Flags().BoolVar(&f.tour, "tour", false, "explain the two rates step by step, for an audience")
 	f.outputFlags.register(command)
-	command.Flags().BoolVar(&f.csv, "csv", false, "print CSV: a row for each event, or for each step of a load run")
+	command.Flags().BoolVar(&f.csv, "csv", false, "print CSV: a row for each event, stream or step of a load run")
 }
 
 func (s *session) replayCommand() *cobra.Command {
 	var play playFlags
 	var from inputFlags
 	command := &cobra.Command{
-		Use:   "replay FILE",
-		Short: "Replay a recording, a load run or another tool's capture",
+		Use:   "replay FILE...",
+		Short: "Replay recordings, a load run or another tool's captures",
 		Long: `Replay a recording, a load run's folder, or a capture: a response body, curl -i
 output, a curl trace, timed log lines, EventStream rows or a pcap. The format is
-told by the content. FILE may also be a demo's name, or - for standard input.`,
+told by the content. FILE may also be a demo's name, or - for standard input.
+
+A folder or several files are shown as a collection: a row for each stream, all
+on one clock. So is a file with many streams, or a load run, with --stream all.
+--slo and --fail-on then apply to every stream.`,
 		Example: `  tokbeat export stall --format recording -o incident.jsonl
   tokbeat replay incident.jsonl --speed 0.25
-  tokbeat replay incident.jsonl --json`,
-		Args: argumentCount(1, 1, "one file"),
+  tokbeat replay incident.jsonl --json
+  tokbeat replay incident.jsonl --tour
+  tokbeat replay incident.jsonl smooth bursty --plain`,
+		Args: argumentCount(1, math.MaxInt, "one or more files or folders"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			input, err := s.open(args[0], from)
+			input, err := s.openAll(args, from)
 			if err != nil {
 				return err
 			}
@@ -64,20 +65,25 @@ told by the content. FILE may also be a demo's name, or - for standard input.`,
 
 // replay shows inputs[chosen] on the screen, from where the other inputs can be reached, or prints its report.
 func (s *session) replay(inputs []replay.Input, chosen int, play playFlags) error {
-	onScreen := s.wantsScreen(play.outputFlags) && !play.csv
+	if play.tour {
+		return s.giveTour(inputs, chosen, play)
+	}
+	input, onScreen := inputs[chosen], s.playsOnScreen(play)
+	show := func(app *screen.App) { app.Inspect(inputs, chosen) }
+	if input.IsCollection || onScreen && hasSeveralStreams(input) {
+		return s.presentCollection(input.Streams, play, show)
+	}
 	if onScreen {
-		app := s.newApp(defaultOptions(), nil, screen.Config{Speed: play.speed, Paused: play.paused, View: play.view})
-		app.Inspect(inputs, chosen)
-		hasLimits := play.slo != nil || play.failOn != nil
-		if err := cmp.Or(app.Run(s.stdout), app.PastLimit()); err != nil || !hasLimits {
+		app := s.newPlayer(play)
+		show(app)
+		if err := cmp.Or(app.Run(s.stdout), app.PastLimit()); err != nil || !play.hasLimits() {
 			return err
 		}
 	}
-	input := inputs[chosen]
 	if input.Run != nil {
 		return s.replayRun(*input.Run, play, !onScreen)
 	}
-	stream, err := onlyStream(input)
+	stream, err := onlyStream(input, orAllStreams)
 	if err != nil {
 		return err
 	}
@@ -96,6 +102,14 @@ func (s *session) replay(inputs []replay.Input, chosen int, play playFlags) erro
 	return s.checkLimits(play.outputFlags, r)
 }
 
+func (s *session) playsOnScreen(play playFlags) bool {
+	return s.wantsScreen(play.outputFlags) && !play.csv
+}
+
+func (s *session) newPlayer(play playFlags) *screen.App {
+	return s.newApp(defaultOptions(), nil, screen.Config{Speed: play.speed, Paused: play.paused, View: play.view})
+}
+
 func (s *session) sayRemarks(r *probe.Report) {
 	for _, remark := range r.Remarks {
 		s.say("%s", remark)
@@ -106,16 +120,24 @@ func (s *session) replayRun(record load.Record, play playFlags, printing bool) e
 	if play.slo != nil {
 		record.Plan.SLO = play.slo.String()
 	}
+	result, err := resultOfRun(record)
+	if err != nil {
+		return err
+	}
+	if printing {
+		err = s.printLoad(play.outputFlags, play.csv, result)
+	}
+	return cmp.Or(err, s.checkLoadLimits(play.outputFlags, result))
+}
+
+// resultOfRun plays a recorded load run to its end.
+func resultOfRun(record load.Record) (load.Result, error) {
 	playback, err := load.NewPlayback(record)
 	if err == nil {
 		err = playback.Finish()
 	}
 	if err != nil {
-		return err
+		return load.Result{}, err
 	}
-	result := playback.Monitor.Result()
-	if printing {
-		err = s.printLoad(play.outputFlags, play.csv, result)
-	}
-	return cmp.Or(err, checkLoadLimits(play.outputFlags, result))
+	return playback.Monitor.Result(), nil
 }

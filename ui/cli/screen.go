@@ -60,7 +60,7 @@ func (s *session) openForScreen(name string) (inputs []replay.Input, shown int, 
 	if demo := slices.Index(fixtures.Names(), name); demo >= 0 && isMissing(name) {
 		return allDemos(replay.Overrides{}), demo, nil
 	}
-	input, err := s.open(name, inputFlags{})
+	input, err := s.openAll([]string{name}, inputFlags{})
 	return []replay.Input{input}, 0, err
 }
 

@@ -133,7 +133,9 @@ func runExample(t *testing.T, folder, line string) {
 	if _, err := exec.LookPath("curl"); err != nil && strings.HasPrefix(line, "curl") {
 		t.Skip("this example needs curl")
 	}
-	if strings.HasPrefix(line, "tokbeat serve") || strings.HasPrefix(line, "tokbeat tap") {
+	if tap, _, hasCommand := strings.Cut(line, " -- "); hasCommand {
+		line = tap + ` -- sh -c 'tokbeat ask Hi --url "$OPENAI_BASE_URL"'` // The example's own app does not exist.
+	} else if strings.HasPrefix(line, "tokbeat serve") || strings.HasPrefix(line, "tokbeat tap") {
 		server := startProcess(t, folder, "sh", "-c", "exec "+line).awaits("until ctrl+c")
 		server.signal(os.Interrupt).exits(exitInterrupted)
 		return

@@ -78,3 +78,10 @@ func TestTheScreenEndsCleanlyMidStream(t *testing.T) {
 		eventually(t, fileText(p.command.Dir+"/r.jsonl"), `"end":"cancelled"`)
 	}
 }
+
+func TestLimitsApplyToACollectionAfterTheScreenCloses(t *testing.T) {
+	p, keyboard := onTerminal(t, "tokbeat replay agent --fail-on prefix-changed")
+	p.awaits("agent")
+	_, _ = keyboard.WriteString("q")
+	p.exits(exitLimitMissed).awaits("call 4: prefix-changed was found")
+}

@@ -19,7 +19,7 @@ func toolNames(activities []Activity) (names []string) {
 	return names
 }
 
-func describeTools(activities []Activity) string { return joinWithAnd(toolNames(activities)) }
+func describeTools(activities []Activity) string { return JoinWithAnd(toolNames(activities)) }
 
 // toolsWithin returns the tools' activities that ended in a span of time, and how much of the span they took.
 func (in *ruleInput) toolsWithin(from, to float64) (tools []Activity, busy float64) {

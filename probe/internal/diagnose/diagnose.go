@@ -20,15 +20,16 @@ const (
 
 // The findings that other packages need to know of.
 const (
-	NotStreamed   = "not-streamed"
-	Buffered      = "buffered"
-	Bursty        = "bursty"
-	FallingBehind = "falling-behind"
-	Stall         = "stall"
-	Speedup       = "speedup"
-	ServerTool    = "server-tool"
-	Batched       = "batched"
-	Unframed      = "unframed"
+	NotStreamed     = "not-streamed"
+	Buffered        = "buffered"
+	Bursty          = "bursty"
+	FallingBehind   = "falling-behind"
+	Stall           = "stall"
+	Speedup         = "speedup"
+	ServerTool      = "server-tool"
+	Batched         = "batched"
+	Unframed        = "unframed"
+	HiddenReasoning = "hidden-reasoning"
 )
 
 // A Finding is one cause, with its evidence in the stream's own numbers.
@@ -95,7 +96,7 @@ var rules = []rule{
 	{Speedup, Note, speedup},
 	{"clumped", Note, clumped},
 	faultRule(textcheck.LeakedMarkup, Note),
-	{"hidden-reasoning", Note, hiddenReasoning},
+	{HiddenReasoning, Note, hiddenReasoning},
 	{"empty-reasoning", Note, emptyReasoning},
 	{Batched, Note, batched},
 	{"count-mismatch", Note, countMismatch},

@@ -115,7 +115,7 @@ func (p Path) settingsAdvice(likely []*hops.Product, settings ...setting) string
 	}
 	opening := "No header names a hop, but one may be hidden."
 	if len(names) > 0 {
-		opening = "The headers show " + joinWithAnd(names) + "."
+		opening = "The headers show " + JoinWithAnd(names) + "."
 		sentences = append(sentences, "Another hop may be hidden: HAProxy, Traefik and Go add no header.")
 	}
 	return strings.Join(slices.Insert(sentences, 0, opening), " ")
@@ -135,8 +135,8 @@ func appendFixes(sentences []string, opening string, product *hops.Product, sett
 	return append(sentences, opening+product.Name+", "+strings.Join(fixes, "; also ")+".")
 }
 
-// joinWithAnd writes "a", "a and b" or "a, b and c".
-func joinWithAnd(items []string) string {
+// JoinWithAnd writes "a", "a and b" or "a, b and c".
+func JoinWithAnd(items []string) string {
 	last := len(items) - 1
 	if last < 1 {
 		return strings.Join(items, "")

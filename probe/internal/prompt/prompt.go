@@ -4,12 +4,18 @@ package prompt
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 )
 
 // Fresh puts a prefix that no server has seen before text, so that no prefix cache can help it.
 // It is random even in a seeded run, since a server's cache may still hold the prompts of an earlier run.
 func Fresh(text string) string { return fmt.Sprintf("[%09d] %s", rand.IntN(1e9), text) }
+
+var freshPrefix = regexp.MustCompile(`^\[\d{9}\]$`)
+
+// IsFreshPrefix reports whether a word is one that Fresh puts before a text.
+func IsFreshPrefix(word string) bool { return freshPrefix.MatchString(word) }
 
 // words are one token each in all common vocabularies.
 var words = strings.Fields(`

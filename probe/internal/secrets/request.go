@@ -144,20 +144,26 @@ func (s *Set) Link(value string) string {
 	return value
 }
 
+// A field is what a name in a request's body says of its value.
+type field struct {
+	name                          string // in snake case
+	isKey, isAmbiguous, namesLink bool
+}
+
 // A place is where a value stands in a request's body.
 type place struct {
-	name           string // in snake case; an array's elements have the array's
+	field          // An array's elements have the array's.
 	inConversation bool
 	inCredential   bool // inside an object whose name says that it is one
 	isHeader       bool // in headers for the server to pass on, as to a tool
 	isSchema       bool // it describes a field of that name, and holds no value for it
 }
 
-func (p place) member(name string) place {
+func (p place) member(f field) place {
 	return place{
-		name:           snakeCase(name),
+		field:          f,
 		inConversation: p.inConversation || wire.IsHistoryField(p.name),
-		inCredential:   p.inCredential || !p.isSchema && keyName.MatchString(p.name),
+		inCredential:   p.inCredential || !p.isSchema && p.isKey,
 		isHeader:       strings.HasSuffix(p.name, "headers"),
 		isSchema:       p.name == "properties" && !p.isSchema,
 	}
@@ -166,12 +172,24 @@ func (p place) member(name string) place {
 // JSON returns a request's body, compacted and with its credentials removed, and remembers those.
 // isPlainHeader says which of the headers in it keep their values.
 func (s *Set) JSON(body string, isPlainHeader func(name string) bool) string {
-	return bodyCleaner{s, isPlainHeader}.clean(gjson.Parse(body), place{})
+	return bodyCleaner{s, isPlainHeader, map[string]field{}}.clean(gjson.Parse(body), place{})
 }
 
 type bodyCleaner struct {
 	*Set
 	isPlainHeader func(name string) bool
+	fields        map[string]field // The patterns are slow, and messages and tools repeat a few names many times.
+}
+
+func (c bodyCleaner) fieldNamed(name string) field {
+	f, isKnown := c.fields[name]
+	if !isKnown {
+		f.name = snakeCase(name)
+		f.isKey, f.namesLink = keyName.MatchString(f.name), linkName.MatchString(f.name)
+		f.isAmbiguous = ambiguousName.MatchString(f.name) && !harmlessName.MatchString(f.name)
+		c.fields[name] = f
+	}
+	return f
 }
 
 func (c bodyCleaner) clean(value gjson.Result, at place) string {
@@ -190,7 +208,7 @@ func (c bodyCleaner) clean(value gjson.Result, at place) string {
 	case value.IsObject():
 		var members []string
 		for name, member := range value.ForEach {
-			members = append(members, name.Raw+":"+c.clean(member, at.member(name.Str)))
+			members = append(members, name.Raw+":"+c.clean(member, at.member(c.fieldNamed(name.Str))))
 		}
 		return "{" + strings.Join(members, ",") + "}"
 	}
@@ -199,19 +217,18 @@ func (c bodyCleaner) clean(value gjson.Result, at place) string {
 
 func (c bodyCleaner) cleanString(value string, at place) string {
 	isBareToken := at.name == "token"
-	isAmbiguous := ambiguousName.MatchString(at.name) && !harmlessName.MatchString(at.name)
-	isValueOfCredential := at.inCredential && (isAmbiguous || at.name == "value")
+	isValueOfCredential := at.inCredential && (at.isAmbiguous || at.name == "value")
 	isDetailOfCredential := at.inCredential && at.name != "type"
 	switch header := strings.ReplaceAll(at.name, "_", "-"); {
 	case value == "", at.isHeader && c.isPlainHeader(header):
 		return value
 	case at.isHeader:
 		c.Header(header, value)
-	case keyName.MatchString(at.name), isBareToken && !at.inConversation, isValueOfCredential:
+	case at.isKey, isBareToken && !at.inConversation, isValueOfCredential:
 		c.remember(value, sure)
-	case isDetailOfCredential, isBareToken && !isPlainWord(value), isAmbiguous && looksRandom(value):
+	case isDetailOfCredential, isBareToken && !isPlainWord(value), at.isAmbiguous && looksRandom(value):
 		c.remember(value, possible)
-	case linkName.MatchString(at.name): // the name is checked so that a prompt which is a URL stays
+	case at.namesLink: // the name is checked so that a prompt which is a URL stays
 		return c.Link(value)
 	case at.name == "arguments":
 		return c.cleanArguments(value, at)
@@ -228,7 +245,7 @@ func (c bodyCleaner) cleanArguments(text string, at place) string {
 		return text
 	}
 	before := c.removed
-	if cleaned := c.clean(gjson.Parse(text), at.member("")); c.removed > before {
+	if cleaned := c.clean(gjson.Parse(text), at.member(field{})); c.removed > before {
 		return cleaned
 	}
 	return text

@@ -7,13 +7,14 @@
 //	scanEntries     classifies each line alone, and finds its timestamp
 //	resolveEntries  corrects what only the whole file shows
 //	splitStreams    gives each entry to a stream, by terminators and by the ids that findReplies groups
-//	assignTimes     works out what the timestamps mean
+//	assignTimes     works out what the timestamps mean, and when each stream began
 //	checkNoOverlap  refuses replies that are interleaved and cannot be told apart
 package capture
 
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -51,14 +52,18 @@ var importers = []struct {
 	{func(string) bool { return true }, readText},
 }
 
-var errNoStream = errors.New(`no stream found in it.
+// ErrNoStream is wrapped by an error that goes on to list the formats.
+var ErrNoStream = errors.New("no stream found in it")
+
+var errNoKnownFormat = fmt.Errorf(`%w.
 tokbeat reads:
   its own recordings
   response bodies (SSE, JSON lines, a JSON array, Bedrock frames), alone or from curl -i
   curl --trace and --trace-ascii, with --trace-time
   lines with a time in front, and rows from a browser's EventStream tab
   pcap and pcapng of plain HTTP/1.1
-Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`)
+Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`,
+	ErrNoStream)
 
 // Import returns the streams in a file's content, at least one.
 func Import(content string, options Options) ([]probe.Trace, error) {
@@ -74,10 +79,17 @@ func Import(content string, options Options) ([]probe.Trace, error) {
 			if slices.ContainsFunc(traces, isTooLong) {
 				return nil, errTooLong
 			}
+			dateByServer(traces)
 			return traces, err
 		}
 	}
-	return nil, errNoStream
+	return nil, errNoKnownFormat
+}
+
+// IsOtherBinary reports whether a file's first bytes are neither text nor of a binary format that holds streams.
+func IsOtherBinary(start []byte) bool {
+	isText := strings.HasPrefix(http.DetectContentType(start), "text/")
+	return !isText && !isPacketCapture(string(start)) && !strings.Contains(string(start), awsFrameHeader)
 }
 
 func isTooLong(trace probe.Trace) bool { return trace.Duration() > MaxDuration }

@@ -150,6 +150,9 @@ func readCurlTrace(content string, _ Options) ([]probe.Trace, error) {
 		if err != nil {
 			return nil, err
 		}
+		if start := &trace.Header.LocalStart; start.Clock != "" {
+			start.CurlRun = transfers[0].sentAt.String()
+		}
 		if isCall {
 			traces = append(traces, trace)
 		}
@@ -209,7 +212,9 @@ func (t *transfer) trace(scheme string, timed, isHex bool) (trace probe.Trace, i
 	case !hasRequest:
 		header.Origin, remark = probe.OriginUnknown, "a curl trace without its request, so there is no TTFT"
 	}
-	header.Remarks = []string{remark}
+	if header.Remarks = []string{remark}; timed {
+		header.LocalStart = probe.LocalStart{Clock: probe.LocalTimeOfDay, At: t.sentAt}
+	}
 	trace, err = readResponse(response, reader.Next, t.sentAt)
 	if !isHex {
 		header.Remarks = append(header.Remarks, asciiRemark)

@@ -151,6 +151,7 @@ func (s *loggedStream) untimedRemarks() []string {
 // and whether it was cut, and raw bytes may split a message anywhere. Older releases can also open its recording.
 func (s *loggedStream) trace(timing timing) probe.Trace {
 	header := probe.Header{Clock: timing.clock, Origin: timing.origin, Tick: timing.tick, Started: s.started}
+	header.LocalStart = s.localStart
 	trace := probe.Trace{Header: header}
 	asSSE := slices.ContainsFunc(s.entries, func(e entry) bool { return e.kind == sseData })
 	var data strings.Builder

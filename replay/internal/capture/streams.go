@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"tokbeat/probe"
 )
 
 // A loggedStream is one stream's entries in a log, from its first line to its last event.
@@ -20,6 +22,7 @@ type loggedStream struct {
 	times        []time.Duration // of each entry; nil if there are none
 	zero         time.Duration   // what its times count from, on the clock of the file
 	started      time.Time
+	localStart   probe.LocalStart
 	untimedLines []int // of the messages that have no time of their own
 }
 

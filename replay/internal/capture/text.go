@@ -16,6 +16,9 @@ import (
 // in front of an event or of its progress meter.
 var loggedLine = regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d\.\d{6} (?:data:|\{"|\r)`)
 
+// timedRequestLine matches the line with which curl -v --trace-time shows a request.
+var timedRequestLine = regexp.MustCompile(`^(\d\d:\d\d:\d\d\.\d{6}) (?:\[\w+-\w+\] )?> [A-Z]+ \S+ HTTP/`)
+
 // awsFrameHeader is in every frame of an AWS event stream, whose binary bytes may happen to look like escapes.
 const awsFrameHeader = ":message-type\x07"
 
@@ -31,12 +34,16 @@ func readText(content string, options Options) ([]probe.Trace, error) {
 	found := sections{{}}
 	reader := curl.NewReader(&found)
 	reader.InLog = loggedLine.MatchString(content[:min(len(content), 1<<20)])
-	number := 0
+	number, clock := 0, dayClock{}
 	for line := range strings.Lines(content) {
 		// The reader passes each read's time on. With the line's number in its place, the body's lines keep theirs.
 		number++
 		if err := reader.Feed(probe.Read{At: time.Duration(number), Data: line}); err != nil {
 			return nil, LineError{number, err}
+		}
+		if match := timedRequestLine.FindStringSubmatch(line); match != nil {
+			at := clock.unwrap(findTimestamp(match[1]).value)
+			found.last().nextRequest = probe.LocalStart{Clock: probe.LocalTimeOfDay, At: at}
 		}
 	}
 	if err := reader.Close(); err != nil {
@@ -48,6 +55,10 @@ func readText(content string, options Options) ([]probe.Trace, error) {
 		some, err := s.traces(options, i == len(found)-1, &skipped)
 		if err != nil {
 			return nil, err
+		}
+		// curl -v gives no time to the body, so its request's time is all that places the stream.
+		if i > 0 && len(some) > 0 && some[0].Header.Clock == probe.ClockNone {
+			some[0].Header.LocalStart = found[i-1].nextRequest
 		}
 		traces = append(traces, some...)
 	}
@@ -85,6 +96,8 @@ type section struct {
 	lineNumbers []int      // in the file
 	isMidLine   bool       // The text so far does not end with a line end.
 	failure     *probe.End // from an error that curl printed
+
+	nextRequest probe.LocalStart // when curl sent the request that the next section answers
 }
 
 // sections collects what a curl.Reader finds in a file.

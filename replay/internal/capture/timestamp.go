@@ -30,6 +30,7 @@ type timestamp struct {
 
 	// These are for a time of day or a date.
 	value   time.Duration // since midnight, or since 1970
+	hasHour bool
 	hasZone bool
 }
 
@@ -168,7 +169,7 @@ func (m clockMatch) timestamp() timestamp {
 	}
 	seconds := hour*3600 + atoi(m.group(minuteGroup))*60 + atoi(m.group(secondGroup))
 	tick := time.Second / time.Duration(math.Pow10(len(fraction)))
-	t := timestamp{format: timeOfDay, digits: fraction, tick: tick}
+	t := timestamp{format: timeOfDay, digits: fraction, tick: tick, hasHour: m.group(hourGroup) != ""}
 	t.value = time.Duration(seconds)*time.Second + time.Duration(atoi(fraction))*tick
 
 	before, after := m.text[:m.indexes[0]], m.text[m.indexes[1]:]
@@ -217,8 +218,11 @@ type dayClock struct{ last, days time.Duration }
 
 func (c *dayClock) unwrap(sinceMidnight time.Duration) time.Duration {
 	const day = 24 * time.Hour
-	if c.last-sinceMidnight > day/2 {
+	switch {
+	case c.last-sinceMidnight > day/2:
 		c.days += day
+	case c.days > 0 && sinceMidnight-c.last > day-time.Second: // Two threads have swapped their lines at midnight.
+		c.days -= day
 	}
 	c.last = sinceMidnight
 	return c.days + sinceMidnight

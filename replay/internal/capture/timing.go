@@ -90,11 +90,14 @@ func assignTimes(streams []*loggedStream, options Options) (timing, error) {
 	if err != nil {
 		return timing{}, err
 	}
+	kind := cmp.Or(options.TimeKind, guessKind(all[0]))
+	if kind == sinceFixedMoment {
+		setStarts(all)
+	}
 	tick := finestTick(all)
 	if tick == time.Second {
 		return untimed(wholeSecondsRemark), nil
 	}
-	kind := cmp.Or(options.TimeKind, guessKind(all[0]))
 	if kind == sinceLineBefore {
 		separateDeltas(all)
 	}
@@ -176,6 +179,7 @@ func commonestFormat(streams []*loggedStream) timeFormat {
 
 // collectSeries returns the series of each stream that has one. The longest is first, since every guess goes by that.
 func collectSeries(streams []*loggedStream, format timeFormat) (all []*series) {
+	var starts dayClock // It goes from one stream's first time to the next's, since midnight may fall between them.
 	for _, stream := range streams {
 		s, clock := &series{stream: stream}, dayClock{}
 		for i, e := range stream.entries {
@@ -183,6 +187,10 @@ func collectSeries(streams []*loggedStream, format timeFormat) (all []*series) {
 				continue
 			}
 			if format == timeOfDay {
+				if len(s.indexes) == 0 {
+					starts.unwrap(e.time.value)
+					clock = starts
+				}
 				e.time.value = clock.unwrap(e.time.value)
 			}
 			s.indexes = append(s.indexes, i)
@@ -216,24 +224,29 @@ func guessKind(s *series) string {
 	return sinceFixedMoment
 }
 
+// A lineTime is one value of a series.
+type lineTime struct {
+	line   int
+	series *series
+	value  *time.Duration
+}
+
+func inFileOrder(all []*series) (times []lineTime) {
+	for _, s := range all {
+		for i := range s.values {
+			times = append(times, lineTime{s.line(i), s, &s.values[i]})
+		}
+	}
+	slices.SortStableFunc(times, func(a, b lineTime) int { return a.line - b.line })
+	return times
+}
+
 // separateDeltas makes each delta count from the line before in its own stream. As logged, it counts from the line
 // before in the file, which may be another stream's.
 func separateDeltas(all []*series) {
-	type delta struct {
-		line   int
-		series *series
-		value  *time.Duration
-	}
-	var deltas []delta
-	for _, s := range all {
-		for i := range s.values {
-			deltas = append(deltas, delta{s.line(i), s, &s.values[i]})
-		}
-	}
-	slices.SortStableFunc(deltas, func(a, b delta) int { return a.line - b.line })
 	var now time.Duration
 	latest := map[*series]time.Duration{}
-	for _, d := range deltas {
+	for _, d := range inFileOrder(all) {
 		now += *d.value
 		if before, hasBegun := latest[d.series]; hasBegun {
 			*d.value = now - before
@@ -259,11 +272,8 @@ func finestTick(all []*series) time.Duration {
 func (s *series) assign(kind string) error {
 	stream := s.stream
 	var zero time.Duration
-	if kind == sinceFixedMoment && !s.isNearZero() {
-		zero, stream.zero = s.values[0], s.values[0]
-		if first := s.stamps[0]; first.hasZone || first.format == numberTime && zero >= minEpoch {
-			stream.started = time.Unix(0, int64(zero))
-		}
+	if kind == sinceFixedMoment {
+		zero = stream.zero
 	}
 	stream.times = make([]time.Duration, len(stream.entries))
 	var now time.Duration

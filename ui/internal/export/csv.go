@@ -109,10 +109,18 @@ func LoadCSV(w io.Writer, result load.Result) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// stepRow names each column beside its value, so that the two lists cannot get out of order.
+// namedCells keeps each column's name beside its value, so that the two lists cannot get out of order.
+type namedCells struct{ names, values []string }
+
+func (c *namedCells) add(name, value string) {
+	c.names, c.values = append(c.names, name), append(c.values, value)
+}
+
+func (c *namedCells) figure(name string, f probe.Figure) { c.add(name, decimal(f.Value, f.Known)) }
+
 func stepRow(plan load.Plan, step load.StepResult) (names, values []string) {
-	add := func(name, value string) { names, values = append(names, name), append(values, value) }
-	figure := func(name string, f probe.Figure) { add(name, decimal(f.Value, f.Known)) }
+	var cells namedCells
+	add, figure := cells.add, cells.figure
 	count := func(name string, n int) { add(name, strconv.Itoa(n)) }
 	distribution := func(name, unit string, d probe.Distribution) {
 		count(name+"_n", d.N)
@@ -151,5 +159,5 @@ func stepRow(plan load.Plan, step load.StepResult) (names, values []string) {
 	add("pattern", plan.Pattern(step.Step))
 	add("model", safeCell(plan.Model))
 	add("note", safeCell(plan.Note))
-	return names, values
+	return cells.names, cells.values
 }

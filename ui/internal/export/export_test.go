@@ -64,7 +64,8 @@ func TestThePageHasTheCallsTheMarksAndTheIDsAsText(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		"&lt;req&gt; (x-request-id)", "<td>&lt;i&gt;", "<h3>=f&lt;u&gt; ", "c2 · 430 ms from 0.40 s (00:00:00.400 UTC)",
+		"&lt;req&gt; (x-request-id)", "<td>&lt;i&gt;", ">=f&lt;u&gt; <small>",
+		"c2 · 430 ms from 0.40 s (00:00:00.400 UTC)",
 	} {
 		if !strings.Contains(html.String(), want) {
 			t.Errorf("%q is not in\n%s", want, &html)

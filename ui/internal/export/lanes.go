@@ -85,7 +85,7 @@ func (t *timeline) columnsOf(kind string, takesOthers bool) (columns []column) {
 	return columns
 }
 
-// classOf gives the class in page.html by which an event is drawn in a lane.
+// classOf gives the class in style.css by which an event is drawn in a lane.
 func classOf(event probe.Event, lane string) string {
 	switch {
 	case event.IsMultiToken():

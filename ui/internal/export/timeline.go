@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
@@ -12,7 +13,7 @@ import (
 	"tokbeat/ui/internal/scale"
 )
 
-// Positions and sizes in the timeline, in pixels. page.html puts its labels to match them.
+// Positions and sizes in the timeline, in pixels. replay.html puts its labels to match them.
 const (
 	plotLeft, plotWidth = 90, 830
 	textRowHeight       = 16
@@ -37,28 +38,50 @@ type timeline struct {
 
 	report *probe.Report
 	events *index.EventIndex
-	end    float64 // the milliseconds at the right edge
+	zero   float64 // the stream's milliseconds at the left edge
+	end    float64 // the milliseconds from there to the right edge
 }
 
-func newTimeline(r *probe.Report) timeline {
+// newTimelines draws one stream, or the two sides of a comparison on one clock and with one scale for their gaps.
+// zeros has the moment of each stream at which that clock starts.
+func newTimelines(zeros [2]time.Duration, reports ...*probe.Report) []*timeline {
 	const minEnd = 1e-3 // keeps a stream that took no time from dividing by zero
-	t := timeline{report: r, events: index.New(r)}
-	t.end = max(units.Ms(t.events.End()), minEnd)
-	if r.Timed() {
+	timelines, sharedEnd := make([]*timeline, len(reports)), 0.0
+	for i, r := range reports {
+		t := &timeline{report: r, events: index.New(r), zero: units.Ms(zeros[i])}
+		if timelines[i], t.end = t, max(units.Ms(t.events.End())-t.zero, minEnd); r.Timed() {
+			sharedEnd = max(sharedEnd, t.end)
+		}
+	}
+	for _, t := range timelines {
+		if t.report.Timed() { // The axis of any other counts events.
+			t.end = sharedEnd
+		}
+	}
+	gaps := newGapScale(timelines)
+	for _, t := range timelines {
+		t.draw(gaps)
+	}
+	return timelines
+}
+
+func (t *timeline) draw(gaps gapScale) {
+	if t.report.Timed() {
 		t.addMarks()
 	}
 	t.addLanes()
-	t.addGaps()
+	t.addGaps(gaps)
 	t.Height = t.Bottom
-	if r.Timed() {
+	if t.report.Timed() {
 		t.addProblems()
 		t.addTicks()
 	}
-	return t
 }
 
 // x is the pixel of a moment in milliseconds. A mark may lie past the end of a recording that was cut.
-func (t *timeline) x(ms float64) float64 { return plotLeft + math.Round(min(ms/t.end, 1)*plotWidth) }
+func (t *timeline) x(ms float64) float64 {
+	return plotLeft + math.Round(min(max((ms-t.zero)/t.end, 0), 1)*plotWidth)
+}
 
 func (t *timeline) xOfEvent(i int) float64 { return t.x(units.Ms(t.events.At(i))) }
 
@@ -88,8 +111,9 @@ func (t *timeline) addTicks() {
 	const maxSteps = 9
 	step := scale.RoundStep(t.end / maxSteps)
 	for n := 0.0; n*step <= t.end; n++ {
-		timeOfDay, _, _ := strings.Cut(format.TimeOfDay(t.report, units.FromMs(n*step)), " ") // The row names the zone.
-		t.Ticks = append(t.Ticks, shape{X: t.x(n * step), Text: units.Time(n * step), Tip: timeOfDay})
+		at := t.zero + n*step
+		timeOfDay, _, _ := strings.Cut(format.TimeOfDay(t.report, units.FromMs(at)), " ") // The row names the zone.
+		t.Ticks = append(t.Ticks, shape{X: t.x(at), Text: units.Time(n * step), Tip: timeOfDay})
 	}
 	t.Height += textRowHeight
 	if _, t.HasTimeOfDay = t.report.WallClock(0); t.HasTimeOfDay {

@@ -43,3 +43,11 @@ func Caveats(metrics probe.Metrics) []string {
 	caveats := []string{metrics.DecodeRate.Caveat, metrics.TTFT.Caveat, metrics.E2ERate.Caveat}
 	return withoutEmpty(slices.Compact(caveats))
 }
+
+// HiddenTokens names the tokens that only the end-to-end rate counts, or is "" if there are none.
+func HiddenTokens(window probe.Window) string {
+	if hidden := int(window.Total.Value - window.Tokens.Value); hidden > 0 {
+		return units.Count(hidden, "hidden token")
+	}
+	return ""
+}

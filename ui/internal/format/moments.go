@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -52,4 +53,50 @@ func MarkFacts(report *probe.Report) (facts Facts) {
 		facts.Add(Moment(report, mark.At), note)
 	}
 	return facts
+}
+
+// Offset writes a moment of a collection's clock, which counts from its first request: "8.50 s", "4:05" or "3:20:00".
+func Offset(ms float64) string {
+	seconds := int64(ms / 1000)
+	switch {
+	case seconds < 120:
+		return units.Number(ms/1000) + " s"
+	case seconds < 3600:
+		return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+	}
+	return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+}
+
+// TickLabel is Offset for the tick of an axis. A round one has just the decimals that it needs: "5 s" or "4:05.5".
+func TickLabel(ms float64, isRound bool) string {
+	switch {
+	case !isRound:
+		return Offset(ms)
+	case ms < 120_000:
+		return Compact(ms/1000) + " s"
+	}
+	fraction := math.Mod(math.Round(ms), 1000)
+	return Offset(math.Round(ms)) + strings.TrimPrefix(Compact(fraction/1000), "0")
+}
+
+// StartOf is as much as is known of the date, the time of day and the zone at which a stream of a collection began.
+func StartOf(row probe.Row) string {
+	layouts := map[string]string{
+		"": time.DateTime + " MST", probe.LocalDate: time.DateTime, probe.LocalTimeOfDay: time.TimeOnly,
+	}
+	if !row.Start.Known {
+		return ""
+	}
+	return row.Started.UTC().Format(layouts[row.LocalClock])
+}
+
+// ShortStartOf is the time of day at which a stream of a collection began, or else its Offset, or else a dash.
+func ShortStartOf(row probe.Row) string {
+	switch {
+	case !row.Start.Known:
+		return Dash
+	case StartOf(row) == "":
+		return Offset(row.Start.Value)
+	}
+	return row.Started.UTC().Format(time.TimeOnly)
 }

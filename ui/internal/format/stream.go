@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,6 +20,12 @@ func Title(name string, report *probe.Report) string {
 		model = "" // A run may be named by its model.
 	}
 	return theme.Safe(List(name, model, strings.TrimPrefix(report.Dialect, "unknown")))
+}
+
+// VerdictGlyph tells the kinds of verdict apart where there is no colour.
+func VerdictGlyph(verdict probe.Verdict) string {
+	glyphs := map[string]string{probe.VerdictProblem: "✗", probe.VerdictUneven: "≈", probe.VerdictSmooth: "✓"}
+	return cmp.Or(glyphs[verdict.Kind], "?")
 }
 
 // Route gives the response's protocol, status, connection and compression. It is safe for a terminal.

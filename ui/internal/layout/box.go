@@ -14,8 +14,8 @@ type Box struct {
 
 // The cells of a box's width that its texts cannot use.
 const (
-	lineOverhead  = 3 // a border on each side, and a space on the left
-	labelOverhead = 5 // "╭─ " before a title or a remark, and " ╮" after it
+	BoxLineOverhead = 3 // a border on each side, and a space on the left
+	labelOverhead   = 5 // "╭─ " before a title or a remark, and " ╮" after it
 )
 
 // BoxRow draws boxes side by side, and shares a width among them by their weights.
@@ -59,7 +59,7 @@ func shareByWeight(width int, boxes []Box) []int {
 func (b Box) minWidth() int {
 	width := Width(b.Title) + labelOverhead
 	for _, line := range b.Lines {
-		width = max(width, Width(line)+lineOverhead)
+		width = max(width, Width(line)+BoxLineOverhead)
 	}
 	return width
 }
@@ -68,7 +68,7 @@ func (b Box) draw(width int) []string {
 	side := theme.Faint.Paint("│")
 	lines := []string{edge("╭", b.Ink.Paint(b.Title), "╮", width)}
 	for _, line := range Fill(b.Lines, max(1, len(b.Lines))) {
-		lines = append(lines, side+" "+Fit(line, width-lineOverhead)+side)
+		lines = append(lines, side+" "+Fit(line, width-BoxLineOverhead)+side)
 	}
 	return append(lines, edge("╰", b.Remark, "╯", width))
 }
@@ -78,5 +78,6 @@ func edge(left, label, right string, width int) string {
 	if label = Cut(label, width-labelOverhead); label != "" {
 		label = " " + label + " "
 	}
-	return theme.Faint.Paint(left+"─") + label + theme.Faint.Paint(Repeat("─", width-lineOverhead-Width(label))+right)
+	line := Repeat("─", width-BoxLineOverhead-Width(label))
+	return theme.Faint.Paint(left+"─") + label + theme.Faint.Paint(line+right)
 }

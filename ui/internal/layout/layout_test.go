@@ -86,7 +86,7 @@ func TestBoxesAndTablesKeepTextThatFits(t *testing.T) {
 			text += pieces[random.IntN(len(pieces))]
 		}
 		text += "x"
-		box := BoxRow(Width(text)+lineOverhead, Box{Lines: []string{text}, Weight: 1})
+		box := BoxRow(Width(text)+BoxLineOverhead, Box{Lines: []string{text}, Weight: 1})
 		checkLines(t, box[1:len(box)-1], "│ "+text+"│")
 		checkLines(t, Table("lr", []string{"", ""}, []string{text, text}), "", text+"  "+text)
 	}

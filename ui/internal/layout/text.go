@@ -19,6 +19,19 @@ func Cut(line string, width int) string {
 	return Truncate(line, max(width, 0), ellipsis)
 }
 
+// CutStart is Cut for a line without colours whose end matters more, such as a file's path.
+func CutStart(line string, width int) string {
+	excess := Width(line) - width
+	if excess <= 0 {
+		return line
+	}
+	for excess += Width(ellipsis); excess > 0 && line != ""; {
+		p := firstPiece(line)
+		line, excess = line[p.size:], excess-p.width
+	}
+	return Cut(ellipsis+line, width)
+}
+
 // Fit cuts or pads a line to exactly a width.
 func Fit(line string, width int) string {
 	have := Width(line)

@@ -30,7 +30,7 @@ type match struct {
 // follow typing. An empty text, or one that is not found, clears the highlight.
 func (o *Outline) Find(text string, direction int) bool {
 	last := o.match
-	if o.match = (match{}); text == "" {
+	if o.match, o.awaitsSize = (match{}), false; text == "" {
 		return false
 	}
 	from := place{section: o.selected, line: titleLine}
@@ -50,6 +50,19 @@ func (o *Outline) Find(text string, direction int) bool {
 	o.match = match{found[next%len(found)], len(text)}
 	o.showMatch()
 	return true
+}
+
+// Show opens a section and brings it into view. It highlights a text in it, where that follows a lead if it can.
+func (o *Outline) Show(section int, lead, text string) {
+	o.match = match{place: place{section: section, line: titleLine}}
+	for _, before := range []string{"", lead} {
+		lines := o.sections[section].Lines
+		if i := slices.IndexFunc(lines, func(l Line) bool { return strings.Contains(l.Text, before+text) }); i >= 0 {
+			offset := strings.Index(lines[i].Text, before+text) + len(before)
+			o.match = match{place{section, i, offset}, len(text)}
+		}
+	}
+	o.showMatch()
 }
 
 // places lists the matches of a text in lower case, in order.
@@ -76,7 +89,7 @@ func (o *Outline) places(wanted string) (found []place) {
 func lower(text string) string { return strings.Map(format.LowerCase, text) }
 
 func (o *Outline) showMatch() {
-	o.selected = o.match.section
+	o.selected, o.awaitsSize = o.match.section, o.width == 0
 	o.sections[o.selected].Folded = false
 	o.arrange()
 	top := o.top

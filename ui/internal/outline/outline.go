@@ -41,6 +41,7 @@ type Outline struct {
 	starts        []int // the row of each section's heading, and last the number of rows
 	width, height int
 	match         match
+	awaitsSize    bool // the match is to be brought into view at the first Draw
 }
 
 // New returns an outline that takes its size from the first Draw.
@@ -86,7 +87,6 @@ func (o *Outline) resize(width, height int) {
 	if width == o.width && height == o.height {
 		return
 	}
-	isFirst := o.width == 0
 	section := o.sectionAt(o.top)
 	top := place{section: section, line: titleLine}
 	if under := o.top - o.starts[section]; under > 0 {
@@ -96,7 +96,7 @@ func (o *Outline) resize(width, height int) {
 	o.width, o.height = width, height
 	o.arrange()
 	o.scrollTo(o.rowOf(top))
-	if isFirst && o.match.size > 0 {
+	if o.awaitsSize {
 		o.showMatch()
 	}
 }

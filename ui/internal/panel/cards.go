@@ -29,6 +29,8 @@ type cardFigures struct {
 	waited     string        // the time since the request while there is no token yet, and otherwise ""
 	isPartial  bool          // the rest of the screen shows more of the stream than the cards do
 	report     *probe.Report // for the card of token counts; nil in a what-if, which has none
+
+	digitSize int // of the two rates in large type, or 0 to have them small
 }
 
 func (s Scene) cardFigures() cardFigures {
@@ -56,10 +58,25 @@ func (f cardFigures) drawCards(width, height int) []string {
 		return f.drawCompact(width, height)
 	}
 	cards := []layout.Box{f.waitCard(), f.decodeCard(), f.endToEndCard()}
-	if width >= widthForTokensCard && f.report != nil {
+	if f.digitSize > 0 && height >= CardsHeight-1+largeTextRows(f.digitSize) {
+		f.enlarge(cards, width/len(cards))
+	} else if width >= widthForTokensCard && f.report != nil {
 		cards = append(cards, tokensCard(f.report))
 	}
 	return layout.BoxRow(width, cards...)
+}
+
+// enlarge gives the three cards one width, and puts each one's main figure in large type in place of its first line.
+func (f cardFigures) enlarge(cards []layout.Box, cardWidth int) {
+	figures := []string{cmp.Or(f.waited, format.Time(f.TTFT)), format.Rate(f.DecodeRate), format.Rate(f.E2ERate)}
+	for i, figure := range figures {
+		card := &cards[i]
+		card.Lines, card.Weight = append(largeFigure(card.Ink, figure, f.digitSize, cardWidth), card.Lines[1:]...), 1
+	}
+	cards[0].Title = "Wait (TTFT) and tokens"
+	if f.DecodeRate.Known {
+		cards[1].Remark = cmp.Or(cards[1].Remark, labelled("TPOT ", format.Time(f.TPOT)))
+	}
 }
 
 func (f cardFigures) drawCompact(width, height int) []string {

@@ -1,25 +1,21 @@
 package panel
 
 import (
-	"math"
-
-	"github.com/NimbleMarkets/ntcharts/canvas"
-	"github.com/NimbleMarkets/ntcharts/canvas/graph"
-
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
-	"tokbeat/ui/internal/scale"
+	"tokbeat/ui/internal/plot"
 	"tokbeat/ui/internal/theme"
 )
 
 // A point is in the units of a chart's axes.
-type point = canvas.Float64Point
+type point = plot.Point
 
 // A curve is straight lines through its points. Dashes and labels tell curves apart without colour.
 type curve struct {
 	points []point
 	ink    theme.Ink
 	dashed bool
+	bold   bool // it is drawn in blocks and not in dots, to be seen from afar
 }
 
 // A marker is a glyph on a point of a chart, or a text beside the point, or both.
@@ -36,10 +32,18 @@ type marker struct {
 // ntcharts draws the curves, but the axes are not those of its linechart. That puts a label every so many cells, which
 // gives values such as 295 ms and 591 ms, marks no ticks, and takes one more row.
 type chart struct {
-	limit   point // where the axes end
+	limit   point // the axes reach at least this far
 	xLabel  func(float64) string
 	curves  []curve // the last is on top
 	markers []marker
+
+	// If held is set, the axes are those of a chart with that limit. Where they are too short, both are doubled
+	// together, so that a slope looks the same in every chart that holds the same point.
+	held point
+
+	bands      []band
+	yName      string // it stands above the Y axis, in the row of the bands
+	hasBandRow bool   // even with no bands, so that the chart keeps its size when they come
 }
 
 const (
@@ -50,20 +54,19 @@ const (
 )
 
 // extendTo moves the ends of the axes out to a point.
-func (c *chart) extendTo(p point) { c.limit = point{X: max(c.limit.X, p.X), Y: max(c.limit.Y, p.Y)} }
+func (c *chart) extendTo(p point) { c.limit = c.limit.Max(p) }
 
 // draw returns nothing if the chart is empty or would be too small to read.
-func (c chart) draw(width, height int) []string {
+func (c chart) draw(width, height int) (lines []string) {
 	const minColumns, minRows = 12, 3
 	columns, rows := width-yAxisWidth, height-1
+	if c.hasBandRow {
+		rows--
+	}
 	if columns < minColumns || rows < minRows || c.limit.X <= 0 || c.limit.Y <= 0 {
 		return nil
 	}
-	area := plotArea{
-		limit: c.limit,
-		grid:  graph.NewBrailleGrid(columns, rows, 0, c.limit.X, 0, c.limit.Y),
-		rows:  newStrips(columns, rows),
-	}
+	area := newPlotArea(c.axes(columns, rows))
 	for _, curve := range c.curves {
 		area.drawCurve(curve)
 	}
@@ -75,103 +78,67 @@ func (c chart) draw(width, height int) []string {
 	for _, marker := range c.markers {
 		area.placeText(marker)
 	}
-	return append(area.withYAxis(), layout.Repeat(" ", yAxisWidth)+area.xAxis(c.xLabel))
-}
-
-// A plotArea is the part of a chart that is inside its axes.
-type plotArea struct {
-	limit point
-	grid  *graph.BrailleGrid
-	rows  []strip
-}
-
-// dot finds a point's braille dot. A point beyond the axes goes to the edge.
-func (a plotArea) dot(p point) canvas.Point {
-	return a.grid.GridPoint(point{X: min(max(p.X, 0), a.limit.X), Y: min(max(p.Y, 0), a.limit.Y)})
-}
-
-func (a plotArea) cell(p point) (column, row int) {
-	dot := a.dot(p)
-	return dot.X / dotsPerColumn, dot.Y / dotsPerRow
-}
-
-func (a plotArea) drawCurve(c curve) {
-	a.grid.Clear()
-	for i := 1; i < len(c.points); i++ {
-		for _, dot := range graph.GetLinePoints(a.dot(c.points[i-1]), a.dot(c.points[i])) {
-			isThirdColumn := dot.X/dotsPerColumn%3 == 2
-			if !c.dashed || !isThirdColumn {
-				a.grid.Set(dot)
-			}
-		}
+	for _, band := range c.bands {
+		area.shade(band)
 	}
-	// Each dot of a braille character is a bit of its code, so an OR keeps the dots of the curves below.
-	const noDots = '\u2800'
-	for row, glyphs := range a.grid.BraillePatterns() {
-		for column, glyph := range glyphs {
-			if glyph > noDots {
-				a.rows[row].set(column, glyph|max(a.rows[row].glyphs[column], noDots), c.ink)
-			}
-		}
+	if c.hasBandRow {
+		lines = []string{theme.Faint.Paint(layout.Fit(c.yName, yAxisWidth)) + bandRow(area.x, c.bands)}
 	}
+	lines = append(lines, withYAxis(area)...)
+	return append(lines, layout.Repeat(" ", yAxisWidth)+xAxisRow(area.x, c.xLabel))
 }
 
-// placeText puts a marker's text in the nearest free place on its side of the point, or leaves it out if there is none.
-func (a plotArea) placeText(m marker) {
-	const minDistance, maxDistance = 2, 23 // in columns
-	if m.text == "" {
-		return
+func (c chart) axes(columns, rows int) (x, y chartAxis) {
+	const minColumnsApart, minRowsApart = 10, 2
+	const ticksAcross, ticksUp = 12, 8 // on a large chart, more would be clutter
+	reach := c.limit
+	if c.held.X > 0 && c.held.Y > 0 {
+		reach = c.held
 	}
-	column, row := a.cell(m.at)
-	rows := []int{row, row + 1, row - 1}
-	for distance := minDistance; distance <= maxDistance; distance++ {
-		start := column + distance
-		if m.textLeft {
-			start = column - distance - layout.Width(m.text) + 1
-		}
-		// Close to the point, only its own row is tried. Each further column adds a row to try.
-		for _, row := range rows[:min(len(rows), 1+distance-minDistance)] {
-			if row >= 0 && row < len(a.rows) && a.rows[row].label(start, m.text, m.ink) {
-				return
-			}
-		}
+	x = newChartAxis(reach.X, columns, dotsPerColumn, max(minColumnsApart, columns/ticksAcross))
+	y = newChartAxis(reach.Y, rows, dotsPerRow, max(minRowsApart, rows/ticksUp))
+	for x.end()+x.perDot() < c.limit.X || y.end()+y.perDot() < c.limit.Y {
+		x.step, y.step = 2*x.step, 2*y.step
 	}
+	return x, y
 }
 
-func (a plotArea) withYAxis() []string {
-	const minRowsApart = 2.5
-	labels := make([]string, len(a.rows))
-	step := scale.RoundStep(a.limit.Y * minRowsApart / float64(len(a.rows)))
-	for n := 0.0; n*step <= a.limit.Y; n++ {
-		_, row := a.cell(point{Y: n * step})
-		labels[row] = yLabel(n * step)
+func withYAxis(area plotArea) []string {
+	labels := make([]string, len(area.rows))
+	for cell, value := range area.y.ticks {
+		labels[len(labels)-1-cell] = yLabel(value)
 	}
-	lines := make([]string, len(a.rows))
+	lines := make([]string, len(labels))
 	for row, label := range labels {
 		axis := "│"
 		if label != "" {
 			axis = "┤"
 		}
-		lines[row] = theme.Faint.Paint(layout.AlignRight(label+axis, yAxisWidth)) + a.rows[row].String()
+		lines[row] = theme.Faint.Paint(layout.AlignRight(label+axis, yAxisWidth)) + area.rows[row].String()
 	}
 	return lines
 }
 
-// yLabel writes a round value. From a million on, which has more digits than the axis has room for, it writes "1.5M".
+// yLabel writes a round value in the room that the axis has, which for a large one means "1.5M".
 func yLabel(value float64) string {
+	label := format.Compact(value)
 	if value >= 1e6 {
-		return format.Compact(value/1e6) + "M"
+		label = format.Compact(value/1e6) + "M"
 	}
-	return format.Compact(value)
+	if len(label) >= yAxisWidth {
+		return " " // The tick stays, and part of a number would mislead.
+	}
+	return label
 }
 
-func (a plotArea) xAxis(label func(float64) string) string {
-	const minColumnsApart = 11
-	axis := newStrip(a.rows[0].width())
-	step := scale.RoundStep(a.limit.X * minColumnsApart / float64(axis.width()))
-	for n := 0.0; n <= math.Floor(a.limit.X/step); n++ {
-		column, _ := a.cell(point{X: n * step})
-		axis.tick(column, label(n*step))
+// xAxisRow has every label to the right of its tick. A last one that has no room there is left out.
+func xAxisRow(x chartAxis, label func(float64) string) string {
+	row := newStrip(x.cells)
+	for column, value := range x.ticks {
+		row.set(column, '╵', theme.Faint)
+		if text := label(value); layout.Width(text) < x.cellsPerTick-1 {
+			row.write(column+1, text, theme.Faint)
+		}
 	}
-	return axis.String()
+	return row.String()
 }

@@ -51,10 +51,8 @@ var densityGlyphs = [...]rune{'│', '░', '▒', '▓'}
 // A density has the least number of chunks for each of densityGlyphs. A glyph is unused if the next has the same.
 type density [len(densityGlyphs)]int
 
-// densityOf sets the shades by the mean of the columns from the first chunk to the last, so that at any zoom a thin
-// part and a burst both differ from the usual pace.
-func densityOf(columns []timeColumn) density {
-	const leastBurst = 9
+// meanChunks is the mean of the columns from the first chunk to the last, or 0 if there is no chunk.
+func meanChunks(columns []timeColumn) float64 {
 	total, first, last := 0, 0, 0
 	for i, column := range columns {
 		if chunks := column.AllChunks(); chunks > 0 {
@@ -64,7 +62,20 @@ func densityOf(columns []timeColumn) density {
 			total, last = total+chunks, i
 		}
 	}
-	mean := total / (last - first + 1)
+	return float64(total) / float64(last-first+1)
+}
+
+// densityOf sets the shades by the mean of a timeline's columns, so that at any zoom a thin part and a burst both
+// differ from the usual pace. Of several timelines the thinnest decides, since a burst raises its own timeline's mean.
+func densityOf(timelines ...[]timeColumn) density {
+	const leastBurst = 9
+	thinnest := 0.0
+	for _, columns := range timelines {
+		if own := meanChunks(columns); own > 0 && (thinnest == 0 || own < thinnest) {
+			thinnest = own
+		}
+	}
+	mean := int(thinnest)
 	leastShaded := 2
 	if mean < 2 { // an even stream then has now one chunk in a column and now two, and must not look uneven for it
 		leastShaded = 3
@@ -114,10 +125,10 @@ func (d density) mark(column timeColumn, channel index.Channel) laneMark {
 	return laneMark{glyph: d.glyph(chunks), ink: channelInks[channel]}
 }
 
-// chunkLanes draws a lane for each channel, and gives the legend of the glyphs in them. The last lane also has the wait
-// and the events that belong to no channel. ntcharts has nothing that shows kinds of event by their glyphs.
-func (s Scene) chunkLanes(axis timeAxis, columns []timeColumn) (lines, legend []string) {
-	shades, channels := densityOf(columns), s.channels()
+// chunkLanes draws a lane for each channel. The last lane also has the wait and the events that belong to no channel.
+// ntcharts has nothing that shows kinds of event by their glyphs.
+func (s Scene) chunkLanes(axis timeAxis, columns []timeColumn, shades density) (tracks []track) {
+	channels := s.channels()
 	lanes := newStrips(axis.columns, len(channels))
 	for i, channel := range channels {
 		for at, column := range columns {
@@ -133,9 +144,19 @@ func (s Scene) chunkLanes(axis timeAxis, columns []timeColumn) (lines, legend []
 	if s.showsBreak() {
 		lanes[len(lanes)-1].set(axis.column(s.End()), faultMark.glyph, faultMark.ink)
 	}
+	for i, channel := range channels {
+		if channel == index.ToolChannel {
+			s.nameToolCalls(lanes[i], axis)
+		}
+		tracks = append(tracks, track{channelInks[channel], channel.String(), lanes[i]})
+	}
+	return tracks
+}
 
+// laneLegend explains the glyphs that are in some lanes.
+func laneLegend(shades density, lanes []track) (legend []string) {
 	isUsed := func(glyph rune) bool {
-		return slices.ContainsFunc(lanes, func(lane strip) bool { return slices.Contains(lane.glyphs, glyph) })
+		return slices.ContainsFunc(lanes, func(lane track) bool { return slices.Contains(lane.cells.glyphs, glyph) })
 	}
 	if entry := shades.legend(isUsed); entry != "" {
 		legend = append(legend, entry)
@@ -145,13 +166,7 @@ func (s Scene) chunkLanes(axis timeAxis, columns []timeColumn) (lines, legend []
 			legend = append(legend, legendEntry(mark.glyph, mark.ink, mark.meaning))
 		}
 	}
-	for i, channel := range channels {
-		if channel == index.ToolChannel {
-			s.nameToolCalls(lanes[i], axis)
-		}
-		lines = append(lines, track(channelInks[channel], channel.String(), lanes[i]))
-	}
-	return lines, legend
+	return legend
 }
 
 func (s Scene) withOtherEvents(mark laneMark, column timeColumn) laneMark {

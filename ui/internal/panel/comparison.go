@@ -8,141 +8,85 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/study"
-	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
 
-// sides says how each side of a comparison is drawn.
-var sides = [2]struct {
+// A sideLook says how one side of a comparison is drawn.
+type sideLook struct {
 	letter rune
 	ink    theme.Ink
 	dashed bool
-}{
-	{letter: 'A', ink: theme.Decode},
-	{letter: 'B', ink: theme.EndToEnd, dashed: true},
 }
 
-// Comparison sets two streams on one time axis, with their figures and findings side by side.
-// It keeps to a width, and is as long as it needs to be, for a page that scrolls.
-func Comparison(c study.Comparison, names [2]string, width int) []string {
-	return layout.CutLines(ComparisonBlock(c, names, width, layout.TableWithin(width)), width)
-}
+var sides = [2]sideLook{{letter: 'A', ink: theme.Decode}, {letter: 'B', ink: theme.EndToEnd, dashed: true}}
 
-// ComparisonBlock is Comparison with a choice of what happens to a table that is too wide.
-func ComparisonBlock(c study.Comparison, names [2]string, width int, table layout.TableFunc) []string {
-	var statements, warnings []string
+func (l sideLook) paintedLetter() string { return emphasise(l.ink, string(l.letter)) }
+
+// ComparisonStatements are a comparison's conclusions.
+func ComparisonStatements(c *study.Comparison, width int) (lines []string) {
 	for _, statement := range c.Statements {
-		statements = append(statements, layout.Wrap(theme.Strong, statement, width)...)
-	}
-	for _, text := range c.Warnings {
-		warnings = append(warnings, warning(theme.Plain, text, width)...)
-	}
-	half := (width - layout.ColumnGap) / 2
-	findings := layout.Beside(sideFindings("A", c.A, half), half+layout.ColumnGap, sideFindings("B", c.B, half))
-	return slices.Concat(
-		statements,
-		bothTimelines(c, names, width),
-		table("lrrrl", differenceRows(c)...),
-		warnings,
-		[]string{""},
-		findings,
-		[]string{""},
-		crossover(c, width),
-	)
-}
-
-func bothTimelines(c study.Comparison, names [2]string, width int) (lines []string) {
-	const roomBesideTitle = 8 // for the side's letter and a short rule
-	scenes := [2]Scene{WholeStreamScene(c.A), WholeStreamScene(c.B)}
-	for side, scene := range scenes {
-		if c.A.Timed() == c.B.Timed() { // otherwise one axis is in time and the other in events
-			scene.To = max(scenes[0].To, scenes[1].To)
-		}
-		remark := ""
-		if c.Runs[side] > 1 {
-			remark = fmt.Sprintf("median of %d runs", c.Runs[side])
-		}
-		letter := sides[side].ink.Paint(string(sides[side].letter))
-		title := layout.Cut(format.Title(names[side], scene.Report), width-layout.Width(remark)-roomBesideTitle)
-		lines = append(lines, heading(letter+" "+title, remark, width))
-		tracks, _ := scene.tracks(width, 1)
-		lines = append(lines, tracks...)
+		lines = append(lines, layout.Wrap(theme.Strong, statement, width)...)
 	}
 	return lines
 }
 
-func differenceRows(c study.Comparison) [][]string {
-	rows := [][]string{{"", "A", "B", "B − A", ""}}
-	if max(c.Runs[0], c.Runs[1]) > 1 {
-		rows[0] = []string{"", "A median (range)", "B median (range)", "B − A", "better"}
+// ComparisonTimelines has the whole timeline of each side under its title, on one clock and one scale.
+func ComparisonTimelines(c *study.Comparison, titles [2]string, width int) []string {
+	const gapRows = 2
+	const roomBesideTitle = 8 // for the side's letter and a short rule
+	scene := ComparisonScene{Comparison: c, Sides: [2]Scene{WholeStreamScene(c.A), WholeStreamScene(c.B)}}
+	scene.Now, scene.To = scene.End(), scene.End()
+	titled := func(side, width int) string {
+		remark := runsRemark(c, side)
+		title := layout.Cut(titles[side], width-layout.Width(remark)-roomBesideTitle)
+		return heading(sides[side].paintedLetter()+" "+title, remark, width)
 	}
-	for _, d := range c.Differences {
-		unit := unitOf(d)
-		a, b := unit.writeSide(d.A), unit.writeSide(d.B)
-		rows = append(rows, []string{d.Label, a, b, unit.writeChange(d), strings.ToUpper(d.Better)})
-	}
-	return rows
+	return scene.timelines(timelinesForm{gapRows: gapRows, axisEach: true, headingOf: titled}, width)
 }
 
-// A figureUnit is the unit of a compared figure.
-type figureUnit int
-
-const (
-	inTokens figureUnit = iota
-	inMilliseconds
-	inTokensPerSecond
-)
-
-// unitOf goes by the name of the figure's JSON field, which always ends in its unit.
-func unitOf(d study.Difference) figureUnit {
-	switch {
-	case strings.HasSuffix(d.Name, "_ms"):
-		return inMilliseconds
-	case strings.HasSuffix(d.Name, "_tps"):
-		return inTokensPerSecond
+// ComparisonSources has a line for each side, with its title and what else is known of its source.
+func ComparisonSources(c *study.Comparison, names, titles [2]string, width int) (lines []string) {
+	for side, r := range [2]*probe.Report{c.A, c.B} {
+		isInTitle := func(part string) bool { return strings.Contains(titles[side], part) }
+		rest := slices.DeleteFunc(strings.Split(format.Title(names[side], r), " · "), isInTitle)
+		line := letterAndTitle(side, titles[side]) + "  " + theme.Faint.Paint(format.List(rest...))
+		lines = append(lines, layout.Cut(line, width))
 	}
-	return inTokens
+	return lines
 }
 
-func (u figureUnit) write(figure probe.Figure) string {
-	switch u {
-	case inMilliseconds:
-		return format.Time(figure)
-	case inTokensPerSecond:
-		return format.Rate(figure)
-	}
-	return format.Count(figure)
+func letterAndTitle(side int, title string) string {
+	return sides[side].paintedLetter() + " " + theme.Strong.Paint(title)
 }
 
-// writeSide gives a side's median, and its range if the streams differ. The range has the unit of the median.
-func (u figureUnit) writeSide(side probe.Distribution) string {
-	const writtenInSecondsFrom = 999.5 // as in units.Time
-	median := u.write(side.Median())
-	low, high := units.Number(side.Min), units.Number(side.Max)
-	switch {
-	case side.Min == side.Max:
-		return median
-	case u == inTokensPerSecond: // with the unit, the table would not fit 80 columns
-		median = format.BareRate(side.Median())
-		low, high = units.StreamRate(side.Min, false), units.StreamRate(side.Max, false)
-	case u == inMilliseconds && side.P50 >= writtenInSecondsFrom:
-		low, high = units.Number(side.Min/1000), units.Number(side.Max/1000)
+// runsRemark says that a side's stream stands for several, if it does.
+func runsRemark(c *study.Comparison, side int) string {
+	if c.Runs[side] < 2 {
+		return ""
 	}
-	return median + theme.Faint.Paint(" ("+low+"–"+high+")")
+	return fmt.Sprintf("median of %d runs", c.Runs[side])
 }
 
-// writeChange gives B − A with its sign, or a dash if one side's rate is shown only as a bound.
-func (u figureUnit) writeChange(d study.Difference) string {
-	switch change := d.Change; {
-	case u == inTokensPerSecond && max(d.A.P50, d.B.P50) > units.FastestStream:
-		return format.Dash
-	case change.Value > 0:
-		change.Estimated = false // its mark goes before the sign
-		return format.EstimateMark(d.Change.Estimated) + "+" + u.write(change)
+// ComparisonFigures has the table of differences, the warnings, each side's findings, and the crossover.
+// table decides what happens to a table that is too wide.
+func ComparisonFigures(c *study.Comparison, width int, table layout.TableFunc) []string {
+	half := (width - layout.ColumnGap) / 2
+	findings := layout.Beside(sideFindings("A", c.A, half), half+layout.ColumnGap, sideFindings("B", c.B, half))
+	blank := []string{""}
+	return slices.Concat(differences(c, table), warnings(c, width), blank, findings, blank, crossover(c, width))
+}
+
+func differences(c *study.Comparison, table layout.TableFunc) []string {
+	return table("lrrrl", format.DifferenceRows(c)...)
+}
+
+func warnings(c *study.Comparison, width int) (lines []string) {
+	for _, text := range format.ComparisonWarnings(c) {
+		lines = append(lines, warning(theme.Plain, text, width)...)
 	}
-	return u.write(d.Change)
+	return lines
 }
 
 func sideFindings(side string, r *probe.Report, width int) []string {
@@ -150,14 +94,19 @@ func sideFindings(side string, r *probe.Report, width int) []string {
 	if len(r.Findings) == 0 {
 		return append(lines, layout.Wrap(theme.Faint, "None. "+r.Verdict().Text, width)...)
 	}
+	return append(lines, findingLines("", r, width)...)
+}
+
+// findingLines gives each finding's evidence after a label.
+func findingLines(label string, r *probe.Report, width int) (lines []string) {
 	for _, f := range r.Findings {
-		lines = append(lines, layout.Hang(markSeverity(f, ""), theme.Plain, f.ID+": "+f.Evidence, width)...)
+		lines = append(lines, layout.Hang(label+markSeverity(f, ""), theme.Plain, f.ID+": "+f.Evidence, width)...)
 	}
 	return lines
 }
 
 // crossover draws each side's time to finish against the length of the reply, with the crossover in the middle.
-func crossover(c study.Comparison, width int) []string {
+func crossover(c *study.Comparison, width int) []string {
 	const chartHeight = 8
 	lines := []string{heading("Seconds to finish, by reply length", "", width)}
 	if !c.Crossover.Known {

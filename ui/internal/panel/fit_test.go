@@ -7,11 +7,12 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
-	"tokbeat/probe"
 	"tokbeat/probe/load"
-	"tokbeat/probe/study"
 	"tokbeat/ui/internal/layout"
+	"tokbeat/ui/internal/theme"
+	"tokbeat/ui/internal/tour"
 )
 
 var everySize = flag.Bool("every-size", false, "check every pair of width and height, which takes minutes")
@@ -116,6 +117,24 @@ func TestEveryPanelOfAStreamFitsItsRectangle(t *testing.T) {
 	}
 }
 
+func TestEveryStepOfATourFitsItsRectangle(t *testing.T) {
+	states := everyState(t)
+	for _, state := range []string{"complete", "buffered", "hidden reasoning", "awkward", "very slow"} {
+		steps, err := tour.New(awkwardText, states[state].Report)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for step := range steps.Steps {
+			t.Run(fmt.Sprint(state, step), func(t *testing.T) {
+				checkView(t, func(width, height int) *layout.Frame { return TourView(steps, step, width, height) })
+				if faults := faultsOf(TourView(steps, step, 200, 53), 200, 53); len(faults) > 0 {
+					t.Error(faults)
+				}
+			})
+		}
+	}
+}
+
 func TestEveryPanelOfALoadRunFitsItsRectangle(t *testing.T) {
 	for state, scene := range everyLoadState(t) {
 		t.Run(state, func(t *testing.T) {
@@ -134,18 +153,14 @@ func TestEveryPanelOfASweepFitsItsRectangle(t *testing.T) {
 	}
 }
 
-func TestAComparisonKeepsToItsWidth(t *testing.T) {
-	states, names := everyState(t), [2]string{strings.Repeat(awkwardText, 6), "b"}
-	pairs := [][2]string{{"complete", "server's times"}, {"awkward", "untimed"}, {"refused", "very slow"}}
-	for _, pair := range pairs {
-		a, b := states[pair[0]].Report, states[pair[1]].Report
-		comparison := study.Compare([]*probe.Report{a, a}, []*probe.Report{b})
-		for width := 1; width <= maxWidth; width++ {
-			lines := Comparison(comparison, names, width)
-			if fault := overflow(lines, width, len(lines)); fault != "" {
-				t.Fatalf("%q %s", pair, fault)
-			}
-		}
+func TestEveryPanelOfAComparisonFitsItsRectangle(t *testing.T) {
+	states := everyState(t)
+	for _, pair := range [][2]string{{"complete", "server's times"}, {"awkward", "untimed"}, {"refused", "very slow"}} {
+		t.Run(pair[0], func(t *testing.T) {
+			scene := comparisonAt(states[pair[0]].Report.Trace, states[pair[1]].Report.Trace, time.Second/2)
+			scene.Titles[0], scene.Runs[0] = theme.Safe(strings.Repeat(awkwardText, 6)), 2
+			checkView(t, func(width, height int) *layout.Frame { return ComparisonView(scene, width, height) })
+		})
 	}
 }
 

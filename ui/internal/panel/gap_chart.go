@@ -7,10 +7,10 @@ import (
 	"github.com/NimbleMarkets/ntcharts/canvas"
 	"github.com/NimbleMarkets/ntcharts/sparkline"
 
+	"tokbeat/probe"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
-	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -33,15 +33,21 @@ func (s Scene) longestGaps(axis timeAxis, columns []timeColumn) []float64 {
 	return gaps
 }
 
-// gapChart draws a bar for each column's longest gap. Its scale fits the usual gaps, so a stall leaves the chart and
-// has its length written beside it. A sparkline has one colour, so its cells are copied to colour each bar by its size.
-func (s Scene) gapChart(axis timeAxis, columns []timeColumn, rows int) []string {
+// A gapChart has a bar for each column's longest gap. A gap over its top leaves the chart, and has its length written
+// beside it.
+type gapChart struct {
+	gaps   []float64 // as from longestGaps
+	top    float64   // in milliseconds
+	sizeOf func(ms float64) probe.GapSize
+}
+
+// draw copies the cells of a sparkline, which has only one colour, to colour each bar by its size.
+func (c gapChart) draw(columns []timeColumn, rows int) []track {
 	const minTop = 1e-3 // milliseconds; keeps a stream whose gaps are all zero from dividing by zero
 	if rows < 1 {
 		return nil
 	}
-	gaps := s.longestGaps(axis, columns)
-	top := max(scale.GapChartTop(gaps, s.Judged().Gaps), minTop)
+	gaps, top := c.gaps, max(c.top, minTop)
 	lowestBar := top / float64(8*rows) // an eighth of a cell
 
 	chart := sparkline.New(len(gaps), rows, sparkline.WithNoAutoMaxValue(), sparkline.WithMaxValue(top))
@@ -55,31 +61,34 @@ func (s Scene) gapChart(axis timeAxis, columns []timeColumn, rows int) []string 
 
 	bars := newStrips(len(gaps), rows)
 	for at, column := range columns {
-		ink := dimmedUnless(column.isPlayed, gapInk(s.Report.GapSize(gaps[at]), theme.Good))
+		ink := dimmedUnless(column.isPlayed, gapInk(c.sizeOf(gaps[at]), theme.Good))
 		for row := range bars {
 			if glyph := chart.Canvas.Cell(canvas.Point{X: at, Y: row}).Rune; glyph != 0 {
 				bars[row].set(at, glyph, ink)
 			}
 		}
 	}
-	s.labelOffScale(bars[0], gaps, top)
+	c.labelOffScale(bars[0], top)
 
 	names := layout.Fill([]string{"gaps"}, rows)
 	if slices.Max(gaps) > 0 && rows > 1 {
-		names[1] = "0–" + units.Time(top)
+		names[1] = gapScaleLabel(top)
 	}
-	lines := make([]string, rows)
-	for row := range lines {
-		lines[row] = track(theme.Faint, names[row], bars[row])
+	tracks := make([]track, rows)
+	for row := range tracks {
+		tracks[row] = track{theme.Faint, names[row], bars[row]}
 	}
-	return lines
+	return tracks
 }
+
+func gapScaleLabel(top float64) string { return "0–" + units.Time(top) }
 
 // labelOffScale marks the bars that pass the top, and gives their lengths in the room that there is, the longest first.
 // They are never dimmed, since they are what one opens an incident to see.
-func (s Scene) labelOffScale(topRow strip, gaps []float64, top float64) {
+func (c gapChart) labelOffScale(topRow strip, top float64) {
 	var columns []int
-	inkOf := func(column int) theme.Ink { return gapInk(s.Report.GapSize(gaps[column]), theme.Warn) }
+	gaps := c.gaps
+	inkOf := func(column int) theme.Ink { return gapInk(c.sizeOf(gaps[column]), theme.Warn) }
 	for column, gap := range gaps {
 		if gap > top {
 			topRow.set(column, offScaleGlyph, inkOf(column))

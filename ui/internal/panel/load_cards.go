@@ -3,7 +3,6 @@ package panel
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"tokbeat/probe/load"
 	"tokbeat/probe/units"
@@ -55,21 +54,4 @@ func (s LoadScene) requestsCard() layout.Box {
 		labelled("in flight ", strconv.Itoa(s.InFlight)),
 		labelled("goodput   ", format.Number(s.Step.Goodput)+" req/s"),
 	}}
-}
-
-// LoadTrouble lists a step's failures by cause, the streams that were not smooth, and the warnings.
-// The lines may hold a server's text, and are not yet safe for a terminal.
-func LoadTrouble(step load.StepResult) (lines []string) {
-	for _, failure := range step.Failures {
-		example := strings.TrimLeft(strings.TrimPrefix(failure.Example, failure.Cause), "; ") // it may repeat the cause
-		lines = append(lines, fmt.Sprintf("✗ %d × %s: %s", failure.Count, failure.Cause, example))
-	}
-	streams := units.Count(step.Requests.OK+step.Requests.Failed, "stream")
-	for _, id := range step.FlowProblems() {
-		lines = append(lines, fmt.Sprintf("✗ %s in %d of %s", id, step.Findings[id], streams))
-	}
-	for _, text := range step.Warnings {
-		lines = append(lines, "! "+text)
-	}
-	return lines
 }

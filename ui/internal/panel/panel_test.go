@@ -9,8 +9,6 @@ import (
 	"github.com/aws/smithy-go/eventstream"
 
 	"tokbeat/probe"
-	"tokbeat/probe/study"
-	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 )
 
@@ -111,18 +109,6 @@ func TestACountUnderTwentyIsMarkedAsFew(t *testing.T) {
 	}
 }
 
-func TestAChartLabelsRoundValues(t *testing.T) {
-	peak := marker{at: point{X: 0, Y: 87}, glyph: '●', text: "peak"}
-	plot := chart{limit: point{X: 295, Y: 87}, xLabel: format.Compact, markers: []marker{peak}}
-	checkLines(t, plot.draw(yAxisWidth+36, 6),
-		"      │● peak",
-		"      │",
-		"    50┤",
-		"      │",
-		"     0┤",
-		"       ╵0          ╵100        ╵200")
-}
-
 func TestALabelNeverTouchesAnother(t *testing.T) {
 	line := newStrip(12)
 	line.tick(0, "0 s")
@@ -188,31 +174,4 @@ func TestAShortGapDiffersFromNone(t *testing.T) {
 	scene := sceneOf(tokensAt(0, ms, 2500*ms, 5000*ms))
 	tracks, _ := scene.tracks(trackNameWidth+5, 1) // the top is 2.5 times the median of 2499 ms
 	checkLines(t, tracks[1:2], "gaps      ▁ ▃ ▃")
-}
-
-func TestTheDecodeLineStartsAboveASummaryOfHiddenReasoning(t *testing.T) {
-	window := probe.Window{Hidden: true, Start: 500, Span: probe.Known(100), Tokens: probe.Known(20)}
-	var plot chart
-	rates{cardFigures: cardFigures{window: window}, received: []point{{X: 600, Y: 50}}}.addDecodeLine(&plot)
-	if got := plot.curves[0].points; !slices.Equal(got, []point{{X: 500, Y: 31}, {X: 600, Y: 50}}) {
-		t.Errorf("got %v", got)
-	}
-}
-
-func TestComparedFiguresKeepOneUnitAndTheirSign(t *testing.T) {
-	samples := func(values ...float64) probe.Distribution { return probe.Summarise(values) }
-	change := func(figure probe.Figure) string { return inTokens.writeChange(study.Difference{Change: figure}) }
-	for _, c := range []struct{ got, want string }{
-		{inMilliseconds.writeSide(samples(800)), "800 ms"},
-		{inMilliseconds.writeSide(samples(800, 900, 1200)), "900 ms (800–1200)"},
-		{inMilliseconds.writeSide(samples(1000, 1100, 1200)), "1.10 s (1.00–1.20)"},
-		{inTokensPerSecond.writeSide(samples(30, 40, 50)), "40.0 (30.0–50.0)"},
-		{change(probe.Known(-3)), "-3"},
-		{change(probe.Known(0)), "0"},
-		{change(probe.Figure{Value: 3, Known: true, Estimated: true}), "~+3"},
-	} {
-		if c.got != c.want {
-			t.Errorf("got %q, want %q", c.got, c.want)
-		}
-	}
 }

@@ -114,15 +114,24 @@ func visibleBytes(event *probe.Event, centre Place, cells int) (visible [2]int) 
 }
 
 // pageStart is the index of an event that is far enough before another to fill a page of so many cells.
-// It is a round number, so that the lines do not wrap anew with every chunk that arrives.
+// It is a round number, so that the lines do not wrap anew with every chunk that arrives, and a much rounder one if
+// the chunks are so small that going further back costs little.
 func (s Scene) pageStart(event, cells int) int {
-	const round = 32
+	const round, rounder, cheapCells = 32, 256, 2000
 	start := max(event, 0)
 	for used := 0; used < cells && start > 0; {
 		start = max(s.ChunkBefore(start), 0)
 		used += cellsAtLeast(s.Report.Event(start).Text)
 	}
-	return start - start%round
+	start -= start % round
+	extra := 0
+	for i := start - start%rounder; i < start && extra <= cheapCells; i++ {
+		extra += len(s.Report.Event(i).Text)
+	}
+	if extra <= cheapCells {
+		return start - start%rounder
+	}
+	return start
 }
 
 // cellsAtLeast is a quick guess at the room that a chunk takes. Guessing too little only starts a page further back.

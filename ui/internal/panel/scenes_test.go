@@ -130,7 +130,7 @@ func loadSceneAt(t testing.TB, record load.Record, now time.Duration) LoadScene 
 	monitor := playback.Monitor
 	return LoadScene{
 		Step:     monitor.Result().Runs[0],
-		Requests: monitor.Streams().Entries(),
+		Requests: monitor.Streams().InMemory(),
 		InFlight: monitor.InFlight(),
 		Now:      now,
 		Span:     10 * time.Second,

@@ -57,6 +57,11 @@ func (s strip) isBlank(from, to int) bool {
 	return !slices.ContainsFunc(s.glyphs[min(max(from, 0), to):to], func(glyph rune) bool { return glyph != ' ' })
 }
 
+// isBesideLabel reports whether a label ends just before a column, or starts just after it.
+func (s strip) isBesideLabel(column int) bool {
+	return slices.Contains(s.glyphs[max(0, column-1):min(column+2, s.width())], underLabel)
+}
+
 // write puts a text over any glyphs from a column on, and reports whether it did. It does not if the text would leave
 // the strip or cover another.
 func (s strip) write(column int, text string, ink theme.Ink) bool {

@@ -59,7 +59,9 @@ func Tools(r *probe.Report, width int, table layout.TableFunc) []string {
 }
 
 // Percentiles is a table with a row for each series. The series need not share a unit.
-func Percentiles(all ...Series) []string {
+func Percentiles(all ...Series) []string { return percentilesIn(layout.Table, all...) }
+
+func percentilesIn(table layout.TableFunc, all ...Series) []string {
 	rows := [][]string{{"", "n", "min", "mean", "p50", "p90", "p95", "p99", "max"}}
 	for _, s := range all {
 		row := []string{s.Name, strconv.Itoa(s.N)}
@@ -68,7 +70,7 @@ func Percentiles(all ...Series) []string {
 		}
 		rows = append(rows, row)
 	}
-	return layout.Table("lrrrrrrrr", rows...)
+	return table("lrrrrrrrr", rows...)
 }
 
 // write gives one of the series' statistics with no unit, or a dash if it has no samples.

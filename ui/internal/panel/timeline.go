@@ -8,11 +8,14 @@ import (
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/index"
 	"tokbeat/ui/internal/layout"
+	"tokbeat/ui/internal/scale"
 	"tokbeat/ui/internal/theme"
 )
 
 // trackNameWidth is the width of the names to the left of the lanes and the chart of gaps.
 const trackNameWidth = 10
+
+const minTimelineColumns = 8
 
 // TimelineFixedRows counts a timeline's title, its lanes, its axis and any row of marks.
 // Further rows go to the chart of gaps.
@@ -29,9 +32,9 @@ func (s Scene) TimelineFixedRows() int {
 // It takes the whole height, unless there are no times and so no gaps. If it is tall, and the time of day is known, it
 // has a second axis for that.
 func (s Scene) Timeline(width, height int) []string {
-	const minColumns, gapRowsForClock = 8, 4
+	const gapRowsForClock = 4
 	gapRows := height - s.TimelineFixedRows()
-	if gapRows < 0 || width < trackNameWidth+minColumns {
+	if gapRows < 0 || width < trackNameWidth+minTimelineColumns {
 		return nil
 	}
 	if !s.Report.Timed() {
@@ -39,7 +42,7 @@ func (s Scene) Timeline(width, height int) []string {
 	}
 	var clock []string
 	if _, hasClock := s.Report.WallClock(0); hasClock && gapRows >= gapRowsForClock {
-		clock, gapRows = []string{track(theme.Faint, "UTC", s.clockAxis(s.axis(width)))}, gapRows-1
+		clock, gapRows = trackLines([]track{{theme.Faint, "UTC", s.clockAxis(s.axis(width))}}), gapRows-1
 	}
 	tracks, legend := s.tracks(width, gapRows)
 	return slices.Concat([]string{ruleWithLegend("Timeline", legend, width)}, tracks, clock)
@@ -70,20 +73,39 @@ func (s Scene) timeColumns(axis timeAxis) (columns []timeColumn) {
 func (s Scene) tracks(width, gapRows int) (lines, legend []string) {
 	axis := s.axis(width)
 	columns := s.timeColumns(axis)
-	lines, legend = s.chunkLanes(axis, columns)
-	lines = append(lines, s.gapChart(axis, columns, gapRows)...)
-	if s.hasMarkers() {
-		lines = append(lines, track(theme.Plain, "", s.markers(axis)))
+	shades, gaps := densityOf(columns), s.longestGaps(axis, columns)
+	tracks := s.chunkLanes(axis, columns, shades)
+	legend = laneLegend(shades, tracks)
+	chart := gapChart{gaps, scale.GapChartTop(gaps, s.Judged().Gaps), s.Report.GapSize}
+	if tracks = append(tracks, chart.draw(columns, gapRows)...); s.hasMarkers() {
+		tracks = append(tracks, track{cells: s.markers(axis)})
 	}
-	ticks := s.markedAxis(axis)
-	if slices.Contains(ticks.glyphs, problemGlyph) {
-		legend = append(legend, legendEntry(problemGlyph, theme.Bad, "problem"))
-	}
-	return append(lines, track(theme.Plain, "", ticks)), legend
+	ticks := s.axisMarks(axis, s.focusColumn(axis))
+	axis.drawTicks(ticks, s.Report.Timed())
+	return trackLines(append(tracks, track{cells: ticks})), append(legend, problemLegend(ticks.glyphs)...)
 }
 
-func track(ink theme.Ink, name string, cells strip) string {
-	return ink.Paint(layout.Fit(name, trackNameWidth)) + cells.String()
+// A track is one row of a timeline, with the name to its left.
+type track struct {
+	ink   theme.Ink // of the name
+	name  string
+	cells strip
+}
+
+func trackLines(tracks []track) []string {
+	lines := make([]string, len(tracks))
+	for i, t := range tracks {
+		lines[i] = t.ink.Paint(layout.Fit(t.name, trackNameWidth)) + t.cells.String()
+	}
+	return lines
+}
+
+// problemLegend has the entry for a problem, if the glyphs of an axis show one.
+func problemLegend(glyphs []rune) []string {
+	if !slices.Contains(glyphs, problemGlyph) {
+		return nil
+	}
+	return []string{legendEntry(problemGlyph, theme.Bad, "problem")}
 }
 
 func (s Scene) hasMarkers() bool {
@@ -95,6 +117,7 @@ const (
 	MatchGlyph   = '•'
 	MarkGlyph    = '◆'
 	problemGlyph = '!'
+	focusGlyph   = '▲'
 )
 
 // markers is the row with the selected range, the matches of a search and the user's marks.
@@ -128,9 +151,19 @@ func (s Scene) markers(axis timeAxis) strip {
 	return row
 }
 
-// markedAxis marks each problem, the playhead or the selected event, and the first token. Round times go in the room
-// that is left.
-func (s Scene) markedAxis(axis timeAxis) strip {
+// focusColumn is that of the selected event or the playhead. It is negative if neither is to be marked.
+func (s Scene) focusColumn(axis timeAxis) int {
+	switch {
+	case s.Selected >= 0 && s.Focus() >= 0:
+		return axis.column(s.At(s.Focus()))
+	case s.ShowsAll && s.isRunning():
+		return axis.column(s.Now)
+	}
+	return -1
+}
+
+// axisMarks is the row that marks each problem, the focus and the first token. Round times go in the room that is left.
+func (s Scene) axisMarks(axis timeAxis, focusColumn int) strip {
 	const ttftLabel = "└TTFT"
 	line, report := newStrip(axis.columns), s.Judged()
 	inView := func(at time.Duration) bool { return at >= axis.from && at <= min(axis.to, s.shownUntil()) }
@@ -139,12 +172,7 @@ func (s Scene) markedAxis(axis timeAxis) strip {
 			line.set(axis.column(at), problemGlyph, theme.Bad)
 		}
 	}
-	switch {
-	case s.Selected >= 0 && s.Focus() >= 0:
-		line.set(axis.column(s.At(s.Focus())), '▲', theme.Strong)
-	case s.ShowsAll && s.isRunning():
-		line.set(axis.column(s.Now), '▲', theme.Strong)
-	}
+	line.set(focusColumn, focusGlyph, theme.Strong)
 	ttft := report.Metrics.TTFT
 	if at := units.FromMs(ttft.Value); ttft.Known && inView(at) {
 		// Near the end of the axis the label would be moved, and would then point at the wrong moment.
@@ -152,7 +180,6 @@ func (s Scene) markedAxis(axis timeAxis) strip {
 			line.label(column, ttftLabel, theme.Plain)
 		}
 	}
-	axis.drawTicks(line, s.Report.Timed())
 	return line
 }
 

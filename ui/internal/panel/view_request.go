@@ -3,8 +3,10 @@ package panel
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"tokbeat/probe/requestpart"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
@@ -16,13 +18,16 @@ import (
 // RequestParts names the panel of RequestView that draws the outline.
 const RequestParts = "parts"
 
-// RequestView is a request's outline, under its totals or the reason why it has no body.
-func RequestView(r request.Request, parts *outline.Outline, width, height int) *layout.Frame {
+// RequestView is a request's outline, under its totals and either the reason why it has no body or its departure from
+// an earlier request, which may be nil.
+func RequestView(r request.Request, d *Departure, parts *outline.Outline, width, height int) *layout.Frame {
 	frame := layout.NewFrame(width, height)
 	frame.Margin = 1
 	var top, rows []string
 	if r.Missing != "" {
 		top = layout.Abridge(warning(theme.Plain, r.Missing, frame.FreeWidth()), frame.FreeWidth(), height-1)
+	} else if d != nil {
+		top = layout.Abridge(d.lines(frame.FreeWidth()), frame.FreeWidth(), height/2)
 	}
 	// The outline is drawn first, since the heading says how much of it is out of view.
 	if room := height - 1 - len(top); room > 0 && frame.FreeWidth() > 0 {
@@ -38,7 +43,7 @@ func RequestView(r request.Request, parts *outline.Outline, width, height int) *
 func requestTotals(r request.Request, rowsBelow int) string {
 	messages, tools := 0, 0
 	for i := range r.Parts {
-		if messages = max(messages, r.Parts[i].Number); r.Parts[i].Kind == request.Tool {
+		if messages = max(messages, r.Parts[i].Number); r.Parts[i].Kind == requestpart.Tool {
 			tools++
 		}
 	}
@@ -57,8 +62,8 @@ func requestTotals(r request.Request, rowsBelow int) string {
 }
 
 // RequestOutline has a section for each part. The URL, the settings and the last message start open, and so do the
-// short messages of a short conversation.
-func RequestOutline(r request.Request) *outline.Outline {
+// short messages of a short conversation. If there is a departure, its part is marked and in view.
+func RequestOutline(r request.Request, d *Departure) *outline.Outline {
 	const shortSize, shortConversation = 400, 6
 	sections := make([]outline.Section, len(r.Parts))
 	for i, part := range r.Parts {
@@ -69,8 +74,8 @@ func RequestOutline(r request.Request) *outline.Outline {
 			s.Remark = units.Bytes(part.Size)
 		}
 		switch part.Kind {
-		case request.URL, request.Settings:
-		case request.Headers, request.Tool:
+		case requestpart.URL, requestpart.Settings:
+		case requestpart.Headers, requestpart.Tool:
 			s.Folded = true
 		default:
 			isLast := part.Number > 0 && part.Number == lastNumber
@@ -78,20 +83,33 @@ func RequestOutline(r request.Request) *outline.Outline {
 		}
 		sections[i] = s
 	}
-	return outline.New(sections)
+	changed := slices.IndexFunc(r.Parts, func(part request.Part) bool {
+		return d != nil && d.After.Path != "" && part.Path == d.After.Path
+	})
+	if changed < 0 {
+		return outline.New(sections)
+	}
+	sections[changed].Ink = theme.Warn
+	sections[changed].Title += fmt.Sprintf(" ≠ #%d", d.Earlier.ID)
+	parts := outline.New(sections)
+	lead := strings.TrimPrefix(d.After.Lead[strings.LastIndex(d.After.Lead, "\n")+1:], "…")
+	words, _, _ := strings.Cut(d.After.Changed, "\n")
+	parts.Show(changed, theme.Safe(lead), theme.Safe(words))
+	return parts
 }
 
 func partTitle(part request.Part) string {
 	const longest = 200
-	words := map[request.Kind]string{
-		request.URL: "URL", request.Headers: "headers", request.Settings: "settings", request.Tool: "tool",
-		request.Reasoning: "reasoning", request.ToolCall: "call", request.ToolResult: "result",
+	words := map[requestpart.Kind]string{
+		requestpart.URL: "URL", requestpart.Headers: "headers", requestpart.Settings: "settings",
+		requestpart.Tool: "tool", requestpart.Reasoning: "reasoning", requestpart.ToolCall: "call",
+		requestpart.ToolResult: "result",
 	}
 	who, what := part.Role, strings.TrimSpace(words[part.Kind]+" "+part.Name)
 	switch {
-	case part.Kind == request.System && part.Number == 0:
+	case part.Kind == requestpart.System && part.Number == 0:
 		who = format.List("system prompt", who)
-	case part.Kind == request.Message:
+	case part.Kind == requestpart.Message:
 		field, _, _ := strings.Cut(part.Path, ".")
 		who = cmp.Or(who, field)
 	}
@@ -104,13 +122,13 @@ func partTitle(part request.Part) string {
 
 func partInk(part request.Part) theme.Ink {
 	switch {
-	case part.Kind == request.Reasoning:
+	case part.Kind == requestpart.Reasoning:
 		return theme.Reasoning
-	case part.Kind == request.Tool, part.Kind == request.ToolCall, part.Kind == request.ToolResult:
+	case part.Kind == requestpart.Tool, part.Kind == requestpart.ToolCall, part.Kind == requestpart.ToolResult:
 		return theme.Good
-	case part.Kind == request.Message && (part.Role == "assistant" || part.Role == "model"):
+	case part.Kind == requestpart.Message && (part.Role == "assistant" || part.Role == "model"):
 		return theme.Answer
-	case part.Kind == request.Message:
+	case part.Kind == requestpart.Message:
 		return theme.Brand
 	}
 	return theme.Strong

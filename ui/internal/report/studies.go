@@ -14,8 +14,16 @@ import (
 
 // Comparison is the report of the compare command.
 func Comparison(c study.Comparison, names [2]string) string {
-	figures := panel.ComparisonBlock(c, names, width, layout.Table)
-	return joinBlocks(titled("compare", nil), figures, aboutSide("A", c.A), aboutSide("B", c.B))
+	sources := format.Facts{{Name: "A", Value: format.Title(names[0], c.A)}}
+	sources.Add("B", format.Title(names[1], c.B))
+	return joinBlocks(
+		panel.ComparisonStatements(&c, width),
+		titled("compare", sources),
+		panel.ComparisonTimelines(&c, format.SideTitles(names, c.A, c.B), width),
+		panel.ComparisonFigures(&c, width, layout.Table),
+		aboutSide("A", c.A),
+		aboutSide("B", c.B),
+	)
 }
 
 // aboutSide has what finds the stream that stands for a side in a log, or nothing if none of that is known.

@@ -29,14 +29,14 @@ func Line(r *probe.Report) string {
 		format.Rate(metrics.DecodeRate), format.Rate(metrics.E2ERate), r.Verdict().Text, id))
 }
 
-// Text is the whole report of one stream.
+// Text is the whole report of one stream. Its first line is the verdict.
 func Text(name string, r *probe.Report) string {
 	const maxGapRows, histogramRows = 2, 10
 	scene := panel.WholeStreamScene(r)
 	blocks := [][]string{
+		verdict(r),
 		titled(format.Title(name, r), format.StreamFacts(r)),
 		slices.Concat(scene.Cards(width, panel.CardsHeight), panel.Explanation(r, width)),
-		verdict(r),
 		panel.Findings(r, width),
 		scene.Timeline(width, scene.TimelineFixedRows()+min(r.Gaps.N, maxGapRows)),
 		marks(r),
@@ -50,8 +50,8 @@ func Text(name string, r *probe.Report) string {
 	if r.Metrics.DecodeRate.Known {
 		blocks = append(blocks, panel.Tools(r, width, layout.Table), toolFormulas(r))
 	}
-	blocks = append(blocks, panel.Remarks(r, width), excerpt("Reasoning", r.Reasoning))
-	return joinBlocks(append(blocks, toolCalls(r), excerpt("Answer", r.Answer))...)
+	blocks = append(blocks, panel.Remarks(r, width))
+	return joinBlocks(append(blocks, replyExcerpts(r)...)...)
 }
 
 func marks(r *probe.Report) []string {
@@ -90,19 +90,4 @@ func toolFormulas(r *probe.Report) []string {
 		formulas.Add(tool.ID, tool.Formula)
 	}
 	return listFacts(formulas)
-}
-
-const excerptRemark = "the start; --json has it all"
-
-// excerpt is a section with the start of a text, or nothing if the text is empty.
-func excerpt(title, text string) []string {
-	const maxBytes = 4000
-	if text == "" {
-		return nil
-	}
-	remark := ""
-	if len(text) > maxBytes {
-		remark = excerptRemark
-	}
-	return section(title, remark, paragraph(format.Shorten(text, maxBytes)))
 }

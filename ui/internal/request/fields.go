@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"tokbeat/probe/requestpart"
 )
 
 const (
@@ -16,10 +18,21 @@ const (
 	maxDepth = 12
 )
 
+// fieldsOf lists a part's text and then its members.
+func fieldsOf(part requestpart.Part) (fields []Field) {
+	if part.Text != "" {
+		fields = []Field{{Text: withoutBase64(part.Text)}}
+	}
+	for _, m := range part.Members {
+		fields = appendFields(fields, 0, m)
+	}
+	return fields
+}
+
 // appendFields adds any JSON value as an indented list, in which a long text has its own line breaks and no escapes.
-func appendFields(fields []Field, depth int, m member) []Field {
-	field, value := Field{Depth: depth, Name: cmp.Or(m.name, `""`)}, m.value
-	if m.name == "arguments" && strings.HasPrefix(value.Str, "{") && json.Valid([]byte(value.Str)) {
+func appendFields(fields []Field, depth int, m requestpart.Member) []Field {
+	field, value := Field{Depth: depth, Name: cmp.Or(m.Name, `""`)}, m.Value
+	if m.Name == "arguments" && strings.HasPrefix(value.Str, "{") && json.Valid([]byte(value.Str)) {
 		value = gjson.Parse(value.Str)
 	}
 	switch {
@@ -29,9 +42,9 @@ func appendFields(fields []Field, depth int, m member) []Field {
 		field.Text = withoutBase64(value.Raw)
 	default:
 		fields = append(fields, field)
-		for i, inner := range membersOf(value) {
+		for i, inner := range requestpart.MembersOf(value) {
 			if value.IsArray() {
-				inner.name = strconv.Itoa(i)
+				inner.Name = strconv.Itoa(i)
 			}
 			fields = appendFields(fields, depth+1, inner)
 		}

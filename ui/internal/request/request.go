@@ -1,4 +1,4 @@
-// Package request reads a recorded request into an ordered list of parts, and writes it as a curl command.
+// Package request lists the parts of a recorded request for display, and writes it as a curl command.
 // It knows nothing of sizes or colours, and its texts are as they were sent: a caller makes them safe for a terminal.
 package request
 
@@ -12,34 +12,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"tokbeat/probe"
+	"tokbeat/probe/requestpart"
 	"tokbeat/probe/units"
 )
 
-// A Kind says what a part is. Parts are in the order of their kinds as far as Message, and then in the conversation's.
-type Kind int
-
-// The kinds.
-const (
-	URL Kind = iota
-	Headers
-	Settings // every field of the body that is not one of the kinds below
-	System
-	Tool // the definition of one
-	Message
-	Reasoning
-	ToolCall
-	ToolResult
-)
-
-// A Part is a piece of a request that is read by itself, such as a tool or one block of a message.
+// A Part is a piece of a request, with its values as they are shown.
 type Part struct {
-	Kind   Kind
-	Path   string // where it is in the body, such as "messages.2.content.0"
-	Size   int    // of its JSON, in bytes
-	Number int    // of its message in the conversation, from 1; 0 if it is in none
-	Role   string // as the request words it
-	Name   string // of the tool that it defines, calls or answers
-	Type   string // as the request words it, unless Kind says as much
+	requestpart.Part
 	Fields []Field
 }
 
@@ -65,28 +44,34 @@ func Read(header probe.Header) Request {
 	for strings.HasPrefix(header.Request.Body, `"`) && gjson.Valid(header.Request.Body) {
 		header.Request.Body = gjson.Parse(header.Request.Body).Str
 	}
-	var cleaned headerSink
+	var cleaned probe.Collector
 	probe.WithoutCredentials(&cleaned).Begin(probe.Header{Request: header.Request})
-	r := Request{clean: cleaned.header.Request}
+	r := Request{clean: cleaned.Trace.Header.Request}
 	if r.clean.URL != "" {
-		r.Parts = append(r.Parts, Part{Kind: URL, Fields: []Field{{Text: r.clean.URL}}})
+		r.add(requestpart.Part{Kind: requestpart.URL}, Field{Text: r.clean.URL})
 	}
 	if len(r.clean.Headers) > 0 {
-		headers := Part{Kind: Headers}
+		var headers []Field
 		for _, name := range slices.Sorted(maps.Keys(r.clean.Headers)) {
-			headers.Fields = append(headers.Fields, Field{Name: name, Text: r.clean.Headers[name]})
+			headers = append(headers, Field{Name: name, Text: r.clean.Headers[name]})
 		}
-		r.Parts = append(r.Parts, headers)
+		r.add(requestpart.Part{Kind: requestpart.Headers}, headers...)
 	}
 	if r.clean.Body != "" {
-		r.Parts = append(r.Parts, bodyParts(r.clean.Body)...)
+		for _, part := range requestpart.Read(r.clean.Body) {
+			r.add(part, fieldsOf(part)...)
+		}
 		return r
 	}
 	if r.clean.Model != "" {
-		r.Parts = append(r.Parts, Part{Kind: Settings, Fields: []Field{{Name: "model", Text: r.clean.Model}}})
+		r.add(requestpart.Part{Kind: requestpart.Settings}, Field{Name: "model", Text: r.clean.Model})
 	}
 	r.Missing = r.whyNoBody(header)
 	return r
+}
+
+func (r *Request) add(part requestpart.Part, fields ...Field) {
+	r.Parts = append(r.Parts, Part{part, fields})
 }
 
 // Size is that of the body as compact JSON, in bytes.
@@ -113,11 +98,3 @@ func (r Request) whyNoBody(header probe.Header) string {
 	}
 	return "The request's body was not recorded: the source lacked it, or it was cut short or not JSON."
 }
-
-// A headerSink keeps the header that it is given. It is given nothing else.
-type headerSink struct {
-	probe.Sink
-	header probe.Header
-}
-
-func (s *headerSink) Begin(header probe.Header) { s.header = header }

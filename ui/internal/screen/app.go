@@ -49,9 +49,10 @@ type App struct {
 	feeding sync.WaitGroup // the goroutines that feed streams
 
 	pages       []page
-	session     *inspector                 // has a tab for everything that the user has sent or opened
-	liveStreams probe.Collection           // the streams that the App has fed itself
-	marks       map[*probe.Entry]*markList // kept here, so that they outlast an inspector that is closed
+	session     *inspector              // has a tab for everything that the user has sent or opened
+	liveStreams probe.Collection        // the streams that the App has fed itself
+	marks       map[streamKey]*markList // kept here, so that they outlast an inspector that is closed
+	saving      <-chan savedList        // nil unless a list's streams are being saved
 	askState
 
 	terminal      io.Writer
@@ -65,7 +66,7 @@ type App struct {
 
 // New makes an App that ends when the context does.
 func New(ctx context.Context, config Config) *App {
-	a := &App{config: config, terminal: io.Discard, marks: map[*probe.Entry]*markList{}}
+	a := &App{config: config, terminal: io.Discard, marks: map[streamKey]*markList{}}
 	a.ctx, a.cancel = context.WithCancel(ctx)
 	a.session = newInspector(a)
 	return a
@@ -73,7 +74,7 @@ func New(ctx context.Context, config Config) *App {
 
 // LastLive is the report of the last stream that the App fed itself. It is nil if that never began, or there is none.
 func (a *App) LastLive() *probe.Report {
-	entries := a.liveStreams.Entries()
+	entries := a.liveStreams.InMemory()
 	if len(entries) == 0 {
 		return nil
 	}
@@ -189,7 +190,7 @@ func (a *App) handleKey(msg tea.KeyMsg) tea.Cmd {
 // advance brings the top page up to a moment. It keeps exactly one frameMsg on its way while the page moves.
 func (a *App) advance(now time.Time) tea.Cmd {
 	work := a.top().advance(now)
-	if a.frameIsDue || !a.top().moving() {
+	if a.warn(a.finishSaving()); a.frameIsDue || !a.top().moving() && a.saving == nil {
 		return work
 	}
 	a.frameIsDue = true

@@ -110,6 +110,7 @@ func (in *inspector) handleFailedStart(t *tab, err error) {
 	in.current, in.previous = max(0, len(in.tabs)-1), 0
 	if in.app.pages = nil; len(in.tabs) > 0 {
 		in.app.push(in)
+		in.switchTo(in.current) // A collection or a load run has a page of its own.
 	}
 	in.app.Start()
 	if several, ok := errors.AsType[*client.ModelChoiceError](err); ok {

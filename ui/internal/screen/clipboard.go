@@ -39,6 +39,8 @@ func (a *App) copyText(what, text string) {
 	}
 }
 
+func (a *App) copyMarkdown(summary string) { a.copyText("a Markdown summary", summary) }
+
 // withoutControls keeps a server's text from acting on the terminal that it is pasted into.
 func withoutControls(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -1,60 +1,81 @@
 package screen
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
-	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"tokbeat/probe"
-	"tokbeat/ui/internal/format"
-	"tokbeat/ui/internal/layout"
-	"tokbeat/ui/internal/theme"
+	"tokbeat/ui/internal/panel"
 )
 
-// collectionPeriod is the least time between two updates of the rows.
+// collectionPeriod is the least time between two updates of a collection that is growing.
 const collectionPeriod = 200 * time.Millisecond
 
-// The title, a blank line and the table's heading are above the rows, and the footer is below them.
-const collectionFirstRow, collectionFixedRows = 3, 4
-
-// followNewest is the selected ID of a page whose selection stays on the newest stream. No entry has it.
-const followNewest = 0
-
-// A collectionPage lists a collection's streams, the newest first.
+// A collectionPage lists several streams on one clock: those of files, of tap, of a load run, or of the session.
 type collectionPage struct {
+	questioner
+	app              *App
+	streams          *probe.Collection
 	title, emptyText string
+	problems         <-chan error
 
-	app      *App
-	streams  *probe.Collection
-	problems <-chan error
+	// These may be nil.
+	isGrowing    func() bool               // live streams may still be added
+	beforeUpdate func() (isChanged bool)   // adds to the collection
+	open         func(probe.Row)           // takes the place of an inspector of the rows
+	marksOf      func(probe.Row) *markList // takes the place of those that the App keeps for the collection
+	switchTab    func(by int)
 
-	rows       []collectionRow
-	selectedID int
-	worker     pacedWorker
+	loaded    chan struct{} // closed when the stored streams have been read; nil before that has begun
+	whole     *probe.CollectionReport
+	added     int  // how many entries the collection had been given when whole was made
+	isCurrent bool // no stream was unread or live when whole was made
+	worker    pacedWorker
+	now       time.Time
+
+	wanted, shown selection
+	search        *streamSearch
+	list          *panel.StreamList // of the shown selection; nil until the first update
+
+	selectedID    int // 0 follows the newest stream of a growing list, and is the first row of any other
+	selected, top int // indexes into the list
+	picked        []*probe.Entry
+	aligned       bool
+	viewIndex     int
+	scrolled      int // lines, in the views that are text
 }
 
-// A collectionRow is a stream, and its figures as last worked out.
-type collectionRow struct {
-	*probe.Entry
-	summary probe.Summary
-	err     error // why there is no summary
+// A selection is which of a collection's streams are shown, and in what order.
+type selection struct {
+	query        string
+	problemsOnly bool
+	order        panel.Order
+	searched     int // how far the search for the query had come
 }
+
+func (a *App) newCollectionPage(streams *probe.Collection) *collectionPage {
+	return &collectionPage{app: a, streams: streams, title: streams.Name, emptyText: "There are no streams."}
+}
+
+// ShowCollection lists a collection to which nothing more will be added.
+func (a *App) ShowCollection(streams *probe.Collection) { a.push(a.newCollectionPage(streams)) }
 
 // Tap lists a proxy's streams as they come. route says where it listens and forwards.
 // An error from problems, such as a recording that failed, is shown as a notice.
 func (a *App) Tap(streams *probe.Collection, route string, problems <-chan error) {
-	a.push(&collectionPage{
-		app: a, streams: streams, problems: problems, title: "tap  " + route,
-		emptyText: "Waiting for the app. Set its base URL to the first address above.",
-	})
+	p := a.newCollectionPage(streams)
+	p.title, p.emptyText = "tap  "+route, "Waiting for the app. Set its base URL to the first address above."
+	p.problems, p.isGrowing = problems, func() bool { return true }
+	a.push(p)
 }
 
-// moving is always true, since a stream may come at any time. bubbletea does not draw a frame that has not changed.
-func (p *collectionPage) moving() bool { return true }
+func (p *collectionPage) mayGrow() bool { return p.isGrowing != nil && p.isGrowing() }
+
+func (p *collectionPage) moving() bool {
+	return p.mayGrow() || !p.isCurrent || p.wanted != p.shown || p.search.hasMoreThan(p.wanted.searched)
+}
 
 func (p *collectionPage) advance(now time.Time) tea.Cmd {
 	select {
@@ -62,119 +83,98 @@ func (p *collectionPage) advance(now time.Time) tea.Cmd {
 		p.app.warn(err)
 	default:
 	}
-	return p.worker.start(now, collectionPeriod, func() (apply func()) {
-		var rows []collectionRow
-		for _, entry := range slices.Backward(p.streams.Entries()) {
-			summary, err := entry.Summarise()
-			rows = append(rows, collectionRow{entry, summary, err})
-		}
-		return func() { p.rows = rows }
-	})
-}
-
-// selectedRow is the first row if the selected stream has left the collection.
-func (p *collectionPage) selectedRow() int {
-	return max(0, slices.IndexFunc(p.rows, func(row collectionRow) bool { return row.ID == p.selectedID }))
-}
-
-func (p *collectionPage) update(msg tea.Msg) tea.Cmd {
-	if len(p.rows) == 0 {
+	if p.now = now; p.beforeUpdate != nil && p.beforeUpdate() || p.loaded == nil {
+		p.startLoading()
+	}
+	if p.whole != nil {
+		p.wanted.searched = p.search.catchUp(p.whole.Rows)
+	}
+	added := p.streams.Added()
+	if p.isCurrent = p.isCurrent && added == p.added; p.isCurrent && p.wanted == p.shown {
 		return nil
 	}
-	move := func(by int) {
-		row := clamp(p.selectedRow()+by, 0, len(p.rows)-1)
-		if p.selectedID = p.rows[row].ID; row == 0 {
-			p.selectedID = followNewest
+	whole, wanted, search := p.whole, p.wanted, p.search
+	needsReport, loaded, isLoaded := !p.isCurrent, p.loaded, isClosed(p.loaded)
+	return p.worker.start(now, collectionPeriod, func() (apply func()) {
+		if whole == nil {
+			isLoaded = waitBriefly(loaded)
 		}
-	}
-	shown := max(1, p.app.height-collectionFixedRows)
-	if mouse, isMouse := msg.(tea.MouseMsg); isMouse {
-		move(wheelDirection(mouse))
-		line := mouse.Y - collectionFirstRow
-		if row := p.firstShown(shown) + line; isClick(mouse) && line >= 0 && line < shown && row < len(p.rows) {
-			move(row - p.selectedRow())
-			p.inspectSelected()
+		if needsReport {
+			whole = p.streams.Report()
 		}
-	}
-	runAction(msg, []action{
-		{keys.move, move},
-		{keys.page, func(by int) { move(by * shown) }},
-		{keys.ends, func(by int) { move(by * len(p.rows)) }},
-		{keys.open, func(int) { p.inspectSelected() }},
-	})
-	return nil
-}
-
-// inspectSelected opens all the streams, starting with the selected one, so that n and p go through the list.
-func (p *collectionPage) inspectSelected() {
-	var entries []*probe.Entry
-	for _, row := range slices.Concat(p.rows[p.selectedRow():], p.rows[:p.selectedRow()]) {
-		entries = append(entries, row.Entry)
-	}
-	p.app.inspectEntries(entries)
-}
-
-func (p *collectionPage) view(width, height int) []string {
-	top := []string{titleBar(theme.Safe(p.title), "", width), ""}
-	bottom := []string{footer(width, keys.move, withHelp(keys.open, "enter", "inspect"))}
-	return pageLines(top, bottom, height, func(rows int) []string {
-		if len(p.rows) == 0 {
-			return paragraph(theme.Faint, p.emptyText, width)
+		list := panel.NewStreamList(whole.Only(func(row probe.Row) bool {
+			return (!wanted.problemsOnly || row.NeedsAttention()) && search.matches(row)
+		}), wanted.order)
+		isLive := func(row probe.Row) bool { return row.Ending.Kind == probe.Streaming }
+		return func() {
+			p.whole, p.added = whole, added
+			p.isCurrent = isLoaded && loaded == p.loaded && !slices.ContainsFunc(whole.Rows, isLive)
+			p.show(list, wanted)
 		}
-		return p.table(width, rows)
 	})
 }
 
-func (p *collectionPage) firstShown(shown int) int { return max(0, p.selectedRow()-shown+1) }
-
-// table has a heading and as many rows as fit, the selected one among them.
-func (p *collectionPage) table(width, height int) []string {
-	shown, selected := height-1, p.selectedRow()
-	first := p.firstShown(shown)
-	cells := [][]string{{" ", "#", "started", "model", "TTFT", "N", "decode/s", "e2e/s", ""}}
-	for i := first; i < min(len(p.rows), first+shown); i++ {
-		cells = append(cells, append([]string{layout.Pointer(i == selected)}, p.rows[i].cells()...))
-	}
-	// A narrow table goes without the start and the model, because the verdict needs the room more.
-	const widthForAllColumns, startedColumn, ttftColumn = 110, 2, 4
-	alignments := "lrllrrrrl"
-	if width < widthForAllColumns {
-		alignments = alignments[:startedColumn] + alignments[ttftColumn:]
-		for i := range cells {
-			cells[i] = slices.Delete(cells[i], startedColumn, ttftColumn)
-		}
-	}
-	return layout.TableWithin(width)(alignments, cells...)
+// startLoading reads the stored streams in the background. Meanwhile the page shows those that have been read.
+func (p *collectionPage) startLoading() {
+	loaded := make(chan struct{})
+	p.loaded, p.isCurrent = loaded, false
+	p.app.feeding.Go(func() {
+		defer close(loaded)
+		_ = p.streams.Load(p.app.ctx, nil) // It fails only if the App has ended.
+	})
 }
 
-func (r collectionRow) cells() []string {
-	const modelWidth = 14
-	s := r.summary
-	model := layout.Fit(theme.Safe(cmp.Or(s.Model, r.Path)), modelWidth)
-	return []string{
-		strconv.Itoa(r.ID), r.Started.Format(time.TimeOnly), model,
-		format.Time(s.TTFT), format.Count(s.Output), format.Number(s.DecodeRate), format.Number(s.E2ERate), r.state(),
+// waitBriefly lets a small collection be shown whole from the start, and reports whether it was read in that time.
+func waitBriefly(loaded <-chan struct{}) bool {
+	select {
+	case <-loaded:
+		return true
+	case <-time.After(2 * framePeriod):
+		return false
 	}
 }
 
-// state is the stream's verdict. While the stream is live, only a problem is final enough to show.
-func (r collectionRow) state() string {
-	switch verdict := r.summary.Verdict; {
-	case r.err != nil:
-		return theme.Bad.Paint("✗ " + theme.Safe(r.err.Error()))
-	case verdict.Problem:
-		return theme.Bad.Paint("✗ " + theme.Safe(verdict.Text))
-	case r.summary.Ending.Kind == probe.Streaming:
-		return theme.Warn.Paint("● live")
-	case verdict.Smooth:
-		return theme.Good.Paint("✓ " + verdict.Text)
-	default:
-		return theme.Faint.Paint("? " + theme.Safe(verdict.Text))
+// show keeps the same stream selected, unless the order is new or the stream is no longer in the list.
+func (p *collectionPage) show(list *panel.StreamList, shown selection) {
+	if shown.order != p.shown.order {
+		p.selectedID, p.top = 0, 0
+	}
+	if p.list, p.shown = list, shown; p.wanted.differsForUser(shown) {
+		p.worker.skipRest()
+	}
+	p.selected = max(0, slices.IndexFunc(list.Sorted, func(row probe.Row) bool { return row.Entry.ID == p.selectedID }))
+	if p.selectedID == 0 && p.followsNewest() {
+		p.selected = max(0, len(list.Sorted)-1)
 	}
 }
 
-func (p *collectionPage) help() pageHelp {
-	bindings := []key.Binding{keys.move, keys.page, keys.ends, withHelp(keys.open, "enter", "inspect")}
-	const mouse = "Click a call to inspect it. The wheel scrolls."
-	return pageHelp{name: "calls", keys: [][]key.Binding{bindings}, mouse: mouse, terms: figureTerms}
+func (s selection) differsForUser(other selection) bool {
+	s.searched = other.searched
+	return s != other
 }
+
+// followsNewest reports whether new streams come in at the bottom of the list.
+func (p *collectionPage) followsNewest() bool {
+	return p.isGrowing != nil && p.shown.order == panel.Order{}
+}
+
+// want changes what is shown, without the rest that spaces out other updates.
+func (p *collectionPage) want(change func(*selection)) {
+	change(&p.wanted)
+	p.worker.skipRest()
+}
+
+func (p *collectionPage) hasRows() bool { return p.list != nil && len(p.list.Sorted) > 0 }
+
+func (p *collectionPage) selectRow(index int) {
+	if !p.hasRows() {
+		return
+	}
+	last := len(p.list.Sorted) - 1
+	p.selected = clamp(index, 0, last)
+	if p.selectedID = p.selectedRow().Entry.ID; p.selected == last && p.followsNewest() {
+		p.selectedID = 0
+	}
+}
+
+func (p *collectionPage) selectedRow() probe.Row { return p.list.Sorted[p.selected] }

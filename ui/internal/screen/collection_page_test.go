@@ -65,13 +65,20 @@ func TestTapListsCallsAsTheyCome(t *testing.T) {
 
 		// 81 tokens come over 2 s, after a wait of 0.8 s.
 		addCall(calls, demoTrace(t, "two-rates"))
-		d.wait(time.Second).selects(t, "1 800 ms 81 40.0 28.9 ✓ Smooth").shows(t, "no Waiting", "no 14:02:51")
-		d.resize(120, 24).shows(t, "started", "14:02:51").resize(80, 24)
+		d.wait(time.Second).selects(t, "✓ 1 800 ms 2.83 s 14 81 40.0 28.9 ···").shows(t, "no Waiting")
+		d.resize(120, 24).selects(t, "✓ 1 14:02:51 800 ms").resize(80, 24)
 
 		unfinished := demoTrace(t, "two-rates")
 		unfinished.Reads, unfinished.End = unfinished.Reads[:20], nil
 		addCall(calls, unfinished)
-		d.wait(time.Second).selects(t, "2 800 ms").shows(t, "● live")
+		d.wait(time.Second).selects(t, "● 2 800 ms")
+	})
+}
+
+func TestACallThatIsStillWaitingHasNoDuration(t *testing.T) {
+	withFakeClock(t, func(t *testing.T) {
+		d := drive(t.Context(), Config{}, func(a *App) { a.Tap(callsOf(probe.Trace{}), "", nil) })
+		d.wait(time.Second).selects(t, "● 1 ").shows(t, "The first call is still waiting.", "no 0 ms")
 	})
 }
 
@@ -79,15 +86,16 @@ func TestTapKeepsTheSelectedCallWhenOthersCome(t *testing.T) {
 	withFakeClock(t, func(t *testing.T) {
 		calls := callsOf(demoTrace(t, "two-rates"), demoTrace(t, "stall"), demoTrace(t, "smooth"))
 		d := drive(t.Context(), Config{Speed: 1}, func(a *App) { a.Tap(calls, "", nil) }).wait(time.Second)
-		d.selects(t, "3 ").keys("down").selects(t, "2 ").shows(t, "✗ Stall")
+		d.selects(t, "✓ 3 ").keys("up").selects(t, "✗ 2 ").shows(t, "✗ Stall")
 		addCall(calls, demoTrace(t, "bursty"))
-		d.wait(time.Second).selects(t, "2 ")
-		d.keys("enter").wait(time.Second).shows(t, "call 2", "1.42 s")
-		d.keys("n").wait(time.Second).shows(t, "call 1", "40.0 tok/s")
-		d.keys("esc").selects(t, "2 ")
-		d.resize(80, 6).keys("G").selects(t, "1 ").keys("g").selects(t, "4 ") // two rows fit at a time
+		d.wait(time.Second).selects(t, "✗ 2 ")
+		d.keys("enter").wait(time.Second).shows(t, "call 2 (2/4)", "1.42 s")
+		d.keys("c").wait(time.Second).shows(t, "A call 1", "B call 2").keys("esc")
+		d.keys("p").wait(time.Second).shows(t, "call 1 (1/4)", "40.0 tok/s")
+		d.keys("esc").selects(t, "✗ 2 ")
+		d.resize(80, 5).keys("g").selects(t, "✓ 1 ").keys("G").selects(t, "✗ 4 ") // two rows fit at a time
 		addCall(calls, demoTrace(t, "smooth"))
-		d.wait(time.Second).selects(t, "5 ") // at the top, the selection follows the newest call
+		d.wait(time.Second).selects(t, "✓ 5 ") // at the bottom, the selection follows the newest call
 	})
 }
 

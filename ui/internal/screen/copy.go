@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"tokbeat/ui/internal/export"
 	"tokbeat/ui/internal/panel"
 )
 
@@ -17,6 +19,19 @@ func (in *inspector) copyView() {
 	} else {
 		in.app.copyText(what, text)
 	}
+}
+
+// copySummary copies what export would write of the whole stream, wherever the playhead is, with the marks as they now
+// stand.
+func (in *inspector) copySummary() {
+	t := in.tab()
+	if t.stream == nil {
+		in.app.warn(errors.New("nothing to copy: the stream has not been read"))
+		return
+	}
+	report := *t.events.Report
+	report.Marks = t.marks.marks
+	in.app.copyMarkdown(export.Markdown(t.name, &report))
 }
 
 func (in *inspector) selectionOrReply() (what, text string, err error) {

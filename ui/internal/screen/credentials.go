@@ -7,6 +7,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/client"
+	"tokbeat/ui/internal/format"
 )
 
 // An originOwner is the origin that a credential is meant for: the one that it was given with or, failing that, the
@@ -33,7 +34,7 @@ func maskHeader(line string, focused bool) string {
 	switch secret := strings.TrimLeft(value, " "); {
 	case !hasColon && !focused:
 		return maskAll(line)
-	case !hasColon, probe.IsPlainHeader(headerName(name)):
+	case !hasColon, probe.IsPlainHeader(format.HeaderName(name)):
 		return line
 	default:
 		return strings.TrimSuffix(line, secret) + maskAll(secret)

@@ -8,9 +8,7 @@ import (
 	"github.com/charmbracelet/bubbles/viewport"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"tokbeat/probe/study"
 	"tokbeat/ui/internal/layout"
-	"tokbeat/ui/internal/panel"
 	"tokbeat/ui/internal/theme"
 )
 
@@ -25,11 +23,6 @@ type documentPage struct {
 
 func (a *App) newDocument(title string, content func(width int) []string) *documentPage {
 	return &documentPage{app: a, title: title, content: content, viewport: viewport.New(0, 0)}
-}
-
-// Compare shows two streams side by side.
-func (a *App) Compare(c study.Comparison, names [2]string) {
-	a.push(a.newDocument("compare", func(width int) []string { return panel.Comparison(c, names, width) }))
 }
 
 func (p *documentPage) update(msg tea.Msg) tea.Cmd {

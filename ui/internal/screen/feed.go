@@ -49,7 +49,7 @@ func (a *App) startFeed(name, caption string, fill FeedFunc) *tab {
 			return fill(ctx, stream, func(at time.Time) { f.startTime.Store(&at) })
 		})
 	})
-	t := a.newTab(name, caption, entry)
+	t := a.newTab(name, caption, &a.liveStreams, entry)
 	t.feed, t.stream, t.player = f, stream, player{speed: 1, following: true}
 	return t
 }

@@ -10,6 +10,7 @@ import (
 
 	"tokbeat/fixtures"
 	"tokbeat/probe/units"
+	"tokbeat/ui/internal/format"
 )
 
 // streamExtensions are those of the files that are listed before anything is typed.
@@ -79,7 +80,7 @@ func commonStart(choices []choice) (start string) {
 		if i == 0 {
 			start = c.name
 		}
-		start = start[:sharedPrefix(start, c.name)]
+		start = start[:format.SharedPrefix(start, c.name)]
 	}
 	return strings.ToValidUTF8(start, "") // Two names may part in the middle of a character.
 }

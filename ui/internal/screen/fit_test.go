@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -42,17 +43,29 @@ func TestEveryPageFitsEverySize(t *testing.T) {
 	}
 	inspectorKeys := strings.Fields("1 right up z G 2 l t 3 up t 4 J enter 5 6 1 / 漢 enter v pgup f m 漢 enter s esc")
 	inspectorKeys = append(inspectorKeys, strings.Fields(": x enter esc esc esc esc n c ? ? esc e")...)
+	listKeys := strings.Fields("g space G a left left r ! 2 G 3 esc ! / 漢 enter esc c esc up enter 6")
+	awkwardFolder := func() *probe.Collection {
+		streams := folderOf(awkwardTrace(), untimed)
+		streams.AddFile(awkwardText, func() ([]probe.Trace, error) { return nil, errors.New(awkwardText) })
+		streams.AddFile(awkwardText, func() ([]probe.Trace, error) { return []probe.Trace{longStream(9)}, nil })
+		return streams
+	}
 	for name, c := range map[string]struct {
 		open func(*App)
 		keys []string
 	}{
-		"awkward text": {showing(awkwardTrace()), inspectorKeys},
-		"untimed":      {showing(untimed), inspectorKeys},
-		"empty":        {showing(probe.Trace{End: &probe.End{}}), inspectorKeys},
-		"two demos":    {demos("buffered", "hidden-reasoning"), inspectorKeys},
-		"load":         {demos("load"), strings.Fields("right right down z enter ? ? esc")},
-		"idle tap":     {tapping(), []string{"down"}},
-		"tap":          {tapping(awkwardTrace(), untimed, longStream(50)), []string{"down", "G", "enter"}},
+		"awkward text":  {showing(awkwardTrace()), inspectorKeys},
+		"untimed":       {showing(untimed), inspectorKeys},
+		"empty":         {showing(probe.Trace{End: &probe.End{}}), inspectorKeys},
+		"two demos":     {demos("buffered", "hidden-reasoning"), inspectorKeys},
+		"comparison":    {comparing(awkwardTrace(), longStream(50)), strings.Fields("right z G 2 down G 1 ? ?")},
+		"untimed sides": {comparing(untimed, probe.Trace{End: &probe.End{}}), []string{"right", "2"}},
+		"load":          {demos("load"), strings.Fields("right right down z enter ? ? esc")},
+		"tour":          {demos("two-rates"), strings.Fields("2 T n n n n n n ? ? esc")},
+		"idle tap":      {tapping(), []string{"down"}},
+		"tap":           {tapping(awkwardTrace(), untimed, longStream(50)), listKeys},
+		"agent":         {demos("agent"), listKeys},
+		"folder":        {showingFolder(awkwardFolder()), listKeys},
 	} {
 		withFakeClock(t, func(t *testing.T) {
 			d := drive(t.Context(), Config{Speed: 1}, c.open)

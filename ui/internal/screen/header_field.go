@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"tokbeat/probe"
+	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
 )
@@ -20,7 +21,7 @@ type header struct {
 }
 
 func (h header) goesTo(origin string) bool {
-	return h.owner.allows(origin) || probe.IsPlainHeader(headerName(h.line))
+	return h.owner.allows(origin) || probe.IsPlainHeader(format.HeaderName(h.line))
 }
 
 // A headerField shows the headers that go to one origin, and after them an input for another.
@@ -45,11 +46,11 @@ func (f *headerField) lines() (sent, withheld []string) {
 		if h.goesTo(f.origin) {
 			sent = append(sent, h.line)
 		} else {
-			withheld = append(withheld, headerName(h.line))
+			withheld = append(withheld, format.HeaderName(h.line))
 		}
 	}
 	return sent, slices.DeleteFunc(withheld, func(name string) bool {
-		return slices.ContainsFunc(sent, func(line string) bool { return headerName(line) == name })
+		return slices.ContainsFunc(sent, func(line string) bool { return format.HeaderName(line) == name })
 	})
 }
 
@@ -59,11 +60,11 @@ func (f *headerField) commit() error {
 	if line == "" {
 		return nil
 	}
-	if !strings.Contains(line, ":") || !httpguts.ValidHeaderFieldName(headerName(line)) {
+	if !strings.Contains(line, ":") || !httpguts.ValidHeaderFieldName(format.HeaderName(line)) {
 		return errors.New(`a header is written as "Name: value"`)
 	}
 	f.headers = slices.DeleteFunc(f.headers, func(h header) bool {
-		return h.goesTo(f.origin) && headerName(h.line) == headerName(line)
+		return h.goesTo(f.origin) && format.HeaderName(h.line) == format.HeaderName(line)
 	})
 	f.headers = append(f.headers, header{line: line})
 	f.setText("")
@@ -88,7 +89,7 @@ func (f *headerField) draw(width, _ int, focused bool) []string {
 	sent, _ := f.lines()
 	listed := ""
 	for _, line := range sent {
-		if name := headerName(line); !probe.IsPlainHeader(name) {
+		if name := format.HeaderName(line); !probe.IsPlainHeader(name) {
 			line = name + ": " + strings.Repeat(string(maskRune), 3)
 		}
 		listed += theme.Safe(line) + "  "

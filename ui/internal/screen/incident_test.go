@@ -76,9 +76,14 @@ func withIncident(t *testing.T, test func(*testing.T, *driver)) {
 // copies presses y, and returns what the terminal was asked to put on the clipboard.
 func (d *driver) copies(t *testing.T) string {
 	t.Helper()
+	return d.copiesWith(t, "y")
+}
+
+func (d *driver) copiesWith(t *testing.T, key string) string {
+	t.Helper()
 	terminal := d.terminal.(*bytes.Buffer)
 	terminal.Reset()
-	d.keys("y")
+	d.keys(key)
 	encoded := strings.TrimSuffix(strings.TrimPrefix(terminal.String(), "\x1b]52;c;"), "\a")
 	text, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {

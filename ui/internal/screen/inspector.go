@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -24,25 +23,21 @@ type inspector struct {
 	cleanText    bool // the reply is shown without the boundaries of its chunks
 	wire         panel.WireState
 
-	question *question // nil unless the user is typing at the bottom
-	drag     *drag     // nil unless the mouse's button is down
+	questioner
+	drag *drag // nil unless the mouse's button is down
 }
 
 func newInspector(a *App) *inspector {
 	return &inspector{app: a, viewIndex: max(0, slices.Index(Views(), a.config.View))}
 }
 
-// Inspect adds inputs to the session, and shows the first stream of inputs[shown].
+// Inspect adds a tab to the session for each input, and shows that of inputs[shown].
 func (a *App) Inspect(inputs []replay.Input, shown int) {
-	var tabs []*tab
-	shownTab := 0
+	tabs := make([]*tab, len(inputs))
 	for i, input := range inputs {
-		if i == shown {
-			shownTab = len(tabs)
-		}
-		tabs = append(tabs, a.tabsOf(input)...)
+		tabs[i] = a.tabOf(input)
 	}
-	a.showTabs(tabs, shownTab)
+	a.showTabs(tabs, shown)
 }
 
 // showTabs adds tabs to the session, and leaves any other page for tabs[shown].
@@ -51,18 +46,21 @@ func (a *App) showTabs(tabs []*tab, shown int) {
 	a.session.addTabs(tabs, shown)
 }
 
-// inspectEntries shows some of a page's streams in an inspector above that page, and apart from the session's.
-func (a *App) inspectEntries(entries []*probe.Entry) {
-	if len(entries) == 0 {
+// inspectRows shows some of a collection's streams in an inspector above its page, and apart from the session's.
+func (a *App) inspectRows(streams *probe.Collection, rows []probe.Row, shown int) {
+	if len(rows) == 0 {
 		return
 	}
-	tabs := make([]*tab, len(entries))
-	for i, entry := range entries {
-		tabs[i] = a.newTab(fmt.Sprintf("%s %d", entry.Name, entry.ID), "", entry)
-		tabs[i].startsAtEnd = true
-	}
 	in := newInspector(a)
-	in.addTabs(tabs, 0)
+	for _, row := range rows {
+		t := a.newTab(row.Entry.Name, "", streams, row.Entry)
+		t.startsAtEnd, t.continues = true, row.Continues
+		if len(row.Findings) > 0 {
+			t.caption = "! " + row.Findings[0].Summary
+		}
+		in.tabs = append(in.tabs, t)
+	}
+	in.current, in.previous = shown, shown
 	a.push(in)
 }
 
@@ -84,21 +82,28 @@ func (in *inspector) switchTo(index int) {
 	t.stopClock()
 	if t.loadRun != nil {
 		in.showLoadRun(t)
+	} else if t.list != nil {
+		t.list.switchTab = in.showInPlace(t.list)
+	}
+}
+
+// showInPlace replaces the inspector with a page. It returns the function with which that page goes on to another
+// tab, or nil if there is no other.
+func (in *inspector) showInPlace(p page) (switchTab func(by int)) {
+	if in.app.showOnly(p); len(in.tabs) == 1 {
+		return nil
+	}
+	return func(by int) {
+		in.app.showOnly(in)
+		in.switchTo(in.current + by)
 	}
 }
 
 // showLoadRun replaces the inspector with a load run's page, until the user switches to another tab.
 func (in *inspector) showLoadRun(t *tab) {
 	page, err := newLoadReplayPage(in.app, t.name, t.caption, *t.loadRun)
-	if t.err = err; err != nil {
-		return
-	}
-	in.app.showOnly(page)
-	if len(in.tabs) > 1 {
-		page.switchTab = func(by int) {
-			in.app.showOnly(in)
-			in.switchTo(in.current + by)
-		}
+	if t.err = err; err == nil {
+		page.switchTab = in.showInPlace(page)
 	}
 }
 

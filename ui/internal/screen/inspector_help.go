@@ -15,8 +15,8 @@ func (in *inspector) help() pageHelp {
 	for _, action := range in.viewActions() {
 		own = append(own, action.Binding)
 	}
-	everyView := []key.Binding{keys.search, keys.match, withHelp(keys.copy, "y", "copy what is in view")}
-	runs := []key.Binding{viewKeys(), keys.cycle, keys.switchTab, keys.compare, keys.save}
+	everyView := []key.Binding{keys.search, keys.match, withHelp(keys.copy, "y", "copy what is in view"), keys.summary}
+	runs := []key.Binding{viewKeys(), keys.cycle, keys.switchTab, keys.list, keys.compare, keys.save}
 	asking := []key.Binding{keys.edit, withHelp(keys.again, "a", "ask again"), keys.browser, keys.cancel}
 	if in.viewIndex == requestView {
 		const mouse = "Click a part to fold or unfold it. The wheel scrolls."

@@ -7,10 +7,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"tokbeat/probe"
-	"tokbeat/probe/study"
 	"tokbeat/ui/internal/index"
-	"tokbeat/ui/internal/theme"
 )
 
 const (
@@ -25,7 +22,7 @@ func (in *inspector) update(msg tea.Msg) tea.Cmd {
 	case tea.KeyMsg:
 		switch {
 		case in.question != nil:
-			in.typeAnswer(msg)
+			in.app.warn(in.typeAnswer(msg))
 		case key.Matches(msg, viewKeys()):
 			in.viewIndex = slices.Index(viewKeys().Keys(), msg.String())
 		default:
@@ -34,8 +31,6 @@ func (in *inspector) update(msg tea.Msg) tea.Cmd {
 	}
 	return nil
 }
-
-func (in *inspector) isTyping() bool { return in.question != nil }
 
 // dismiss closes the question, or else ends the search, the range or the filter, in that order.
 func (in *inspector) dismiss() bool {
@@ -72,6 +67,7 @@ func (in *inspector) findActions() []action {
 		{keys.mark, func(int) { in.askForNote(t.focusMoment()) }},
 		{keys.landmark, in.goToLandmark},
 		{keys.copy, func(int) { in.copyView() }},
+		{keys.summary, func(int) { in.copySummary() }},
 	}
 	if t.search.query != "" {
 		actions = append(actions, action{keys.match, in.goToMatch})
@@ -86,6 +82,7 @@ func (in *inspector) tabActions() []action {
 		{keys.switchTab, func(by int) { in.switchTo(in.current + by) }},
 		{keys.save, func(int) { in.askWhereToSave() }},
 		{keys.compare, func(int) { in.compareWithPrevious() }},
+		{keys.list, func(int) { in.showList() }},
 		{keys.again, func(int) { in.askAgain() }},
 		{keys.browser, func(int) { in.askAsBrowser() }},
 		{keys.cancel, func(int) {
@@ -142,19 +139,4 @@ func (in *inspector) playbackActions() []action {
 		{keys.speed, t.changeSpeed},
 		{keys.zoom, func(by int) { t.zoom, t.held = clamp(t.zoom+by, 0, maxZoom), heldView{} }},
 	}
-}
-
-// compareWithPrevious sets the tab against the one that was shown before it. The earlier of the two is side A.
-func (in *inspector) compareWithPrevious() {
-	a, b := in.tabs[min(in.previous, in.current)], in.tabs[max(in.previous, in.current)]
-	if a == b || a.stream == nil || b.stream == nil {
-		in.app.notice = theme.Warn.Paint("Comparing needs a second run: press e to send a prompt or open a file.")
-		return
-	}
-	in.compareTabs(a, b)
-}
-
-func (in *inspector) compareTabs(a, b *tab) {
-	comparison := study.Compare([]*probe.Report{a.stream.Report()}, []*probe.Report{b.stream.Report()})
-	in.app.Compare(comparison, [2]string{in.titleOf(a), in.titleOf(b)})
 }

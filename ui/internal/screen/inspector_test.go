@@ -24,7 +24,7 @@ func TestPlayback(t *testing.T) {
 		d.keys("2", "l").shows(t, "162 tokens after 800 ms", "33.6 tok/s") // 162 / (0.8 + 161 × 0.025)
 		d.keys("0", "t").shows(t, "guidellm", "no What if")
 		d.keys("n", "G", "5").shows(t, "1.42 s of silence").keys("enter").shows(t, "▸ 46", "1.42 s")
-		d.keys("c").shows(t, "B stalls")
+		d.keys("c").shows(t, "B pauses for 1.42 s")
 		d.keys("esc", "?").shows(t, "help · Live").keys("G").shows(t, "from sending the request")
 	})
 }
@@ -105,5 +105,13 @@ func TestAPageGetsMessagesOtherThanKeys(t *testing.T) {
 		d.shows(t, "one", "three", "no four", "5 more lines")
 		d.send(tea.MouseMsg{Action: tea.MouseActionPress, Button: tea.MouseButtonWheelDown}) // three lines a notch
 		d.shows(t, "no three", "four", "six", "2 more lines")
+	})
+}
+
+// All 529 tokens in 2.35 + 0.8 s are 168 tok/s, and the decode rate is 100.
+func TestAWhatIfNamesTheHiddenTokensThatPutEndToEndAboveDecode(t *testing.T) {
+	withFakeClock(t, func(t *testing.T) {
+		d := drive(t.Context(), Config{View: "rates"}, demos("hidden-reasoning")).wait(time.Minute)
+		d.keys("W").shows(t, "81 + 448 hidden tokens, 2.35 s wait: end-to-end 168% of decode.")
 	})
 }

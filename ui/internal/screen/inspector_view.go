@@ -44,7 +44,8 @@ func (in *inspector) arrange(width, height int) arrangement {
 	}
 	a.bottom = in.statusLines(width)
 	if height >= heightForViewBar {
-		a.bottom, a.viewBarRow = append(a.bottom, in.viewBar(a.scene, width)), height-2
+		bar := inspectorViewBar(a.scene).line(in.viewIndex, in.tabBindings(a.scene), width)
+		a.bottom, a.viewBarRow = append(a.bottom, bar), height-2
 	}
 	a.bottom = append(a.bottom, in.footer(width))
 
@@ -139,37 +140,19 @@ func (t *tab) status(s panel.Scene) string {
 		return theme.Bad.Paint("● live") + fmt.Sprintf("  %.2f s", t.at.Seconds())
 	case t.isLive():
 		return theme.Warn.Paint("‖ still capturing") + "  " + position
-	case t.at >= s.End():
-		return "■ " + position
-	case t.paused:
-		return theme.Warn.Paint("‖ "+t.speedName()) + "  " + position
 	}
-	return theme.Good.Paint("▶ "+t.speedName()) + "  " + position
+	return t.stateLabel(s.End()) + position
 }
 
-// viewLabel is a view's place in the view bar, with a cell on each side for the brackets of the current one.
-func viewLabel(index int, s panel.Scene) string {
-	view := views[index]
-	name := fmt.Sprintf("%d %s", index+1, view.name)
-	if view.count != nil && view.count(s) > 0 {
-		name += fmt.Sprintf(" (%d)", view.count(s))
-	}
-	return " " + name + " "
-}
-
-// viewBar has the names of the views, and beside them the keys that act on the tab as a whole.
-func (in *inspector) viewBar(s panel.Scene, width int) string {
-	var names strings.Builder
-	for i := range views {
-		if label := viewLabel(i, s); i == in.viewIndex {
-			names.WriteString(theme.Brand.Paint("[" + strings.TrimSpace(label) + "]"))
-		} else {
-			names.WriteString(theme.Faint.Paint(label))
+func inspectorViewBar(s panel.Scene) (bar viewBar) {
+	for _, view := range views {
+		count := 0
+		if view.count != nil {
+			count = view.count(s)
 		}
+		bar.add(view.name, count)
 	}
-	const spacing = 3
-	room := width - layout.Width(names.String()) - spacing
-	return layout.Spread(names.String(), keyLine(room, in.tabBindings(s))+" ", width)
+	return bar
 }
 
 func (in *inspector) tabBindings(s panel.Scene) (bindings []key.Binding) {
@@ -189,6 +172,9 @@ func (in *inspector) tabBindings(s panel.Scene) (bindings []key.Binding) {
 		if in.tab().search.query == "" {
 			bindings = append(bindings, withHelp(keys.switchTab, "n", "next"))
 		}
+		if !in.app.canGoBack() {
+			bindings = append(bindings, keys.list)
+		}
 	}
 	if in.app.canGoBack() {
 		bindings = append(bindings, keys.back)
@@ -198,7 +184,7 @@ func (in *inspector) tabBindings(s panel.Scene) (bindings []key.Binding) {
 
 func (in *inspector) footer(width int) string {
 	if in.question != nil {
-		return keyLine(width, in.question.keys, withHelp(keys.back, "esc", "cancel"), withHelp(keys.help, "F1", "help"))
+		return in.question.footer(width)
 	}
 	if t := in.tab(); t.selected != nil && in.drag.isMakingRangeInList() {
 		return t.rangeLines(width)[0]

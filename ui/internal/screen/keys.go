@@ -16,10 +16,11 @@ func bind(label, does string, names ...string) key.Binding {
 // Where a binding has two directions, the first half of its keys goes back and the second half forward.
 var keys = struct {
 	pause, seek, seekFar, step, move, page, ends, label, speed, zoom, restart key.Binding
-	cycle, length, wait, reset, tools                                         key.Binding
+	cycle, length, wait, reset, tools, tour                                   key.Binding
 	switchTab, edit, again, browser, cancel, compare, save, open, worst       key.Binding
 	search, match, goTo, filter, span, mark, landmark, clean, headers, scroll key.Binding
-	copy, mouse, back, help, quit                                             key.Binding
+	list, sortBy, reverse, problems, pick, align                              key.Binding
+	copy, summary, mouse, back, help, quit                                    key.Binding
 }{
 	pause:   bind("space", "pause", " "),
 	seek:    bind("←→", "seek", "left", "right"),
@@ -38,6 +39,7 @@ var keys = struct {
 	wait:   bind("w W", "more, less wait", "W", "w"),
 	reset:  bind("0", "as it was", "0"),
 	tools:  bind("t", "tools", "t"),
+	tour:   bind("T", "tour", "T"),
 
 	switchTab: bind("n p", "next, previous run", "p", "n"),
 	edit:      bind("e", "start screen", "e"),
@@ -60,11 +62,19 @@ var keys = struct {
 	headers:  bind("enter", "headers", "enter"),
 	scroll:   bind("J K", "scroll", "K", "J"),
 
-	copy:  bind("y", "copy", "y"),
-	mouse: bind("M", "mouse off, on", "M"),
-	back:  bind("esc", "back", "esc"),
-	help:  bind("?", "help", "?"),
-	quit:  bind("q", "quit", "q"),
+	list:     bind("o", "list", "o"),
+	sortBy:   bind("←→", "sort", "left", "<", "right", ">"),
+	reverse:  bind("r", "reverse the order", "r"),
+	problems: bind("!", "problems", "!"),
+	pick:     bind("space", "pick to compare", " "),
+	align:    bind("a", "align the starts", "a"),
+
+	copy:    bind("y", "copy", "y"),
+	summary: bind("Y", "copy a summary", "Y"),
+	mouse:   bind("M", "mouse off, on", "M"),
+	back:    bind("esc", "back", "esc"),
+	help:    bind("?", "help", "?"),
+	quit:    bind("q", "quit", "q"),
 }
 
 // withHelp returns a copy of a binding with other words, for a page on which it means something more particular.

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -14,6 +15,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/load"
+	"tokbeat/ui/internal/export"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/panel"
@@ -112,7 +114,7 @@ func (p *loadPage) advance(now time.Time) tea.Cmd {
 	if !p.isLive() {
 		p.worker.skipRest() // a replay measures nothing, so it may have the processor
 	} else if !p.paused {
-		p.requests, p.inFlight = p.monitor.Streams().Entries(), p.monitor.InFlight()
+		p.requests, p.inFlight = p.monitor.Streams().InMemory(), p.monitor.InFlight()
 	}
 	monitor, playback, at := p.monitor, p.playback, p.at
 	return p.worker.start(now, loadFiguresPeriod, func() (apply func()) {
@@ -123,7 +125,7 @@ func (p *loadPage) advance(now time.Time) tea.Cmd {
 		} else {
 			over = isClosed(p.ended)
 		}
-		result, requests, inFlight := monitor.Result(), monitor.Streams().Entries(), monitor.InFlight()
+		result, requests, inFlight := monitor.Result(), monitor.Streams().InMemory(), monitor.InFlight()
 		return func() {
 			if monitor != p.monitor { // the replay has been restarted meanwhile
 				return
@@ -190,6 +192,8 @@ func (p *loadPage) update(msg tea.Msg) tea.Cmd {
 		{keys.cycle, func(int) { p.showingSweep = !p.showingSweep && p.isSweep() }},
 		{keys.open, func(int) { p.inspect(p.latestInLane()) }},
 		{keys.worst, func(int) { p.inspect(p.monitor.WorstStreams()) }},
+		{keys.list, func(int) { p.showList() }},
+		{keys.summary, func(int) { p.copySummary() }},
 		{keys.restart, func(int) { p.restart() }},
 		{keys.seek, func(by int) { p.seekBy(time.Duration(by) * p.span() / seekSteps) }},
 		{keys.seekFar, func(by int) { p.seekBy(time.Duration(by) * p.span() / farSeekSteps) }},
@@ -205,6 +209,15 @@ func (p *loadPage) update(msg tea.Msg) tea.Cmd {
 		}},
 	})
 	return nil
+}
+
+// copySummary copies what export would write of the figures that are shown. It says so if the run is not over.
+func (p *loadPage) copySummary() {
+	result := p.result
+	if !p.over {
+		result.Stop = cmp.Or(result.Stop, "this summary was taken while the run was under way")
+	}
+	p.app.copyMarkdown(export.LoadMarkdown(p.name, result))
 }
 
 func (p *loadPage) restart() {
@@ -247,7 +260,23 @@ func (p *loadPage) latestInLane() (requests []*probe.Entry) {
 
 func (p *loadPage) inspect(requests []*probe.Entry) {
 	p.stopClock() // a replay waits until the user comes back
-	p.app.inspectEntries(requests)
+	rows := make([]probe.Row, len(requests))
+	for i, request := range requests {
+		rows[i].Entry = request
+	}
+	p.app.inspectRows(p.streams(), rows, 0)
+}
+
+// streams has every request of a replayed run, and those so far of a live one. The IDs are the same as the monitor's.
+func (p *loadPage) streams() *probe.Collection { return cmp.Or(p.record.Streams, p.monitor.Streams()) }
+
+func (p *loadPage) showList() {
+	p.stopClock()
+	list := p.app.newCollectionPage(p.streams())
+	if list.title = p.name; p.isLive() {
+		list.isGrowing = func() bool { return !isClosed(p.ended) }
+	}
+	p.app.push(list)
 }
 
 func (p *loadPage) view(width, height int) []string {
@@ -262,7 +291,7 @@ func (p *loadPage) view(width, height int) []string {
 	}
 	const maxTroubleLines = 3
 	var bottom []string
-	for _, line := range panel.LoadTrouble(step) {
+	for _, line := range format.LoadTrouble(step) {
 		bottom = append(bottom, layout.Cut(" "+theme.Bad.Paint(theme.Safe(line)), width))
 	}
 	bottom = bottom[:min(len(bottom), maxTroubleLines)]
@@ -313,7 +342,7 @@ func (p *loadPage) progressBar(width int) string {
 }
 
 func (p *loadPage) footer(width int) string {
-	bindings := []key.Binding{withHelp(keys.move, "↑↓", "lane"), keys.open, keys.worst}
+	bindings := []key.Binding{withHelp(keys.move, "↑↓", "lane"), keys.open, keys.worst, keys.list}
 	if p.isSweep() {
 		bindings = append(bindings, withHelp(keys.cycle, "tab", "curve, lanes"))
 	}
@@ -327,7 +356,7 @@ func (p *loadPage) footer(width int) string {
 	if !p.isLive() {
 		bindings = append(bindings, keys.seek, keys.restart)
 	}
-	return footer(width, append(bindings, keys.zoom)...)
+	return footer(width, append(bindings, keys.zoom, keys.summary)...)
 }
 
 func (p *loadPage) help() pageHelp {
@@ -335,7 +364,7 @@ func (p *loadPage) help() pageHelp {
 	lanes := []key.Binding{
 		withHelp(keys.move, "↑↓", "select a lane"), keys.page, withHelp(keys.open, "enter", "open the lane"),
 		withHelp(keys.worst, "w", "open the worst"), withHelp(keys.cycle, "tab", "curve, lanes"),
-		withHelp(keys.cancel, "x", "stop the run"),
+		withHelp(keys.list, "o", "list the requests"), withHelp(keys.cancel, "x", "stop the run"), keys.summary,
 	}
 	lane := term{"lane", "One user's requests, one after another."}
 	return pageHelp{

@@ -23,11 +23,17 @@ type markList struct {
 	isUnsaved bool
 }
 
-func (a *App) marksOf(entry *probe.Entry, name string) *markList {
-	if a.marks[entry] == nil {
-		a.marks[entry] = &markList{stream: name}
+// A streamKey stands for an entry without holding it, so that a live stream can still leave memory.
+type streamKey struct {
+	streams *probe.Collection
+	id      int
+}
+
+func (a *App) marksOf(stream streamKey, name string) *markList {
+	if a.marks[stream] == nil {
+		a.marks[stream] = &markList{stream: name}
 	}
-	return a.marks[entry]
+	return a.marks[stream]
 }
 
 // load takes the marks that a stream came with, unless the user has changed them since it was first opened.

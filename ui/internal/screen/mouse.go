@@ -53,7 +53,7 @@ func (in *inspector) handleMouse(msg tea.MouseMsg) {
 	case msg.Action == tea.MouseActionMotion:
 		in.dragTo(a, msg)
 	case isClick(msg) && row == a.viewBarRow:
-		in.clickViewBar(a.scene, msg.X)
+		in.viewIndex = inspectorViewBar(a.scene).viewAt(msg.X, in.viewIndex)
 	case isClick(msg) && row == verdictRow && len(a.top) > verdictRow:
 		in.viewIndex = findingsView
 	case in.viewIndex == requestView:
@@ -66,15 +66,6 @@ func (in *inspector) handleMouse(msg tea.MouseMsg) {
 		in.panTimeline(a.scene, 1)
 	case wheelDirection(msg) != 0:
 		in.turnWheel(a.scene, under, msg)
-	}
-}
-
-func (in *inspector) clickViewBar(s panel.Scene, x int) {
-	for i := range views {
-		if x -= layout.Width(viewLabel(i, s)); x < 0 {
-			in.viewIndex = i
-			return
-		}
 	}
 }
 

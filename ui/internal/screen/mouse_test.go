@@ -85,12 +85,9 @@ func TestClickingAChunkAWordAFindingAndAView(t *testing.T) {
 	})
 }
 
-func TestClickingACallOrALaneOpensIt(t *testing.T) {
+func TestClickingALaneOpensIt(t *testing.T) {
 	withFakeClock(t, func(t *testing.T) {
-		d := drive(t.Context(), Config{}, func(a *App) { a.Tap(callsOf(longStream(30), longStream(50)), "", nil) })
-		d.wait(time.Second).clickCell(5, 4).wait(time.Second).shows(t, "31 events")
-
-		d = drive(t.Context(), Config{}, demos("load")).wait(time.Minute)
+		d := drive(t.Context(), Config{}, demos("load")).wait(time.Minute)
 		_, title := d.placeOf(t, "lanes ─")
 		d.clickCell(20, title+2).wait(time.Second).shows(t, "[1 Live]").keys("esc").shows(t, "▸   2 ")
 	})

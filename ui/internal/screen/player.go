@@ -3,6 +3,8 @@ package screen
 import (
 	"strconv"
 	"time"
+
+	"tokbeat/ui/internal/theme"
 )
 
 // The speeds of playback. maxSpeed is one step above fastestSpeed, and shows the end at once.
@@ -64,4 +66,15 @@ func (p *player) speedName() string {
 		return "max"
 	}
 	return strconv.FormatFloat(p.speed, 'g', 3, 64) + "×"
+}
+
+// stateLabel goes before the playhead's time in the title bar.
+func (p *player) stateLabel(end time.Duration) string {
+	switch {
+	case p.at >= end:
+		return "■ "
+	case p.paused:
+		return theme.Warn.Paint("‖ "+p.speedName()) + "  "
+	}
+	return theme.Good.Paint("▶ "+p.speedName()) + "  "
 }

@@ -10,7 +10,7 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// A question is a line at the bottom of the inspector in which the user types, such as a search or a file's name.
+// A question is a line at the bottom of a page in which the user types, such as a search or a file's name.
 type question struct {
 	input textinput.Model
 	keys  []key.Binding // for the footer
@@ -25,8 +25,15 @@ type question struct {
 	cancelled func()
 }
 
+// A questioner is embedded in a page that asks questions.
+type questioner struct {
+	question *question // nil unless the user is typing at the bottom
+}
+
+func (page *questioner) isTyping() bool { return page.question != nil }
+
 // ask opens a question. does says what enter does, and example is shown while nothing has been typed.
-func (in *inspector) ask(label, text, example, does string, answered func(string) error) *question {
+func (page *questioner) ask(label, text, example, does string, answered func(string) error) *question {
 	const maxLength = 1000
 	input := textinput.New()
 	input.Prompt, input.Placeholder, input.CharLimit = " "+label, example, maxLength
@@ -34,19 +41,19 @@ func (in *inspector) ask(label, text, example, does string, answered func(string
 	input.Cursor.SetMode(cursor.CursorStatic) // blinking would need frames while nothing changes
 	input.SetValue(text)
 	input.Focus()
-	in.question = &question{input: input, keys: []key.Binding{withHelp(keys.open, "enter", does)}, answered: answered}
-	return in.question
+	page.question = &question{input: input, keys: []key.Binding{withHelp(keys.open, "enter", does)}, answered: answered}
+	return page.question
 }
 
-func (in *inspector) typeAnswer(pressed tea.KeyMsg) {
-	q := in.question
+// typeAnswer returns the error of an answer that is refused.
+func (page *questioner) typeAnswer(pressed tea.KeyMsg) error {
+	q := page.question
 	switch before := q.input.Value(); {
 	case pressed.Type == tea.KeyEnter:
 		if err := q.answered(before); err != nil {
-			in.app.warn(err)
-		} else {
-			in.question = nil
+			return err
 		}
+		page.question = nil
 	case pressed.Type == tea.KeyTab && q.tabbed != nil:
 		q.tabbed()
 	default:
@@ -54,13 +61,14 @@ func (in *inspector) typeAnswer(pressed tea.KeyMsg) {
 			q.changed(q.input.Value())
 		}
 	}
+	return nil
 }
 
-func (in *inspector) cancelQuestion() {
-	if q := in.question; q != nil && q.cancelled != nil {
+func (page *questioner) cancelQuestion() {
+	if q := page.question; q != nil && q.cancelled != nil {
 		q.cancelled()
 	}
-	in.question = nil
+	page.question = nil
 }
 
 func (q *question) line(width int) string {
@@ -74,4 +82,8 @@ func (q *question) line(width int) string {
 		q.input.SetCursor(q.input.Position()) // which scrolls the text to the new width
 	}
 	return layout.Spread(q.input.View(), remark, width)
+}
+
+func (q *question) footer(width int) string {
+	return keyLine(width, q.keys, withHelp(keys.back, "esc", "cancel"), withHelp(keys.help, "F1", "help"))
 }

@@ -14,9 +14,10 @@ import (
 
 // A requestPane is the Request view of one stream, with what is folded, selected and found in it.
 type requestPane struct {
-	request request.Request
-	parts   *outline.Outline
-	frame   *layout.Frame // as it was last drawn
+	request   request.Request
+	departure *panel.Departure // nil unless the request departs from one that it continues
+	parts     *outline.Outline
+	frame     *layout.Frame // as it was last drawn
 }
 
 var requestKeys = struct{ toggle, fold, toggleAll key.Binding }{
@@ -26,13 +27,31 @@ var requestKeys = struct{ toggle, fold, toggleAll key.Binding }{
 }
 
 // newRequestPane reads the whole request, so it is called once for a stream, when the view is first wanted.
-func newRequestPane(header probe.Header) *requestPane {
-	r := request.Read(header)
-	return &requestPane{request: r, parts: panel.RequestOutline(r), frame: layout.NewFrame(0, 0)}
+// It also reads the earlier stream that the request departs from, unless that is nil.
+func newRequestPane(header probe.Header, earlier *probe.Entry) *requestPane {
+	p := &requestPane{request: request.Read(header), frame: layout.NewFrame(0, 0)}
+	if earlier != nil {
+		p.departure = &panel.Departure{Earlier: earlier}
+		if trace, err := earlier.Trace(); err != nil {
+			p.departure.Err = err
+		} else {
+			p.departure.Before, p.departure.After, _ = probe.ComparePrompts(trace.Header.Request, header.Request)
+		}
+	}
+	p.parts = panel.RequestOutline(p.request, p.departure)
+	return p
+}
+
+// earlier returns the stream that the pane sets its request beside, or nil.
+func (p *requestPane) earlier() *probe.Entry {
+	if p.departure == nil {
+		return nil
+	}
+	return p.departure.Earlier
 }
 
 func (p *requestPane) draw(width, height int) *layout.Frame {
-	p.frame = panel.RequestView(p.request, p.parts, width, height)
+	p.frame = panel.RequestView(p.request, p.departure, p.parts, width, height)
 	return p.frame
 }
 

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -23,7 +24,7 @@ func TestTheRequestPaneFoldsByKeyMouseAndSearch(t *testing.T) {
 	p := newRequestPane(probe.Header{Request: probe.Request{
 		URL:  "http://localhost/v1?key=abc",
 		Body: `{"model":"m","tools":[{"name":"tide","description":"Its height."}],"prompt":"Hi\n\tthere"}`,
-	}})
+	}}, nil)
 	const heading = " Request ──────── 1 message · 1 tool · 90 B"
 	checkPane(t, p, heading,
 		" ▸− URL",
@@ -51,12 +52,43 @@ func TestTheRequestPaneFoldsByKeyMouseAndSearch(t *testing.T) {
 		"        there")
 }
 
+// entryOfRequest returns the first entry of a collection, whose stream has a request or cannot be read.
+func entryOfRequest(request probe.Request, err error) *probe.Entry {
+	return new(probe.Collection).AddStored(probe.Entry{Name: "call 1"}, func() (probe.Trace, error) {
+		return probe.Trace{Header: probe.Header{Request: request}}, err
+	})
+}
+
+func TestTheRequestPaneShowsWhereARequestDeparts(t *testing.T) {
+	at := func(clock string) probe.Request {
+		system := strings.Repeat(`A rule.\n`, 60) + "It is " + clock + ` now.\nBe brief.`
+		return probe.Request{Body: `{"system":"` + system + `","prompt":"Hi"}`}
+	}
+	later := probe.Header{Request: at("12:04:31")}
+	checkPane(t, newRequestPane(later, entryOfRequest(at("12:04:17"), nil)),
+		" Request ──────────────────────────────────",
+		" ! Continues #1 (call 1), but first differs",
+		"   from it in system:                      ",
+		" - … rule.↵It is 12:04:17 now.↵Be brief.",
+		" + … rule.↵It is 12:04:31 now.↵Be brief.",
+		" ▸− system prompt ≠ #1                572 B",
+		"    A rule.",
+		"    It is 12:04:31 now.",
+		"    Be brief.",
+		"  − 1 prompt                            4 B")
+	lines := newRequestPane(later, entryOfRequest(probe.Request{}, errors.New("gone"))).draw(100, 10).Lines
+	if got := ansi.Strip(lines[1]); got != " ! Continues #1 (call 1), but differs from it. It cannot be read: gone" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheRequestPaneFitsEverySize(t *testing.T) {
 	quoted, _ := json.Marshal(awkwardText)
 	body := strings.ReplaceAll(`{@:@,"tools":[{"name":@,"type":@}],"messages":[{"role":@,"content":@,@:[@,@]}]}`,
 		"@", string(quoted))
 	for _, request := range []probe.Request{{}, awkwardTrace().Header.Request, {Body: body}} {
-		p := newRequestPane(probe.Header{Request: request})
+		earlier := entryOfRequest(probe.Request{Body: strings.ReplaceAll(body, `"content":"`, `"content":"1`)}, nil)
+		p := newRequestPane(probe.Header{Request: request}, earlier)
 		for range 3 {
 			for width := range 50 {
 				for _, height := range []int{0, 1, 2, 3, 40} {
@@ -73,7 +105,7 @@ func BenchmarkRequest(b *testing.B) {
 	message := `{"role":"user","content":"` + strings.Repeat("The tide comes in twice a day. ", 64) + `"}`
 	body := `{"messages":[` + strings.Repeat(message+",", 1999) + message + `]}`
 	open := func() *requestPane {
-		p := newRequestPane(probe.Header{Request: probe.Request{Body: body}})
+		p := newRequestPane(probe.Header{Request: probe.Request{Body: body}}, nil)
 		p.draw(120, 40)
 		return p
 	}

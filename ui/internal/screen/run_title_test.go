@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"tokbeat/probe/client"
+	"tokbeat/ui/internal/format"
 )
 
 func TestRunsAreTitledByWhatDiffers(t *testing.T) {
@@ -15,6 +16,7 @@ func TestRunsAreTitledByWhatDiffers(t *testing.T) {
 		"|":                              {{text: "Hi"}, {text: "Hi"}},
 		"reasoning default|reasoning on": {{}, with(client.Options{Reasoning: true})},
 		"||":                             {with(client.Options{Model: "a"}), {}, {}},
+		"uncompressed|as a browser":      {{}, with(client.Options{Browser: true})},
 		"a|b":                            {with(client.Options{Model: "a"}), with(client.Options{Model: "b"})},
 		"a:1|b/v1":                       {with(client.Options{URL: "u:p@a:1"}), with(client.Options{URL: "b/v1?k=1"})},
 		"“Hi you”|“Hi me”":               {{text: "Hi you"}, {text: "Hi me"}},
@@ -27,9 +29,13 @@ func TestRunsAreTitledByWhatDiffers(t *testing.T) {
 			{}, with(client.Options{ExactCounts: true, MaxTokens: 5}),
 		},
 	} {
+		var traits []format.Traits
+		for _, run := range runs {
+			traits = append(traits, run.traits())
+		}
 		var titles []string
 		for i := range runs {
-			titles = append(titles, runTitle(runs, i))
+			titles = append(titles, format.List(format.Distinguish(traits, i)...))
 		}
 		if got := strings.Join(titles, "|"); got != want {
 			t.Errorf("%s, want %s", got, want)

@@ -52,12 +52,8 @@ func (in *inspector) save(t *tab, typed string) error {
 		return errors.New("give the file a name")
 	}
 	trace := t.stream.Trace()
-	trace.Header.Marks = t.marks.marks
 	isPart := trace.End == nil
-	if isPart { // With no end, the file would read as a recording that was cut off, which is a problem.
-		const detail = "saved while it was still streaming"
-		trace.End = &probe.End{At: max(trace.Duration(), t.at), Cause: probe.Cancelled, Detail: detail}
-	}
+	trace.Header.Marks, trace.End = t.marks.marks, endToSave(trace, t.at)
 	destination := replay.Destination{Path: path, Overwrite: true, Version: in.app.config.Version}
 	saved, err := path, error(nil)
 	if path == t.savedAs {
@@ -76,4 +72,10 @@ func (in *inspector) save(t *tab, typed string) error {
 		in.app.notice += theme.Warn.Paint(" up to " + units.Duration(trace.End.At) + "; it is still streaming")
 	}
 	return nil
+}
+
+// endToSave ends a live stream at a moment, since its file would otherwise read as a recording that was cut off.
+func endToSave(trace probe.Trace, at time.Duration) *probe.End {
+	const detail = "saved while it was still streaming"
+	return cmp.Or(trace.End, &probe.End{At: max(trace.Duration(), at), Cause: probe.Cancelled, Detail: detail})
 }

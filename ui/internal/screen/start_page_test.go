@@ -187,7 +187,7 @@ func TestComparingReasoningOnAndOff(t *testing.T) {
 		d.clickOn("○ on").sendForm()
 		d.shows(t, "no reasoning on").keys("e")
 		d.clickOn("○ off").sendForm()
-		d.shows(t, "reasoning off (2/2)").keys("c").shows(t, "A reasoning on · only", "B reasoning off · only")
+		d.shows(t, "reasoning off (2/2)").keys("c").shows(t, "A reasoning on ─", "B reasoning off ─")
 	})
 }
 

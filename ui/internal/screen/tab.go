@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"sync"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -23,8 +24,12 @@ type tab struct {
 	player
 	name, caption string
 
-	entry       *probe.Entry // nil for a load run
-	loadRun     *load.Record // if set, the tab is shown by a loadPage, and the fields below are unused
+	// If one of these is set, the tab is shown by a page of its own, and the fields below are unused.
+	loadRun *load.Record
+	list    *collectionPage
+
+	entry       *probe.Entry
+	continues   *probe.Entry // the earlier stream whose request this one's departs from, or nil
 	feed        *feed        // nil unless the App feeds the stream itself
 	startsAtEnd bool         // the playhead starts at the end, and the stream is not played
 	isDemo      bool         // the stream unfolds as it plays, like a live one, and is not shown whole
@@ -51,28 +56,35 @@ type tab struct {
 	request  *requestPane // nil until the Request view has been wanted
 }
 
-func (a *App) newTab(name, caption string, entry *probe.Entry) *tab {
-	empty := probe.Inspect(probe.Trace{}).Report()
+// emptyIndex is what a tab shows until its stream has been opened.
+var emptyIndex = sync.OnceValue(func() *index.EventIndex { return index.New(probe.Inspect(probe.Trace{}).Report()) })
+
+// newTab makes the tab of one of a collection's entries.
+func (a *App) newTab(name, caption string, streams *probe.Collection, entry *probe.Entry) *tab {
 	return &tab{
 		name: name, caption: caption, entry: entry, player: player{speed: a.config.Speed, paused: a.config.Paused},
-		events: index.New(empty), figures: empty, selectedEvent: noSelection, marks: a.marksOf(entry, name),
+		events: emptyIndex(), figures: emptyIndex().Report, selectedEvent: noSelection,
+		marks: a.marksOf(streamKey{streams, entry.ID}, name),
 	}
 }
 
-// tabsOf returns a tab for each of an input's streams, or one tab for a whole load run.
-func (a *App) tabsOf(input replay.Input) (tabs []*tab) {
-	name, caption := input.Streams.Name, input.Streams.Caption
-	if input.Run != nil {
-		t := a.newTab(name, caption, nil)
-		t.loadRun = input.Run
-		return []*tab{t}
+// tabOf returns the tab of an input's one stream, or of its whole load run or collection.
+func (a *App) tabOf(input replay.Input) *tab {
+	streams := input.Streams
+	if entries := streams.Entries(); len(entries) == 1 && input.Run == nil && !input.IsCollection {
+		t := a.newTab(streams.Name, streams.Caption, streams, entries[0])
+		t.isDemo = input.IsDemo
+		return t
 	}
-	for _, entry := range input.Streams.Entries() {
-		t := a.newTab(name, caption, entry)
-		t.isDemo, tabs = input.IsDemo, append(tabs, t)
+	t := a.newTab(streams.Name, streams.Caption, streams, &probe.Entry{})
+	if t.loadRun = input.Run; t.loadRun == nil {
+		t.list = a.newCollectionPage(streams)
 	}
-	return tabs
+	return t
 }
+
+// isOneStream is false for the tab of a load run or of a collection.
+func (t *tab) isOneStream() bool { return t.loadRun == nil && t.list == nil }
 
 // started is the moment from which a live stream's times count. It is zero until the request has been sent.
 func (t *tab) started() time.Time {

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"strings"
@@ -24,7 +25,7 @@ func (a *App) Run(output io.Writer) error {
 	}
 	a.cancel()
 	a.feeding.Wait()
-	return err
+	return cmp.Or(a.finishSaving(), err)
 }
 
 // onTerminal is the App with the escapes that keep each row of its view in place on a real terminal.

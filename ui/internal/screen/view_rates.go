@@ -13,7 +13,7 @@ func newRatesView() view {
 		name: "Rates", draw: (*inspector).drawRates,
 		footer: []key.Binding{
 			withHelp(keys.length, "l L", "length"), withHelp(keys.wait, "w W", "wait"),
-			keys.tools, keys.reset, keys.seek, keys.copy,
+			keys.tools, keys.tour, keys.reset, keys.seek, keys.copy,
 		},
 		copied: (*inspector).drawnText, actions: (*inspector).ratesActions, terms: figureTerms,
 	}
@@ -41,5 +41,6 @@ func (in *inspector) ratesActions() []action {
 		{keys.wait, vary(&in.whatIf.Wait)},
 		{keys.reset, func(int) { in.whatIf = panel.WhatIf{} }},
 		{keys.tools, func(int) { in.showingTools, in.whatIf = !in.showingTools, panel.WhatIf{} }},
+		{keys.tour, func(int) { in.startTour() }},
 	}
 }

@@ -19,12 +19,13 @@ func newRequestView() view {
 }
 
 // requestPane is made again until the stream has its header, which a live one gets only as it begins.
+// It is also made again if a collection finds which request this one continues.
 func (t *tab) requestPane() *requestPane {
-	if t.request != nil {
+	if t.request != nil && t.request.earlier() == t.continues {
 		return t.request
 	}
 	trace := t.events.Report.Trace
-	pane := newRequestPane(trace.Header)
+	pane := newRequestPane(trace.Header, t.continues)
 	if trace.Header.Request.URL != "" || trace.End != nil {
 		t.request = pane
 	}

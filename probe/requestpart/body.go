@@ -1,4 +1,4 @@
-package request
+package requestpart
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 )
 
 // The dialects word a request differently but build it alike, so these lists of names are all that is known of them.
-// Whatever they do not name is shown as the JSON has it. Each name is as normal returns it.
+// Whatever they do not name is left as the JSON has it. Each name is as Normal returns it.
 var (
 	// sections are the fields of a body that are not settings. A dot leads to a nested one.
 	sections = map[string]Kind{
@@ -35,26 +35,13 @@ var (
 	}
 )
 
-// normal makes one name of tool_use and toolUse.
-func normal(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-
-type member struct {
-	name  string
-	value gjson.Result
-}
-
-// membersOf lists an object's members in their order, with any that is given twice.
-func membersOf(object gjson.Result) (members []member) {
-	for name, value := range object.ForEach {
-		members = append(members, member{name.Str, value})
-	}
-	return members
-}
+// Normal makes one name of tool_use and toolUse.
+func Normal(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // findText returns the index of the member with a text and the earliest of some names, or -1.
-func findText(members []member, names ...string) int {
+func findText(members []Member, names ...string) int {
 	for _, name := range names {
-		i := slices.IndexFunc(members, func(m member) bool { return m.value.Str != "" && normal(m.name) == name })
+		i := slices.IndexFunc(members, func(m Member) bool { return m.Value.Str != "" && Normal(m.Name) == name })
 		if i >= 0 {
 			return i
 		}
@@ -63,9 +50,9 @@ func findText(members []member, names ...string) int {
 }
 
 // takeText removes the member that findText finds, and returns its text.
-func takeText(members *[]member, names ...string) (text string) {
+func takeText(members *[]Member, names ...string) (text string) {
 	if i := findText(*members, names...); i >= 0 {
-		text = (*members)[i].value.Str
+		text = (*members)[i].Value.Str
 		*members = slices.Delete(*members, i, i+1)
 	}
 	return text
@@ -78,61 +65,77 @@ type bodyReader struct {
 	toolNames map[string]string // by the id of a call
 }
 
-func bodyParts(body string) []Part {
+// Read returns the parts of a body, which must be valid JSON. Their texts share the body's memory.
+func Read(body string) []Part {
 	r := bodyReader{settings: Part{Kind: Settings}, toolNames: map[string]string{}}
 	if value := gjson.Parse(body); value.IsObject() {
-		for _, m := range membersOf(value) {
+		members := MembersOf(value)
+		slices.SortStableFunc(members, func(a, b Member) int {
+			return cmp.Compare(a.messagesName(), b.messagesName())
+		})
+		for _, m := range members {
 			r.addSection(m)
 		}
 	} else {
-		r.addSetting(member{"body", value})
+		r.addSetting(Member{"body", value})
 	}
-	if len(r.settings.Fields) > 0 {
+	if len(r.settings.Members) > 0 {
 		r.parts = append(r.parts, r.settings)
 	}
-	slices.SortStableFunc(r.parts, func(a, b Part) int { return int(min(a.Kind, Message) - min(b.Kind, Message)) })
+	slices.SortStableFunc(r.parts, func(a, b Part) int {
+		return cmp.Compare(min(a.Kind, Message), min(b.Kind, Message))
+	})
 	return r.parts
 }
 
-func (r *bodyReader) addSetting(m member) {
-	r.settings.Fields = appendFields(r.settings.Fields, 0, m)
-	r.settings.Size += len(m.value.Raw)
+// messagesName is "" unless the member holds messages. Those are read last and in the order of their names, so that the
+// order of a body's keys changes nothing, and Cohere's chat_history comes before its message.
+func (m Member) messagesName() string {
+	if name := Normal(m.Name); sections[name] == Message {
+		return name
+	}
+	return ""
 }
 
-func (r *bodyReader) addSection(m member) {
-	kind, isSection := sections[normal(m.name)]
+func (r *bodyReader) addSetting(m Member) {
+	r.settings.Members = append(r.settings.Members, m)
+	r.settings.Size += len(m.Value.Raw)
+}
+
+func (r *bodyReader) addSection(m Member) {
+	kind, isSection := sections[Normal(m.Name)]
 	switch items := itemsOf(m); {
 	case isSection && len(items) > 0:
 		for _, item := range items {
-			part := Part{Kind: kind, Path: item.name}
+			part := Part{Kind: kind, Path: item.Name}
 			if kind == Message {
 				r.messages++
 				part.Number = r.messages
 			}
-			r.addItem(part, item.value)
+			r.addItem(part, item.Value)
 		}
-	case m.value.IsObject() && slices.ContainsFunc(membersOf(m.value), m.holdsSection):
-		for _, inner := range membersOf(m.value) {
-			r.addSection(member{m.name + "." + inner.name, inner.value})
+	case m.Value.IsObject() && slices.ContainsFunc(MembersOf(m.Value), m.holdsSection):
+		for _, inner := range MembersOf(m.Value) {
+			r.addSection(Member{m.Name + "." + inner.Name, inner.Value})
 		}
 	default:
 		r.addSetting(m)
 	}
 }
 
-func (m member) holdsSection(inner member) bool {
-	_, found := sections[normal(m.name+"."+inner.name)]
+func (m Member) holdsSection(inner Member) bool {
+	_, found := sections[Normal(m.Name+"."+inner.Name)]
 	return found
 }
 
 // itemsOf returns the texts or objects that a member holds, each named by its path. A list of token ids is one item.
-func itemsOf(m member) (items []member) {
-	switch first := m.value.Get("0"); {
-	case m.value.Type == gjson.String, m.value.IsObject(), m.value.IsArray() && first.Type == gjson.Number:
-		return []member{m}
-	case m.value.IsArray():
-		for i, value := range m.value.Array() {
-			items = append(items, member{m.name + "." + strconv.Itoa(i), value})
+func itemsOf(m Member) (items []Member) {
+	switch {
+	case m.Value.Type == gjson.String, m.Value.IsObject(), m.Value.IsArray() && m.Value.Get("0").Type == gjson.Number:
+		return []Member{m}
+	case m.Value.IsArray():
+		for i, value := range m.Value.Array() {
+			items = append(items, Member{m.Name + "." + strconv.Itoa(i), value})
 		}
 	}
 	return items
@@ -143,54 +146,58 @@ func (r *bodyReader) addItem(part Part, value gjson.Result) {
 	members := membersOrText(value)
 	part.Role = takeText(&members, "role")
 	part, members = r.classify(part, value, members)
-	var blocks []member
-	members = slices.DeleteFunc(members, func(m member) bool {
-		if part.Kind > Message || !m.value.IsArray() || !slices.Contains(blockLists, normal(m.name)) {
+	var blocks []Member
+	members = slices.DeleteFunc(members, func(m Member) bool {
+		if part.Kind > Message || !m.Value.IsArray() || !slices.Contains(blockLists, Normal(m.Name)) {
 			return false
 		}
-		items := itemsOf(member{part.Path + "." + m.name, m.value})
-		blocks = append(blocks, items...)
+		items := itemsOf(Member{part.Path + "." + m.Name, m.Value})
+		if Normal(m.Name) == "content" { // A message's text comes before its calls, whatever the order of its keys.
+			blocks = append(items, blocks...)
+		} else {
+			blocks = append(blocks, items...)
+		}
 		return len(items) > 0
 	})
 	if len(blocks) == 0 || part.Type != "" || findText(members, textFields...) >= 0 {
 		for _, block := range blocks {
-			part.Size -= len(block.value.Raw)
+			part.Size -= len(block.Value.Raw)
 		}
 		r.addPart(part, members, nil)
 		members = nil
 	}
 	for _, block := range blocks {
-		part.Path = block.name
-		blockPart, own := r.classify(part, block.value, membersOrText(block.value))
-		r.addPart(blockPart, own, members) // The first block also shows the message's other fields.
+		part.Path = block.Name
+		blockPart, own := r.classify(part, block.Value, membersOrText(block.Value))
+		r.addPart(blockPart, own, members) // The first block also has the message's other fields.
 		members = nil
 	}
 }
 
-func membersOrText(value gjson.Result) []member {
+func membersOrText(value gjson.Result) []Member {
 	if value.IsObject() {
-		return membersOf(value)
+		return MembersOf(value)
 	}
-	return []member{{"text", value}}
+	return []Member{{"text", value}}
 }
 
-// classify gives a part the size, the kind and the type of a value, and returns the members that are left to show.
-func (r *bodyReader) classify(part Part, value gjson.Result, members []member) (Part, []member) {
+// classify gives a part the size, the kind and the type of a value, and returns the members that are left.
+func (r *bodyReader) classify(part Part, value gjson.Result, members []Member) (Part, []Member) {
 	part.Size = len(value.Raw)
 	part.Type, members = unwrap(members)
-	if part.Kind = r.kindOf(part, value); slices.Contains(plainTypes, normal(part.Type)) {
+	if part.Kind = r.kindOf(part, value); slices.Contains(plainTypes, Normal(part.Type)) {
 		part.Type = ""
 	}
 	return part, members
 }
 
 // unwrap takes out an object's type, and puts the members of a wrapper in the wrapper's place.
-func unwrap(members []member) (typeName string, rest []member) {
+func unwrap(members []Member) (typeName string, rest []Member) {
 	typeName = takeText(&members, "type")
 	for i, m := range members {
-		isItsType := typeName == "" && findText(members, textFields...) < 0 || typeName == m.name
-		if isItsType && m.value.IsObject() && slices.Contains(wrappers, normal(m.name)) {
-			return m.name, slices.Concat(members[:i], membersOf(m.value), members[i+1:])
+		isItsType := typeName == "" && findText(members, textFields...) < 0 || typeName == m.Name
+		if isItsType && m.Value.IsObject() && slices.Contains(wrappers, Normal(m.Name)) {
+			return m.Name, slices.Concat(members[:i], MembersOf(m.Value), members[i+1:])
 		}
 	}
 	return typeName, members
@@ -199,7 +206,7 @@ func unwrap(members []member) (typeName string, rest []member) {
 // kindOf tells calls, results and reasoning from other messages by the ends of their types' names, which also covers
 // such types as mcp_tool_use and computer_call_output.
 func (r *bodyReader) kindOf(part Part, value gjson.Result) Kind {
-	role, typeName := normal(part.Role), normal(part.Type)
+	role, typeName := Normal(part.Role), Normal(part.Type)
 	endsIn := func(ends ...string) bool {
 		return slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(typeName, end) })
 	}
@@ -219,20 +226,19 @@ func (r *bodyReader) kindOf(part Part, value gjson.Result) Kind {
 	return Message
 }
 
-func (r *bodyReader) addPart(part Part, members, outer []member) {
+func (r *bodyReader) addPart(part Part, members, outer []Member) {
 	if part.Kind == Tool || part.Kind == ToolCall || part.Kind == ToolResult {
 		part.Name = takeText(&members, "name", "toolname")
 		if i := findText(members, callIDs...); i >= 0 {
-			id := members[i].value.Str
-			part.Name = cmp.Or(part.Name, r.toolNames[id])
-			r.toolNames[id] = part.Name
+			part.CallID = members[i].Value.Str
+			part.Name = cmp.Or(part.Name, r.toolNames[part.CallID])
+			r.toolNames[part.CallID] = part.Name
 		}
 	}
-	if text := takeText(&members, textFields...); text != "" {
-		part.Fields = []Field{{Text: withoutBase64(text)}}
+	if i := findText(members, textFields...); i >= 0 && part.Kind == Message && members[i].Name == "thinking" {
+		part.Kind = Reasoning // Ollama's message has no other text.
 	}
-	for _, m := range slices.Concat(members, outer) {
-		part.Fields = appendFields(part.Fields, 0, m)
-	}
+	part.Text = takeText(&members, textFields...)
+	part.Members = slices.Concat(members, outer)
 	r.parts = append(r.parts, part)
 }

@@ -1,0 +1,62 @@
+package export
+
+import (
+	"tokbeat/probe"
+	"tokbeat/ui/internal/format"
+)
+
+const decodeFormula, endToEndFormula, totalFormula = "(N−1) / (last − first)", "N / (last − sent)", "Σ tokens / window"
+
+// A statedRate is one of a stream's two rates, with all that is said beside it in every export.
+type statedRate struct {
+	probe.Figure
+	Name, Class string // the class gives it its colour
+	Formula     string
+
+	// These are "" if the rate is unknown.
+	Numbers string // the formula with the numbers put in
+	Count   string // where N is from
+}
+
+// bothRates returns the decode rate and then the end-to-end rate.
+func bothRates(r *probe.Report) [2]statedRate {
+	clock := measuredAt(r)
+	if clock != "" {
+		clock = ", " + clock
+	}
+	decode := statedRate{Figure: r.Metrics.DecodeRate, Name: "Decode rate" + clock, Class: "decode"}
+	endToEnd := statedRate{Figure: r.Metrics.E2ERate, Name: "End-to-end rate" + clock, Class: "e2e"}
+	decode.Formula, endToEnd.Formula = decodeFormula, endToEndFormula
+	if decode.Known {
+		decode.Numbers, decode.Count = format.DecodeFormula(r.Window), "N is "+countSource(r.Window.Tokens)
+		if r.Window.Hidden {
+			decode.Count += ", without reasoning"
+		}
+	}
+	if endToEnd.Known {
+		endToEnd.Numbers = format.EndToEndFormula(r.Window, r.Metrics.E2E)
+		endToEnd.Count = "N is " + countSource(r.Window.Total)
+	}
+	return [2]statedRate{decode, endToEnd}
+}
+
+// measuredAt names the clock, or is "" if the source has no times.
+func measuredAt(r *probe.Report) string {
+	switch {
+	case !r.Timed():
+		return ""
+	case r.Clock == probe.ClockServer:
+		return "at the server"
+	}
+	return "at the client"
+}
+
+func countSource(count probe.Figure) string {
+	switch {
+	case count.Estimated:
+		return "an estimate"
+	case count.Source == probe.SourceServer:
+		return "the server's count"
+	}
+	return "the sum of the events' counts"
+}
