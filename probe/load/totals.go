@@ -148,6 +148,15 @@ func (t *stepTotals) snapshot() *stepTotals {
 	return &c
 }
 
+// ofSuccesses is the distribution of a figure that is taken from each successful request.
+func (t *stepTotals) ofSuccesses(s *sampler) probe.Distribution {
+	d := s.distribution()
+	if t.requests.OK == 0 {
+		d.Reason = "no request has succeeded"
+	}
+	return d
+}
+
 // result works out the step's figures. Call it on a snapshot.
 func (t *stepTotals) result() StepResult {
 	noTPOT := probe.Unknown("no request has a TPOT")
@@ -165,31 +174,23 @@ func (t *stepTotals) result() StepResult {
 		PooledTPOT:  noTPOT,
 		OutputTotal: probe.Figure{Value: t.outputTokens, Known: true, Estimated: t.outputIsEstimated},
 
-		TTFT:        t.ttft.distribution(),
-		FirstAnswer: t.firstAnswer.distribution(),
-		E2E:         t.e2e.distribution(),
-		TPOT:        t.tpot.distribution(),
-		Gaps:        t.gaps.distribution(),
-		ITL:         t.itl.distribution(),
-		DecodeRate:  t.decodeRate.distribution(),
-		E2ERate:     t.e2eRate.distribution(),
-		Input:       t.input.distribution(),
-		Cached:      t.cached.distribution(),
-		Output:      t.output.distribution(),
+		TTFT:        t.ofSuccesses(&t.ttft),
+		FirstAnswer: t.ofSuccesses(&t.firstAnswer),
+		E2E:         t.ofSuccesses(&t.e2e),
+		TPOT:        t.ofSuccesses(&t.tpot),
+		Gaps:        t.ofSuccesses(&t.gaps),
+		ITL:         t.ofSuccesses(&t.itl),
+		DecodeRate:  t.ofSuccesses(&t.decodeRate),
+		E2ERate:     t.ofSuccesses(&t.e2eRate),
+		Input:       t.ofSuccesses(&t.input),
+		Cached:      t.ofSuccesses(&t.cached),
+		Output:      t.ofSuccesses(&t.output),
 		WarmupTTFT:  t.warmupTTFT.distribution(),
 		StreamTPOT:  t.serverTPOT.distribution(),
 
 		CountSources: t.countSources,
 		Findings:     t.findings,
 		Failures:     t.commonestFailuresFirst(),
-	}
-	if t.requests.OK == 0 {
-		for _, d := range []*probe.Distribution{
-			&r.TTFT, &r.FirstAnswer, &r.E2E, &r.TPOT, &r.Gaps, &r.ITL, &r.DecodeRate, &r.E2ERate,
-			&r.Input, &r.Cached, &r.Output,
-		} {
-			d.Reason = "no request has succeeded"
-		}
 	}
 	if t.slo == nil {
 		r.Goodput = probe.Unknown("no --slo was given")
