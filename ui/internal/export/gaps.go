@@ -21,12 +21,9 @@ type gapScale struct {
 var gapClasses = map[probe.GapSize]string{probe.UsualGap: "usual", probe.SlowGap: "slow", probe.LongGap: "long"}
 
 // newGapScale reaches a factor of ten to each side of the usual bar, so an even stream fills half of the height.
-func newGapScale(timelines []*timeline) gapScale {
-	var bars []float64
-	for _, t := range timelines {
-		bars = append(bars, slices.DeleteFunc(t.longestGaps(), func(gap float64) bool { return gap == 0 })...)
-	}
-	drawn := probe.Summarise(bars)
+// gaps has the longestGaps of each timeline.
+func newGapScale(timelines []*timeline, gaps [][]float64) gapScale {
+	drawn := probe.Summarise(slices.DeleteFunc(slices.Concat(gaps...), func(gap float64) bool { return gap == 0 }))
 	s := gapScale{low: drawn.P50 / 10, high: max(drawn.P50*10, drawn.Max), sizeOf: timelines[0].report.GapSize}
 	if len(timelines) == 2 {
 		s.sizeOf = scale.SharedGaps(timelines[0].report, timelines[1].report).Size
@@ -48,8 +45,7 @@ func (t *timeline) longestGaps() []float64 {
 	return longest
 }
 
-func (t *timeline) addGaps(s gapScale) {
-	longest := t.longestGaps()
+func (t *timeline) addGaps(longest []float64, s gapScale) {
 	if slices.Max(longest) == 0 {
 		return
 	}

@@ -53,24 +53,26 @@ func newTimelines(zeros [2]time.Duration, reports ...*probe.Report) []*timeline 
 			sharedEnd = max(sharedEnd, t.end)
 		}
 	}
-	for _, t := range timelines {
+	gaps := make([][]float64, len(timelines))
+	for i, t := range timelines {
 		if t.report.Timed() { // The axis of any other counts events.
 			t.end = sharedEnd
 		}
+		gaps[i] = t.longestGaps()
 	}
-	gaps := newGapScale(timelines)
-	for _, t := range timelines {
-		t.draw(gaps)
+	shared := newGapScale(timelines, gaps)
+	for i, t := range timelines {
+		t.draw(gaps[i], shared)
 	}
 	return timelines
 }
 
-func (t *timeline) draw(gaps gapScale) {
+func (t *timeline) draw(gaps []float64, s gapScale) {
 	if t.report.Timed() {
 		t.addMarks()
 	}
 	t.addLanes()
-	t.addGaps(gaps)
+	t.addGaps(gaps, s)
 	t.Height = t.Bottom
 	if t.report.Timed() {
 		t.addProblems()
