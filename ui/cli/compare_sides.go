@@ -91,11 +91,8 @@ func isFileOrDemo(name string) bool {
 	return err == nil || name == "-" || slices.Contains(fixtures.Names(), name)
 }
 
-// isAddress tells a URL, or a host and port, from a file's name. A colon after one letter is a Windows drive.
-func isAddress(name string) bool {
-	_, err := os.Stat(name)
-	return err != nil && strings.LastIndex(name, ":") > len("C")
-}
+// isAddress tells a URL, or a host and port, from the name of a missing file. A colon after one letter is a drive's.
+func isAddress(name string) bool { return strings.LastIndex(name, ":") > len("C") }
 
 // readSides fills in the sides that are stored. Two that have one name are named as they were given.
 func (s *session) readSides(f compareFlags, sides *[2]comparedSide) error {

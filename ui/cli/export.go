@@ -78,10 +78,7 @@ func (s *session) exportStream(input replay.Input, f exportFlags) error {
 	if f.format == "svg" {
 		otherChoice = ""
 	}
-	stream, err := onlyStream(input, otherChoice)
-	if err == nil {
-		err = pastLimit(name, stream)
-	}
+	stream, err := onlyWholeStream(input, otherChoice)
 	if err != nil {
 		return err
 	}

@@ -149,12 +149,21 @@ func (s *session) openStream(path string, f inputFlags) (name string, stream *pr
 		input, err = s.choose(input, f)
 	}
 	if err == nil {
-		stream, err = onlyStream(input, "")
+		stream, err = onlyWholeStream(input, "")
 	}
 	if err != nil {
 		return "", nil, err
 	}
-	return input.Streams.Name, stream, pastLimit(input.Streams.Name, stream)
+	return input.Streams.Name, stream, nil
+}
+
+// onlyWholeStream is onlyStream, but it also refuses a stream that went past a limit.
+func onlyWholeStream(input replay.Input, otherChoice string) (*probe.Stream, error) {
+	stream, err := onlyStream(input, otherChoice)
+	if err != nil {
+		return nil, err
+	}
+	return stream, pastLimit(input.Streams.Name, stream)
 }
 
 // orAllStreams is what onlyStream also offers for a command that takes a collection.

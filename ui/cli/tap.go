@@ -187,12 +187,14 @@ func (s *session) tapUntilInterrupted(f tapFlags) error {
 	}
 	t.stop()
 	lines.close()
-	if onScreen && t.Streams().Added() > 0 { // The calls would otherwise go with the screen.
-		err = cmp.Or(err, s.print(report.Collection(t.Streams().Report())))
-	}
-	if !f.output.hasLimits() {
+	printsCalls := onScreen && t.Streams().Added() > 0 // The calls would otherwise go with the screen.
+	if !printsCalls && !f.output.hasLimits() {
 		return err
 	}
+	calls := t.Streams().Report()
+	if printsCalls {
+		err = cmp.Or(err, s.print(report.Collection(calls)))
+	}
 	// A missed limit comes before the interruption, which is the usual way for this to end.
-	return cmp.Or(t.checks.conclude(s, t.Streams().Report()), err)
+	return cmp.Or(t.checks.conclude(s, calls), err)
 }

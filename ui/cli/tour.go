@@ -18,10 +18,7 @@ func (s *session) giveTour(inputs []replay.Input, chosen int, play playFlags) er
 	case input.IsCollection:
 		return errors.New("--tour explains one stream; name one file, or pick one with replay --stream N")
 	}
-	stream, err := onlyStream(input, "")
-	if err == nil {
-		err = pastLimit(input.Streams.Name, stream)
-	}
+	stream, err := onlyWholeStream(input, "")
 	if err != nil {
 		return err
 	}
