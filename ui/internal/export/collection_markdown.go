@@ -26,7 +26,7 @@ func CollectionMarkdown(r *probe.CollectionReport) string {
 			labelled("Time", prose(r.Summary)),
 			labelled("TTFT", prose(spread(r.TTFT, format.Time))),
 			labelled("Decode rate, at the client", prose(spread(r.DecodeRate, format.Rate))) +
-				" · each is " + code(decodeFormula),
+				" · each is " + code(format.DecodeDefinition),
 			labelled("Output tokens", prose(output)),
 		},
 		sections: []section{

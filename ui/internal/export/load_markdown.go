@@ -3,7 +3,6 @@ package export
 import (
 	"fmt"
 	"math/bits"
-	"strconv"
 	"strings"
 
 	"tokbeat/probe/load"
@@ -20,12 +19,12 @@ func LoadMarkdown(name string, result load.Result) string {
 	if len(result.Plan.Steps) == 1 && len(result.Runs) == 1 {
 		s.facts = append(s.facts, stepLines(result.Plan, result.Runs[0])...)
 	} else {
-		s.facts = append(s.facts, "At the client, the total is "+code(totalFormula)+
-			", and a user's rate is the median of "+code(decodeFormula))
+		s.facts = append(s.facts, "At the client, the total is "+code(format.TotalDefinition)+
+			", and a user's rate is the median of "+code(format.DecodeDefinition))
 		for _, conclusion := range format.SweepConclusions(result) {
 			s.facts = append(s.facts, prose(conclusion))
 		}
-		steps := tableSection("Steps", "lrrrrrr", sweepColumns, result.Runs, sweepCells)
+		steps := tableSection("Steps", "lrrrrrr", format.SweepColumns(), result.Runs, format.SweepCells)
 		steps.rank = func(i int) int { return rankOfStep(result, i) }
 		s.sections = []section{steps}
 	}
@@ -37,13 +36,14 @@ func LoadMarkdown(name string, result load.Result) string {
 func stepLines(plan load.Plan, step load.StepResult) []markdown {
 	total := prose(format.OrReason(step.OutputRate, format.TotalRate))
 	if step.OutputRate.Known {
-		total = join(" = ", bold(total), code(totalFormula), code(format.TotalFormula(step)))
+		total = join(" = ", bold(total), code(format.TotalDefinition), code(format.TotalFormula(step)))
 	}
 	requests := fmt.Sprintf("%d ok, %d failed; %s", step.Requests.OK, step.Requests.Failed, plan.Pattern(step.Step))
+	decode, endToEnd := code(format.DecodeDefinition), code(format.EndToEndDefinition)
 	lines := []markdown{
 		"All users together, at the client: " + total,
-		"Each user's decode rate, " + code(decodeFormula) + ": " + prose(spread(step.DecodeRate, format.Rate)),
-		"Each user's end-to-end rate, " + code(endToEndFormula) + ": " + prose(spread(step.E2ERate, format.Rate)),
+		"Each user's decode rate, " + decode + ": " + prose(spread(step.DecodeRate, format.Rate)),
+		"Each user's end-to-end rate, " + endToEnd + ": " + prose(spread(step.E2ERate, format.Rate)),
 		"TTFT: " + prose(spread(step.TTFT, format.Time)),
 		"Requests: " + prose(requests),
 	}
@@ -64,16 +64,6 @@ func rankOfStep(result load.Result, step int) int {
 		return -bits.UintSize
 	}
 	return -bits.TrailingZeros(uint(step))
-}
-
-var sweepColumns = []string{"load", "total tok/s", "user tok/s", "p95 TTFT", "good req/s", "ok", "failed"}
-
-func sweepCells(step load.StepResult) []string {
-	return []string{
-		step.Step.String(), format.Number(step.OutputRate), format.BareRate(step.DecodeRate.Median()),
-		format.Time(statistic(step.TTFT, step.TTFT.P95)), format.Number(step.Goodput),
-		strconv.Itoa(step.Requests.OK), strconv.Itoa(step.Requests.Failed),
-	}
 }
 
 // countSources counts the successful requests of all steps, by the source of their output's count.

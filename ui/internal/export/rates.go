@@ -5,8 +5,6 @@ import (
 	"tokbeat/ui/internal/format"
 )
 
-const decodeFormula, endToEndFormula, totalFormula = "(N−1) / (last − first)", "N / (last − sent)", "Σ tokens / window"
-
 // A statedRate is one of a stream's two rates, with all that is said beside it in every export.
 type statedRate struct {
 	probe.Figure
@@ -26,7 +24,7 @@ func bothRates(r *probe.Report) [2]statedRate {
 	}
 	decode := statedRate{Figure: r.Metrics.DecodeRate, Name: "Decode rate" + clock, Class: "decode"}
 	endToEnd := statedRate{Figure: r.Metrics.E2ERate, Name: "End-to-end rate" + clock, Class: "e2e"}
-	decode.Formula, endToEnd.Formula = decodeFormula, endToEndFormula
+	decode.Formula, endToEnd.Formula = format.DecodeDefinition, format.EndToEndDefinition
 	if decode.Known {
 		decode.Numbers, decode.Count = format.DecodeFormula(r.Window), "N is "+countSource(r.Window.Tokens)
 		if r.Window.Hidden {

@@ -10,6 +10,13 @@ import (
 	"tokbeat/probe/units"
 )
 
+// The formulas of the rates, before the numbers are put in.
+const (
+	DecodeDefinition   = "(N−1) / (last − first)"
+	EndToEndDefinition = "N / (last − sent)"
+	TotalDefinition    = "Σ tokens / window"
+)
+
 // DecodeFormula is the decode rate's formula with the numbers put in: "(81−1) / 2.000 s".
 func DecodeFormula(window probe.Window) string {
 	return fmt.Sprintf("(%s−1) / %s", Count(window.Tokens), divisor(window.Tokens.Value-1, window.Span))

@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"tokbeat/probe"
@@ -53,6 +54,20 @@ func RequestRate(figure probe.Figure) string {
 // TotalFormula is a step's output tokens over its window, with the numbers put in: "3000 / 10.0 s".
 func TotalFormula(step load.StepResult) string {
 	return Count(step.OutputTotal) + " / " + units.Number(step.Window) + " s"
+}
+
+// SweepColumns are the headings of SweepCells.
+func SweepColumns() []string {
+	return []string{"load", "total tok/s", "user tok/s", "p95 TTFT", "good req/s", "ok", "failed"}
+}
+
+// SweepCells is one step's row in the table of a sweep.
+func SweepCells(step load.StepResult) []string {
+	return []string{
+		step.Step.String(), Number(step.OutputRate), BareRate(step.DecodeRate.Median()),
+		Time(probe.Figure{Value: step.TTFT.P95, Known: step.TTFT.N > 0}), Number(step.Goodput),
+		strconv.Itoa(step.Requests.OK), strconv.Itoa(step.Requests.Failed),
+	}
 }
 
 // SweepConclusions are those of a run with several steps, each with the step that it is about, if there is one.

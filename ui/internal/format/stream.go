@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,8 +23,15 @@ func Title(name string, report *probe.Report) string {
 
 // VerdictGlyph tells the kinds of verdict apart where there is no colour.
 func VerdictGlyph(verdict probe.Verdict) string {
-	glyphs := map[string]string{probe.VerdictProblem: "✗", probe.VerdictUneven: "≈", probe.VerdictSmooth: "✓"}
-	return cmp.Or(glyphs[verdict.Kind], "?")
+	switch verdict.Kind {
+	case probe.VerdictProblem:
+		return "✗"
+	case probe.VerdictUneven:
+		return "≈"
+	case probe.VerdictSmooth:
+		return "✓"
+	}
+	return "?"
 }
 
 // Route gives the response's protocol, status, connection and compression. It is safe for a terminal.

@@ -130,7 +130,7 @@ func (f cardFigures) decodeCard() layout.Box {
 	if f.DecodeRate.Known {
 		rate += "  " + labelled("TPOT ", format.Time(f.TPOT))
 	}
-	lines := []string{rate, theme.Faint.Paint("(N−1) / (last − first)"), f.decodeFormula()}
+	lines := []string{rate, theme.Faint.Paint(format.DecodeDefinition), f.decodeFormula()}
 	card := layout.Box{Ink: theme.Decode, Title: "Decode rate, at client", Lines: lines, Weight: 29}
 	if card.Remark = f.rateRemark(f.DecodeRate); card.Remark == "" && f.serverTPOT.Known {
 		card.Remark = labelled("server's TPOT ", format.Time(f.serverTPOT))
@@ -159,7 +159,7 @@ func (f cardFigures) endToEndFormula() string {
 
 func (f cardFigures) endToEndCard() layout.Box {
 	rate := emphasise(theme.EndToEnd, format.Rate(f.E2ERate))
-	lines := []string{rate, theme.Faint.Paint("N / (last − sent)"), f.endToEndFormula()}
+	lines := []string{rate, theme.Faint.Paint(format.EndToEndDefinition), f.endToEndFormula()}
 	card := layout.Box{Ink: theme.EndToEnd, Title: "End-to-end, at client", Lines: lines, Weight: 27}
 	card.Remark = f.rateRemark(f.E2ERate)
 	return card

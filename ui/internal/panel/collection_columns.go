@@ -125,19 +125,20 @@ type rowState struct {
 
 // stateOf shows a live stream as live, since only a problem is final before the end.
 func stateOf(r probe.Row) rowState {
+	glyph, ink := format.VerdictGlyph(r.Verdict), verdictInk(r.Verdict)
 	switch {
 	case r.Verdict.Problem:
-		return rowState{"✗", cmp.Or(r.Problem, r.Ending.Kind), theme.Bad, 0}
+		return rowState{glyph, cmp.Or(r.Problem, r.Ending.Kind), ink, 0}
 	case len(r.Findings) > 0:
 		return rowState{"!", r.Findings[0].ID, theme.Warn, 1}
 	case r.Ending.Kind == probe.Streaming:
 		return rowState{"●", "live", theme.Brand, 3}
 	case r.Verdict.Kind == probe.VerdictUneven:
-		return rowState{"≈", r.Verdict.Kind, theme.Warn, 2}
+		return rowState{glyph, r.Verdict.Kind, ink, 2}
 	case r.Verdict.Kind == probe.VerdictSmooth:
-		return rowState{"✓", r.Verdict.Kind, theme.Good, 5}
+		return rowState{glyph, r.Verdict.Kind, ink, 5}
 	}
-	return rowState{"?", r.Verdict.Kind, theme.Faint, 4}
+	return rowState{glyph, r.Verdict.Kind, ink, 4}
 }
 
 // An Order is how a list of streams is sorted. The zero value is the order of their starts.

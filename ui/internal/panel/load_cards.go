@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"tokbeat/probe/load"
-	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
 	"tokbeat/ui/internal/layout"
 	"tokbeat/ui/internal/theme"
@@ -22,12 +21,12 @@ func (s LoadScene) Cards(width, height int) []string {
 }
 
 func (s LoadScene) totalCard() layout.Box {
-	formula := fmt.Sprintf("%s / %s s", format.Count(s.Step.OutputTotal), units.Number(s.Step.Window))
+	formula := format.TotalFormula(s.Step)
 	if s.Step.Window == 0 {
 		formula = theme.Faint.Paint("none has ended yet")
 	}
 	rate := emphasise(theme.Good, format.Number(s.Step.OutputRate)+" tok/s")
-	lines := []string{rate, theme.Faint.Paint("Σ tokens / window"), formula}
+	lines := []string{rate, theme.Faint.Paint(format.TotalDefinition), formula}
 	card := layout.Box{Ink: theme.Good, Title: "All users together", Lines: lines, Weight: 25}
 	if s.InFlight > 0 {
 		card.Remark = labelled("now ", format.Count(load.TokensInLastSecond(s.Requests, s.Now))+" tok/s")

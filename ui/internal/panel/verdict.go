@@ -36,16 +36,19 @@ func (s Scene) describeSilence() string {
 }
 
 func markVerdict(verdict probe.Verdict) string {
-	sentence := theme.Safe(verdict.Text)
+	return verdictInk(verdict).Paint(format.VerdictGlyph(verdict) + " " + theme.Safe(verdict.Text))
+}
+
+func verdictInk(verdict probe.Verdict) theme.Ink {
 	switch verdict.Kind {
 	case probe.VerdictProblem:
-		return theme.Bad.Paint("✗ " + sentence)
+		return theme.Bad
 	case probe.VerdictUneven:
-		return theme.Warn.Paint("≈ " + sentence)
+		return theme.Warn
 	case probe.VerdictSmooth:
-		return theme.Good.Paint("✓ " + sentence)
+		return theme.Good
 	}
-	return theme.Faint.Paint("? " + sentence)
+	return theme.Faint
 }
 
 // Explanation says why the two rates differ or are unknown, and gives their caveats.

@@ -1,9 +1,6 @@
 package panel
 
 import (
-	"strconv"
-
-	"tokbeat/probe"
 	"tokbeat/probe/load"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/format"
@@ -31,7 +28,7 @@ func isStep(marked *int, step int) bool { return marked != nil && *marked == ste
 
 // SweepTable has a row for each step, and under them what its marks mean or why there are none.
 func SweepTable(result load.Result, table layout.TableFunc) []string {
-	rows := [][]string{{"load", "total tok/s", "user tok/s", "p95 TTFT", "good req/s", "ok", "failed", ""}}
+	rows := [][]string{append(format.SweepColumns(), "")}
 	for i, step := range result.Runs {
 		marks := ""
 		if isStep(result.Knee, i) {
@@ -40,16 +37,7 @@ func SweepTable(result load.Result, table layout.TableFunc) []string {
 		if isStep(result.BestWithinSLO, i) {
 			marks += string(sloMark)
 		}
-		rows = append(rows, []string{
-			step.Step.String(),
-			format.Number(step.OutputRate),
-			format.BareRate(step.DecodeRate.Median()),
-			format.Time(probe.Figure{Value: step.TTFT.P95, Known: step.TTFT.N > 0}),
-			format.Number(step.Goodput),
-			strconv.Itoa(step.Requests.OK),
-			strconv.Itoa(step.Requests.Failed),
-			marks,
-		})
+		rows = append(rows, append(format.SweepCells(step), marks))
 	}
 	lines := table("lrrrrrrl", rows...)
 	explain := func(mark rune, marked *int, sentence string) {

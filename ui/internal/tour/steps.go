@@ -162,7 +162,7 @@ func (t *Tour) tools() Step {
 }
 
 // Total writes the server's total for the users together. Unlike one stream's rate, it may be of any size.
-func (t *Tour) Total() string { return format.Number(t.Report.TotalRate(Users)) + " tok/s" }
+func (t *Tour) Total() string { return format.TotalRate(t.Report.TotalRate(Users)) }
 
 // Sum writes out how the users' end-to-end rates make the total.
 func (t *Tour) Sum() string {
