@@ -66,8 +66,6 @@ func (c *Collection) Load(ctx context.Context, visit func(*Entry, *Report)) erro
 			}
 		})
 	}
-	defer workers.Wait()
-	defer close(jobs)
 
 	for _, entry := range c.Entries() {
 		if ctx.Err() == nil && (visit != nil || entry.Stream == nil && entry.FinalSummary() == nil) {
@@ -87,6 +85,8 @@ func (c *Collection) Load(ctx context.Context, visit func(*Entry, *Report)) erro
 		jobs <- func() { c.loadFile(ctx, f, turn, added, visit) }
 		previous = added
 	}
+	close(jobs)
+	workers.Wait() // The context may yet end while the last files are read, which leaves their streams unread.
 	return ctx.Err()
 }
 
