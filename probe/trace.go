@@ -46,6 +46,7 @@ type Header struct {
 	Origin    Origin        // OriginRequest if empty
 	Tick      time.Duration // of a clock that is coarser than a millisecond
 	Dialect   string        // detected if empty
+	TextField string        // a gjson path to each event's text, for JSON in no known dialect; found if empty
 	Tokenizer string        // o200k_base if empty
 	Note      string
 	Remarks   []string // what the source recognised, skipped, or cannot tell

@@ -2,12 +2,14 @@ package replay
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"tokbeat/probe"
 	"tokbeat/probe/textfile"
@@ -19,12 +21,16 @@ const maxFileBytes = 256 << 20
 
 var errFileSize = fmt.Errorf("the file is larger than the limit of %d MiB", maxFileBytes>>20)
 
-// Options overrule what Read guesses about the times in front of a log's lines.
+// Options overrule what Read guesses about a log.
 type Options struct {
 	// TimeUnit overrules the guess at the numbers in front of lines: one of TimeUnits, or "".
 	TimeUnit string
 	// TimeKind overrules the guess at what they count from: one of TimeKinds, or "".
 	TimeKind string
+	// TextField and TimeField are gjson paths to the text and the time of each JSON event, or "" to have them found.
+	TextField, TimeField string
+	// Lines takes each line for one chunk of plain text, after any time at its start.
+	Lines bool
 }
 
 // TimeUnits lists the values of Options.TimeUnit.
@@ -114,6 +120,7 @@ func (r fileReader) read(from io.Reader, name string) ([]probe.Trace, error) {
 		return nil, fileError{name, err}
 	}
 	for i, trace := range traces {
+		trace.Header.TextField = cmp.Or(r.TextField, trace.Header.TextField)
 		traces[i] = withoutCredentials(trace)
 	}
 	return traces, nil
@@ -129,14 +136,18 @@ func (r fileReader) readTraces(from io.Reader) ([]probe.Trace, error) {
 			return nil, errBinary
 		}
 	}
-	content, err := textfile.Read(unpacked, maxFileBytes)
-	if err != nil {
+	text := textfile.NewReader(unpacked, maxFileBytes)
+	var content strings.Builder
+	if _, err := io.Copy(&content, io.LimitReader(text, capture.StartBytes)); err != nil {
 		return nil, err
 	}
-	if !isRecording(content) {
-		return capture.Import(content, capture.Options(r.Options))
+	if !isRecording(content.String()) {
+		return capture.Import(content.String(), text, capture.Options(r.Options))
 	}
-	trace, err := readRecording(content)
+	if _, err := io.Copy(&content, text); err != nil {
+		return nil, err
+	}
+	trace, err := readRecording(content.String())
 	// A recording that was exported from a log still has the remark that suggests --time-kind request.
 	if r.TimeKind == capture.SinceRequest && trace.Header.Clock == probe.ClockLine {
 		trace.Header.Origin = probe.OriginRequest

@@ -4,30 +4,73 @@
 package textfile
 
 import (
+	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Read returns the whole of a file, and fails if that is more than maxBytes once decoded.
+// NewReader returns a file's text, and fails once that is more than maxBytes.
 //
-// A file that starts with a byte-order mark is decoded to UTF-8, without the mark. Any other file is returned byte for
+// A file that starts with a byte-order mark is decoded to UTF-8, without the mark. Any other file is passed on byte for
 // byte, so a binary one is unharmed.
+func NewReader(file io.Reader, maxBytes int64) io.Reader {
+	return &limitedReader{from: transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit: maxBytes}
+}
+
+// A limitedReader differs from io.LimitedReader in that it ends with an error, so a long file cannot pass for whole.
+type limitedReader struct {
+	from        io.Reader
+	size, limit int64
+}
+
+func (r *limitedReader) Read(p []byte) (int, error) {
+	n, err := r.from.Read(p)
+	if r.size += int64(n); r.size > r.limit {
+		return 0, fmt.Errorf("the file is larger than the limit of %d MiB", r.limit>>20)
+	}
+	return n, err
+}
+
+// Read returns all that NewReader gives.
 func Read(file io.Reader, maxBytes int64) (string, error) {
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 	var content strings.Builder
-	size, err := io.Copy(&content, io.LimitReader(decoded, maxBytes+1))
-	if err != nil {
+	if _, err := io.Copy(&content, NewReader(file, maxBytes)); err != nil {
 		return "", err
 	}
-	if size > maxBytes {
-		return "", fmt.Errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
-	}
 	return content.String(), nil
+}
+
+// NewScanner splits text into lines as Lines does, and holds only one at a time.
+func NewScanner(text io.Reader) *bufio.Scanner {
+	scanner := bufio.NewScanner(text)
+	scanner.Buffer(nil, math.MaxInt) // The limit on the file's size bounds a line.
+	scanner.Split(splitLine)
+	return scanner
+}
+
+func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	if end < 0 && atEOF && len(data) > 0 {
+		return len(data), data, nil
+	} else if end < 0 {
+		return 0, nil, nil
+	}
+	for _, lineEnd := range [...]string{"\n", "\r\n", "\r\r\n"} {
+		switch rest := string(data[end:min(len(data), end+len(lineEnd))]); {
+		case rest == lineEnd:
+			return end + len(lineEnd), data[:end], nil
+		case !atEOF && strings.HasPrefix(lineEnd, rest):
+			return 0, nil, nil
+		}
+	}
+	return end + 1, data[:end], nil
 }
 
 // lineEnds has CR CR LF because that is what CRLF becomes when a Windows program writes it in text mode.

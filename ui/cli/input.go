@@ -50,6 +50,10 @@ func (f *inputFlags) registerTimes(command *cobra.Command) {
 	const unitUsage = "unit of the numbers in front of lines (default: guessed)"
 	choiceFlag(command, &f.TimeUnit, "time-unit", unitUsage, replay.TimeUnits())
 	choiceFlag(command, &f.TimeKind, "time-kind", "what they count from (default: guessed)", replay.TimeKinds())
+	flags := command.Flags()
+	flags.StringVar(&f.Options.TextField, "text-field", "", "`PATH` of the text in each JSON event (default: found)")
+	flags.StringVar(&f.TimeField, "time-field", "", "`PATH` of the time in each JSON event")
+	flags.BoolVar(&f.Lines, "lines", false, "take each line for one chunk of plain text")
 	command.ValidArgsFunction = cobra.FixedCompletions(fixtures.Names(), cobra.ShellCompDirectiveDefault)
 }
 

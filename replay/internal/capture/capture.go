@@ -14,6 +14,7 @@ package capture
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -30,8 +31,12 @@ const OverLimit = "over the limit of 30 days"
 
 var errTooLong = errors.New("a stream in it lasts " + OverLimit + ": its clock jumped, or the file is damaged")
 
-// Options overrule the guesses about times in front of lines.
-type Options struct{ TimeUnit, TimeKind string }
+// Options overrule the guesses about a log. replay.Options explains each.
+type Options struct {
+	TimeUnit, TimeKind   string
+	TextField, TimeField string
+	Lines                bool
+}
 
 // A LineError is an error at one line of a file.
 type LineError struct {
@@ -41,15 +46,34 @@ type LineError struct {
 
 func (e LineError) Error() string { return fmt.Sprintf("%d: %v", e.Line, e.Err) }
 
+// StartBytes is how much of a file's start tells its format.
+const StartBytes = 1 << 20
+
+// An importer reads one family of files. Its read is given the whole file, the start included.
+type importer struct {
+	recognises func(start string) bool
+	read       func(file io.Reader, options Options) ([]probe.Trace, error)
+}
+
 // importers are tried in this order. The last takes any text.
-var importers = []struct {
-	recognises func(content string) bool
-	read       func(content string, options Options) ([]probe.Trace, error)
-}{
-	{isPacketCapture, readPacketCapture},
-	{isBinaryBody, readBinaryBody},
-	{isCurlTrace, readCurlTrace},
-	{func(string) bool { return true }, readText},
+var importers = slices.Concat(documentImporters, []importer{
+	{isPacketCapture, readingWhole(readPacketCapture)},
+	{isBinaryBody, readingWhole(readBinaryBody)},
+	{isCurlTrace, readingWhole(readCurlTrace)},
+	{func(string) bool { return true }, readingWhole(readText)},
+})
+
+// readingWhole is for a format that is little else than its streams, so that holding all of it costs little more.
+func readingWhole(
+	read func(content string, options Options) ([]probe.Trace, error),
+) func(io.Reader, Options) ([]probe.Trace, error) {
+	return func(file io.Reader, options Options) ([]probe.Trace, error) {
+		var content strings.Builder
+		if _, err := io.Copy(&content, file); err != nil {
+			return nil, err
+		}
+		return read(content.String(), options)
+	}
 }
 
 // ErrNoStream is wrapped by an error that goes on to list the formats.
@@ -65,14 +89,14 @@ tokbeat reads:
 Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`,
 	ErrNoStream)
 
-// Import returns the streams in a file's content, at least one.
-func Import(content string, options Options) ([]probe.Trace, error) {
-	if strings.TrimSpace(content) == "" {
+// Import returns the streams in a file, at least one. start is its first StartBytes, and rest is what follows.
+func Import(start string, rest io.Reader, options Options) ([]probe.Trace, error) {
+	if len(start) < StartBytes && strings.TrimSpace(start) == "" {
 		return nil, errors.New("the file is empty")
 	}
 	for _, importer := range importers {
-		if importer.recognises(content) {
-			traces, err := importer.read(content, options)
+		if importer.recognises(start) {
+			traces, err := importer.read(io.MultiReader(strings.NewReader(start), rest), options)
 			if err == nil && len(traces) == 0 {
 				break
 			}
