@@ -17,6 +17,7 @@ type Summary struct {
 	Model      string
 	Started    time.Time // the stream's time zero; zero if that is not known
 	Timed      bool
+	Clock      Clock // where its times come from
 	Ending     Ending
 	Verdict    Verdict
 	FindingIDs []string
@@ -60,6 +61,7 @@ func summaryOf(entry *Entry, r *Report) *Summary {
 		Model:    keptName(r.Request.Model),
 		Started:  cmp.Or(header.Started, entry.Started),
 		Timed:    r.Timed(),
+		Clock:    r.Clock,
 		Ending:   ending,
 		Verdict:  r.Verdict(),
 		Duration: r.Trace.Duration(),

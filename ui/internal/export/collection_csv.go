@@ -71,5 +71,6 @@ func streamRow(row probe.Row, extras streamExtras) (cells namedCells) {
 	cells.add("verdict_text", safeCell(row.Verdict.Text))
 	cells.add("findings", strings.Join(format.FindingIDs(row), " "))
 	cells.add("request_ids", extras.requestIDs)
+	cells.add("clock", string(row.Clock))
 	return cells
 }

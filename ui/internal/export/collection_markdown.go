@@ -17,16 +17,17 @@ func CollectionMarkdown(r *probe.CollectionReport) string {
 		columns := []string{"#", "", "TTFT", "in", "cached", "out", "decode/s", "e2e/s", "ends in", "name"}
 		streams = tableSection("Streams", "rlrrrrrrll", columns, r.Rows, streamCells)
 	}
-	count := func(figure probe.Figure) string { return format.Count(figure) + " (" + countSource(figure) + ")" }
+	count := func(sum probe.Figure) string { return format.Count(sum) + " (" + format.CountSource(sum) + ")" }
 	output := format.List(format.OrReason(r.Output, count), r.Output.Caveat)
+	place, caveat := format.PooledMeasuredAt(r.Rows)
+	decode := labelled(prose(format.WithPlace("Decode rate", place)), prose(spread(r.DecodeRate, format.Rate)))
 	return summary{
 		headline: prose(format.CollectionCounts(r)),
 		subject:  []markdown{prose(r.Name)},
 		facts: []markdown{
 			labelled("Time", prose(r.Summary)),
 			labelled("TTFT", prose(spread(r.TTFT, format.Time))),
-			labelled("Decode rate, at the client", prose(spread(r.DecodeRate, format.Rate))) +
-				" · each is " + code(format.DecodeDefinition),
+			join(" · ", decode, "each is "+code(format.DecodeDefinition), labelled("caveat", prose(caveat))),
 			labelled("Output tokens", prose(output)),
 		},
 		sections: []section{

@@ -46,11 +46,11 @@ func (s comparedSide) line() markdown {
 	}
 	parts := []markdown{verdictLine(s.Verdict()), labelled("findings", code(strings.Join(findings, ", ")))}
 	measured := "has no times"
-	if clock := measuredAt(s.Report); clock != "" {
+	if clock := format.MeasuredAt(s.Clock); clock != "" {
 		measured = "measured " + clock
 	}
 	if s.Window.Total.Known {
-		measured += "; N is " + countSource(s.Window.Total)
+		measured += "; N is " + format.CountSource(s.Window.Total)
 	}
 	parts = append(parts, prose(format.List(measured, s.Runs)))
 	if ids := format.IDFacts(s.Report); len(ids) > 0 {

@@ -197,3 +197,13 @@ func TestAComparisonWithAnUntimedSideKeepsTheFigureThatBothHave(t *testing.T) {
 	c.Warnings = strings.Fields("many warnings leave the table little room")
 	checkHas(t, ComparisonMarkdown(c, [2]string{"a", "b"}), "more left out", "\nOutput tokens ", "· has no times; N is")
 }
+
+func TestSummariesSayWhenTheServersClockTimedAStream(t *testing.T) {
+	atClient, atServer := demoTrace(t, "worked-example"), demoTrace(t, "worked-example")
+	atServer.Header.Clock = probe.ClockServer
+	const caveat = "caveat: the server's clock shows generation and not delivery"
+	checkHas(t, Markdown("name", probe.Inspect(atServer).Report()), "Decode rate, at the server: ")
+	checkHas(t, CollectionMarkdown(collectionOf(t, "name", atServer, atServer)), "Decode rate, at the server: ", caveat)
+	checkHas(t, CollectionMarkdown(collectionOf(t, "name", atClient, atServer)),
+		"Decode rate, at the client for 1 stream and at the server for 1 stream: ", caveat)
+}

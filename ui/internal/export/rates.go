@@ -18,43 +18,19 @@ type statedRate struct {
 
 // bothRates returns the decode rate and then the end-to-end rate.
 func bothRates(r *probe.Report) [2]statedRate {
-	clock := measuredAt(r)
-	if clock != "" {
-		clock = ", " + clock
-	}
-	decode := statedRate{Figure: r.Metrics.DecodeRate, Name: "Decode rate" + clock, Class: "decode"}
-	endToEnd := statedRate{Figure: r.Metrics.E2ERate, Name: "End-to-end rate" + clock, Class: "e2e"}
+	place := format.MeasuredAt(r.Clock)
+	decode := statedRate{Figure: r.Metrics.DecodeRate, Name: format.WithPlace("Decode rate", place), Class: "decode"}
+	endToEnd := statedRate{Figure: r.Metrics.E2ERate, Name: format.WithPlace("End-to-end rate", place), Class: "e2e"}
 	decode.Formula, endToEnd.Formula = format.DecodeDefinition, format.EndToEndDefinition
 	if decode.Known {
-		decode.Numbers, decode.Count = format.DecodeFormula(r.Window), "N is "+countSource(r.Window.Tokens)
+		decode.Numbers, decode.Count = format.DecodeFormula(r.Window), "N is "+format.CountSource(r.Window.Tokens)
 		if r.Window.Hidden {
 			decode.Count += ", without reasoning"
 		}
 	}
 	if endToEnd.Known {
 		endToEnd.Numbers = format.EndToEndFormula(r.Window, r.Metrics.E2E)
-		endToEnd.Count = "N is " + countSource(r.Window.Total)
+		endToEnd.Count = "N is " + format.CountSource(r.Window.Total)
 	}
 	return [2]statedRate{decode, endToEnd}
-}
-
-// measuredAt names the clock, or is "" if the source has no times.
-func measuredAt(r *probe.Report) string {
-	switch {
-	case !r.Timed():
-		return ""
-	case r.Clock == probe.ClockServer:
-		return "at the server"
-	}
-	return "at the client"
-}
-
-func countSource(count probe.Figure) string {
-	switch {
-	case count.Estimated:
-		return "an estimate"
-	case count.Source == probe.SourceServer:
-		return "the server's count"
-	}
-	return "the sum of the events' counts"
 }

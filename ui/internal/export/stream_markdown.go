@@ -66,7 +66,9 @@ func sparklineLine(r *probe.Report) markdown {
 		label := "Tokens as they came, over " + prose(units.Duration(events.End()))
 		return labelled(label, code(sparkline(events)))
 	}
-	withSource := func(count probe.Figure) string { return format.Count(count) + ", which is " + countSource(count) }
+	withSource := func(count probe.Figure) string {
+		return format.Count(count) + ", which is " + format.CountSource(count)
+	}
 	return labelled("Output tokens", prose(format.OrReason(r.Tokens.Output, withSource)))
 }
 

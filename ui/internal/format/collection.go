@@ -28,7 +28,8 @@ func CollectionCounts(r *probe.CollectionReport) string {
 	return List(parts...)
 }
 
-// CollectionTotals gives the parts of a collection's time and its token counts, each with its source and its caveat.
+// CollectionTotals gives the parts of a collection's time and its token counts, each with its source and its caveat,
+// and then where the times were measured.
 func CollectionTotals(r *probe.CollectionReport) (facts Facts) {
 	// A figure is given with its share of the whole, if it has one.
 	add := func(name string, figure, whole probe.Figure, write func(probe.Figure) string) {
@@ -52,6 +53,9 @@ func CollectionTotals(r *probe.CollectionReport) (facts Facts) {
 	add("input tokens", r.Input, none, count)
 	add("cached tokens", r.Cached, r.Input, count)
 	add("output tokens", r.Output, none, count)
+	if place, caveat := PooledMeasuredAt(r.Rows); place != "" {
+		facts.Add("measured", List(place, caveat))
+	}
 	return facts
 }
 

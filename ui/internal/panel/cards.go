@@ -23,6 +23,7 @@ const (
 // cardFigures are the numbers on a stream's cards, which are either measured or those of a what-if.
 type cardFigures struct {
 	probe.Metrics
+	clock      probe.Clock
 	window     probe.Window
 	output     probe.Figure
 	serverTPOT probe.Figure
@@ -37,6 +38,7 @@ func (s Scene) cardFigures() cardFigures {
 	r := s.SoFar
 	figures := cardFigures{
 		Metrics:    r.Metrics,
+		clock:      r.Clock,
 		window:     r.Window,
 		output:     r.Tokens.Output,
 		serverTPOT: r.Server.TPOT,
@@ -131,11 +133,15 @@ func (f cardFigures) decodeCard() layout.Box {
 		rate += "  " + labelled("TPOT ", format.Time(f.TPOT))
 	}
 	lines := []string{rate, theme.Faint.Paint(format.DecodeDefinition), f.decodeFormula()}
-	card := layout.Box{Ink: theme.Decode, Title: "Decode rate, at client", Lines: lines, Weight: 29}
+	card := layout.Box{Ink: theme.Decode, Title: f.rateTitle("Decode rate"), Lines: lines, Weight: 29}
 	if card.Remark = f.rateRemark(f.DecodeRate); card.Remark == "" && f.serverTPOT.Known {
 		card.Remark = labelled("server's TPOT ", format.Time(f.serverTPOT))
 	}
 	return card
+}
+
+func (f cardFigures) rateTitle(name string) string {
+	return format.WithPlace(name, format.ShortMeasuredAt(f.clock))
 }
 
 // rateRemark warns that a rate is not to be taken as it stands. The explanation under the cards has the caveat.
@@ -160,7 +166,7 @@ func (f cardFigures) endToEndFormula() string {
 func (f cardFigures) endToEndCard() layout.Box {
 	rate := emphasise(theme.EndToEnd, format.Rate(f.E2ERate))
 	lines := []string{rate, theme.Faint.Paint(format.EndToEndDefinition), f.endToEndFormula()}
-	card := layout.Box{Ink: theme.EndToEnd, Title: "End-to-end, at client", Lines: lines, Weight: 27}
+	card := layout.Box{Ink: theme.EndToEnd, Title: f.rateTitle("End-to-end"), Lines: lines, Weight: 27}
 	card.Remark = f.rateRemark(f.E2ERate)
 	return card
 }

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"fmt"
 	"slices"
 
 	"tokbeat/probe"
@@ -9,7 +10,8 @@ import (
 	"tokbeat/ui/internal/theme"
 )
 
-// totalsLine has the token totals, and as many medians as fit if they are wanted.
+// totalsLine has the token totals, and as many medians as fit if they are wanted. It starts with a warning if a
+// server's clock timed any stream, since the list has no column for the clock.
 func totalsLine(r *probe.CollectionReport, withMedians bool, width int) string {
 	line := theme.Strong.Paint("Totals")
 	add := func(label string, figure probe.Figure, write func(probe.Figure) string) {
@@ -19,6 +21,10 @@ func totalsLine(r *probe.CollectionReport, withMedians bool, width int) string {
 		if figure.Known {
 			line = appendIfFits(line, "  "+labelled(label, write(figure)), width)
 		}
+	}
+	if _, atServer := format.CountByClock(r.Rows); atServer > 0 {
+		warning := fmt.Sprintf("! %d timed %s", atServer, format.ShortMeasuredAt(probe.ClockServer))
+		line = appendIfFits(line, "  "+theme.Warn.Paint(warning), width)
 	}
 	add("in ", r.Input, format.Count)
 	add("cached ", r.Cached, format.Count)

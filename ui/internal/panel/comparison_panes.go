@@ -2,6 +2,7 @@ package panel
 
 import (
 	"slices"
+	"strings"
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
@@ -143,13 +144,13 @@ func (s Scene) ratesLine(width int) string {
 		return labelled("  "+name, theme.Strong.Paint(format.BareRate(soFar)))
 	}
 	soFar, whole := s.SoFar.Metrics, s.Report.Metrics
-	line, remark := "", " at client"
+	line, remark := "", format.ShortMeasuredAt(s.Report.Clock)
 	if s.isRunning() {
-		remark += ", so far"
+		remark = strings.TrimPrefix(remark+", so far", ", ")
 	}
 	for _, part := range []string{
 		rate("decode ", soFar.DecodeRate, whole.DecodeRate), rate("end-to-end ", soFar.E2ERate, whole.E2ERate),
-		theme.Faint.Paint(" tok/s"), theme.Faint.Paint(remark),
+		theme.Faint.Paint(" tok/s"), theme.Faint.Paint(" " + remark),
 	} {
 		if layout.Width(line+part) > width {
 			break

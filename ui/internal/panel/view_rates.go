@@ -28,7 +28,9 @@ func RatesView(s Scene, whatIf WhatIf, showTools bool, width, height int) *layou
 
 	projected, ok := s.SoFar.WhatIf(math.Exp2(float64(whatIf.Length)), math.Exp2(float64(whatIf.Wait)))
 	if ok && whatIf != (WhatIf{}) {
-		cards = cardFigures{Metrics: projected.Metrics, window: projected.Window, output: projected.Window.Total}
+		cards = cardFigures{
+			Metrics: projected.Metrics, clock: cards.clock, window: projected.Window, output: projected.Window.Total,
+		}
 		explanation, legend = s.explainWhatIf(projected), "what if · the same slope is still the same rate"
 		chart.addAll(plot.Projected(projected))
 		chart.addGhost(measured)

@@ -71,23 +71,12 @@ func New(name string, r *probe.Report) (*Tour, error) {
 	case !m.E2ERate.Known:
 		return nil, fmt.Errorf(lacks, "end-to-end", m.E2ERate.Reason)
 	}
-	t := &Tour{Title: format.Title(name, r), EventIndex: index.New(r), Source: describeSource(r), Doubts: doubts(r)}
+	source := format.List(format.MeasuredAt(r.Clock), "tokens: "+format.CountSource(r.Window.Tokens))
+	t := &Tour{Title: format.Title(name, r), EventIndex: index.New(r), Source: source, Doubts: doubts(r)}
 	t.Short, t.Long = shortAndLong(r)
 	t.FirstChunk = t.firstChunkToShow()
 	t.Steps = []Step{t.wait(), t.decode(), t.endToEnd(), t.lengths(), t.chunks(), t.tools(), t.users()}
 	return t, nil
-}
-
-func describeSource(r *probe.Report) string {
-	counter := map[string]string{"server": "the server's count", "native": "the events' own counts"}
-	count, isExact := counter[r.Window.Tokens.Source]
-	if !isExact {
-		count = "~ an estimated count"
-	}
-	if r.Clock == probe.ClockServer {
-		return format.List("on the server's clock", count)
-	}
-	return format.List("at the client", count)
 }
 
 func doubts(r *probe.Report) (sentences []string) {

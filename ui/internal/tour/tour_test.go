@@ -91,7 +91,7 @@ func TestTheTourTellsOfHiddenReasoningAndOfEstimates(t *testing.T) {
 	checkStep(t, hidden.Steps[2], "and the hidden tokens", "55.5 tok/s = 111 / 2.000 s")
 
 	estimated := tourOf(t, replyOf("", ""))
-	if checkStep(t, estimated.Steps[6], "~55.0 tok/s"); !strings.Contains(estimated.Source, "estimated") {
+	if checkStep(t, estimated.Steps[6], "~55.0 tok/s"); !strings.Contains(estimated.Source, "an estimate") {
 		t.Errorf("the source is %q", estimated.Source)
 	}
 }
