@@ -1,10 +1,14 @@
 package load
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,6 +26,11 @@ const MaxPromptTokens = 2_000_000
 const (
 	maxPromptLineBytes = 16 << 20
 	maxPromptFileBytes = 256 << 20
+	// maxPrompts bounds the memory of a file of very short lines, since a Prompt takes 64 bytes beside its text.
+	maxPrompts = 500_000
+	// collectAfterBytes is how much text is parsed between two garbage collections. Left to itself, the collector would
+	// let the garbage grow as large as the prompts that are kept.
+	collectAfterBytes = 4 << 20
 )
 
 // A Prompt is a text, or else a length in tokens to which one is generated.
@@ -50,19 +59,14 @@ func (p Prompt) call(number int, distinct bool) client.Call {
 	return client.Call{Prompt: text, System: p.System, MaxTokens: p.MaxTokens, Extra: p.Extra, Reuse: true}
 }
 
-// Paths into a chat request.
-const (
-	lastUserMessage = `messages.#(role=="user")#|@reverse|0.content`
-	systemMessage   = `messages.#(role=="system").content`
-)
-
 // The fields in which AIPerf, vLLM and GuideLLM keep each part of a prompt. The first that a line has is used.
 var (
 	textFields = []string{
 		"prompt", "text", "text_input", "texts", "instruction", "question", "input", "context", "content",
-		"conversation", "turn", "turns.0.text", "turns.0.texts", lastUserMessage, "payload." + lastUserMessage,
+		"conversation", "turn", "turns.0.text", "turns.0.texts",
 	}
-	systemFields       = []string{"system_prompt", "system", "prefix", systemMessage, "payload." + systemMessage}
+	systemFields       = []string{"system_prompt", "system", "prefix"}
+	messageFields      = []string{"messages", "payload.messages"}
 	inputLengthFields  = []string{"input_length", "prompt_tokens_count", "input_tokens_count"}
 	outputLengthFields = []string{
 		"output_length", "output_tokens_count", "completion_tokens_count", "max_tokens",
@@ -71,33 +75,60 @@ var (
 )
 
 // ReadPrompts reads one prompt a line, as plain text or, if the first is an object, as JSON Lines.
+// It returns the first 500,000 prompts of a file that has more, and does not read the rest.
 func ReadPrompts(from io.Reader, name string) ([]Prompt, error) {
-	content, err := textfile.Read(from, maxPromptFileBytes)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	isJSON := strings.HasPrefix(strings.TrimSpace(content), "{")
+	lines := textfile.NewScanner(fillingReader{textfile.NewReader(from, maxPromptFileBytes)})
+	lines.Buffer(nil, maxPromptLineBytes)
 	var prompts []Prompt
-	for number, line := range textfile.Lines(content) {
-		if line = strings.TrimSpace(line); line == "" {
+	number, parsedBytes, isJSON := 1, 0, false
+	// After an error the scanner still gives what it holds, which may be part of a line.
+	for ; len(prompts) < maxPrompts && lines.Scan() && lines.Err() == nil; number++ {
+		line := bytes.TrimSpace(lines.Bytes())
+		if len(line) == 0 {
 			continue
+		} else if len(prompts) == 0 {
+			isJSON = line[0] == '{'
 		}
-		parsed, err := parsePrompt(line, isJSON)
+		parsed, err := parsePrompt(string(line), isJSON)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
+		if len(prompts) == cap(prompts) { // Doubling leaves less garbage than the small steps of append do.
+			prompts = slices.Grow(prompts, min(len(prompts), maxPrompts-len(prompts)))
+		}
 		prompts = append(prompts, parsed)
+		if parsedBytes += len(line); parsedBytes > collectAfterBytes {
+			runtime.GC()
+			parsedBytes = 0
+		}
 	}
-	if len(prompts) == 0 {
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		const tooLong = "%s:%d: the line is longer than the limit of %d MiB"
+		return nil, fmt.Errorf(tooLong, name, number, maxPromptLineBytes>>20)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", name, err)
+	case len(prompts) == 0:
 		return nil, fmt.Errorf("%s holds no prompt", name)
 	}
 	return prompts, nil
 }
 
+// A fillingReader fills every buffer that it is given. A scanner searches a line again from its start after each read,
+// so a long line that came in small reads would take quadratic time.
+type fillingReader struct{ from io.Reader }
+
+func (r fillingReader) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = r.from.Read(p[n:])
+		n += more
+	}
+	return n, err
+}
+
 func parsePrompt(line string, isJSON bool) (Prompt, error) {
 	switch {
-	case len(line) > maxPromptLineBytes:
-		return Prompt{}, fmt.Errorf("the line is longer than the limit of %d MiB", maxPromptLineBytes>>20)
 	case !utf8.ValidString(line):
 		return Prompt{}, errors.New("the line is not UTF-8 text; save the file as UTF-8")
 	case !isJSON && (line == "[" || strings.HasPrefix(line, "[{")):
@@ -112,14 +143,24 @@ func parsePrompt(line string, isJSON bool) (Prompt, error) {
 	return parseJSONPrompt(line)
 }
 
+// parseJSONPrompt copies each text that it keeps, since a substring would keep the whole line in memory.
 func parseJSONPrompt(line string) (Prompt, error) {
 	parsed := Prompt{Text: firstText(line, textFields), System: firstText(line, systemFields)}
+	for _, field := range messageFields {
+		system, lastUser := findMessages(gjson.Get(line, field))
+		if parsed.Text == "" {
+			parsed.Text = textOf(lastUser.Get("content"))
+		}
+		if parsed.System == "" {
+			parsed.System = textOf(system.Get("content"))
+		}
+	}
 	// The Alpaca format has a prompt in two parts, the instruction and its input.
 	if input := gjson.Get(line, "input").Str; input != "" && parsed.Text == gjson.Get(line, "instruction").Str {
 		parsed.Text += "\n\n" + input
 	}
 	if extra := gjson.Get(line, "extra"); extra.IsObject() {
-		parsed.Extra = extra.Raw
+		parsed.Extra = strings.Clone(extra.Raw)
 	}
 	var inputErr, outputErr error
 	parsed.Tokens, inputErr = firstLength(line, inputLengthFields)
@@ -143,15 +184,40 @@ func firstText(line string, fields []string) string {
 	return ""
 }
 
-// textOf reads a string, or a list of strings or of a message's text parts.
-func textOf(value gjson.Result) string {
-	var parts []string
-	for _, part := range value.Array() {
-		if text := cmp.Or(part.Str, part.Get("text").Str); text != "" {
-			parts = append(parts, text)
+// findMessages returns the first system message and the last user message of a chat request's list.
+func findMessages(messages gjson.Result) (system, lastUser gjson.Result) {
+	if !messages.IsArray() {
+		return system, lastUser
+	}
+	for _, message := range messages.ForEach {
+		if role := message.Get("role").Str; role == "user" {
+			lastUser = message
+		} else if role == "system" && !system.Exists() {
+			system = message
 		}
 	}
-	return strings.Join(parts, "\n")
+	return system, lastUser
+}
+
+// textOf returns a copy of a string, or of a list of strings or of a message's text parts.
+func textOf(value gjson.Result) string {
+	if !value.IsArray() {
+		return strings.Clone(textOfPart(value))
+	}
+	var text []byte
+	for _, part := range value.ForEach {
+		if next := textOfPart(part); next != "" {
+			text = append(append(text, '\n'), next...)
+		}
+	}
+	return string(bytes.TrimPrefix(text, []byte("\n")))
+}
+
+func textOfPart(part gjson.Result) string {
+	if part.IsObject() {
+		return part.Get("text").Str
+	}
+	return part.Str
 }
 
 // firstLength returns the number of tokens in the first of the fields that the line has, or 0 if it has none.
