@@ -91,3 +91,15 @@ func Lines(text string) iter.Seq2[int, string] {
 		}
 	}
 }
+
+// CutLine returns the first of a text's lines as Lines does, and the text after its line end.
+func CutLine(text string) (line, rest string) {
+	line, rest, _ = strings.Cut(text, "\n")
+	if end := strings.IndexByte(line, '\r'); end >= 0 {
+		if after := text[end:]; !strings.HasPrefix(after, "\r\n") && !strings.HasPrefix(after, "\r\r\n") {
+			rest = after[1:]
+		}
+		line = line[:end]
+	}
+	return line, rest
+}

@@ -2,13 +2,17 @@
 // apart by content, and says in each trace's remarks what it recognised, what
 // it skipped, and what the source cannot tell.
 //
-// Most captures are logs, with one event a line among other text. readLines takes a log through these stages:
+// Most captures are logs, with one event a line among other text. readLog takes a log through these stages:
 //
-//	scanEntries     classifies each line alone, and finds its timestamp
+//	lineScanner     says what each line holds, and turns printed objects and parts of events into whole ones
+//	logCollector    keeps the events and the lines near them, and finds their timestamps
 //	resolveEntries  corrects what only the whole file shows
 //	splitStreams    gives each entry to a stream, by terminators and by the ids that findReplies groups
+//	checkIsStream   refuses a log whose objects are no model's events
 //	assignTimes     works out what the timestamps mean, and when each stream began
 //	checkNoOverlap  refuses replies that are interleaved and cannot be told apart
+//
+// Chunks with no JSON around them come as a list of times, a table, or lines of one layout. They share assignTimes.
 package capture
 
 import (
@@ -60,8 +64,26 @@ var importers = slices.Concat(documentImporters, []importer{
 	{isPacketCapture, readingWhole(readPacketCapture)},
 	{isBinaryBody, readingWhole(readBinaryBody)},
 	{isCurlTrace, readingWhole(readCurlTrace)},
-	{func(string) bool { return true }, readingWhole(readText)},
+	{func(string) bool { return true }, readPlainOrLog},
 })
+
+// readPlainOrLog chooses among the formats of text that only the options and a look at many lines tell apart.
+func readPlainOrLog(file io.Reader, options Options) ([]probe.Trace, error) {
+	var text strings.Builder
+	if _, err := io.Copy(&text, io.LimitReader(file, StartBytes)); err != nil {
+		return nil, err
+	}
+	start := text.String()
+	file = io.MultiReader(strings.NewReader(start), file)
+	if startsTimeList(start) {
+		return readTimeList(file, options)
+	} else if table, isTable := findTable(start, options); isTable {
+		return table.read(file, options)
+	} else if layout, isPlain := findLineLayout(start, options); isPlain {
+		return layout.read(file, options)
+	}
+	return readText(start, file, options)
+}
 
 // readingWhole is for a format that is little else than its streams, so that holding all of it costs little more.
 func readingWhole(
@@ -80,11 +102,14 @@ func readingWhole(
 var ErrNoStream = errors.New("no stream found in it")
 
 var errNoKnownFormat = fmt.Errorf(`%w.
+If each line is one chunk of plain text, with or without a time, pass --lines.
 tokbeat reads:
-  its own recordings
+  its own recordings, and its own or any other CSV with a column of times
   response bodies (SSE, JSON lines, a JSON array, Bedrock frames), alone or from curl -i
+  logs of events as JSON or as Python and Node print them, and lists of times
+  HAR files, rows from a browser's EventStream tab, and vcrpy and go-vcr cassettes
+  detailed results from the benchmarks of vLLM, SGLang, AIPerf and GenAI-Perf
   curl --trace and --trace-ascii, with --trace-time
-  lines with a time in front, and rows from a browser's EventStream tab
   pcap and pcapng of plain HTTP/1.1
 Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`,
 	ErrNoStream)

@@ -17,7 +17,7 @@ type reply struct {
 
 // An idMessage is an entry whose message has an id.
 type idMessage struct {
-	entry
+	*entry
 	index int // among the log's entries
 	id    string
 }
@@ -32,7 +32,7 @@ func (b idBlock) hasOutput() bool { return slices.ContainsFunc(b, idMessage.hasO
 // An id that comes back after other ids names a reply that is interleaved with others. Every other id makes one block.
 // A block is a reply too, unless the server changes the id all the time: then all the blocks between a start and an end
 // are one reply.
-func findReplies(entries []entry) []*reply {
+func findReplies(entries []*entry) []*reply {
 	messages := messagesWithID(entries)
 	recurring := recurringIDs(messages)
 	replies, byID := make([]*reply, len(entries)), map[string]*reply{}
@@ -79,7 +79,7 @@ func findReplies(entries []entry) []*reply {
 	return replies
 }
 
-func messagesWithID(entries []entry) (messages []idMessage) {
+func messagesWithID(entries []*entry) (messages []idMessage) {
 	responseIDs := responseIDsByItem(entries)
 	for i, e := range entries {
 		if !e.hasMessage() {
@@ -103,7 +103,7 @@ func messagesWithID(entries []entry) (messages []idMessage) {
 
 // responseIDsByItem is for the Responses API. Its deltas name only an output item, and a response's last message lists
 // the items that are its own. The result is nil unless that gives every item exactly one response.
-func responseIDsByItem(entries []entry) map[string]string {
+func responseIDsByItem(entries []*entry) map[string]string {
 	responseIDs := map[string]string{}
 	for _, e := range entries {
 		if !e.hasMessage() || !strings.Contains(e.text, `"response"`) {
@@ -117,7 +117,7 @@ func responseIDsByItem(entries []entry) map[string]string {
 			responseIDs[item.Str] = id
 		}
 	}
-	lacksResponse := func(e entry) bool {
+	lacksResponse := func(e *entry) bool {
 		return strings.HasSuffix(e.get("type").Str, ".delta") && responseIDs[e.itemID()] == ""
 	}
 	if len(responseIDs) == 0 || slices.ContainsFunc(entries, lacksResponse) {
@@ -161,7 +161,7 @@ func recurringIDs(messages []idMessage) map[string]bool {
 }
 
 // groupBlocks cuts messages into blocks, and groups the blocks between which no reply ends or starts.
-func groupBlocks(messages []idMessage, entries []entry) (groups [][]idBlock) {
+func groupBlocks(messages []idMessage, entries []*entry) (groups [][]idBlock) {
 	from := 0
 	for i := range messages {
 		if i+1 < len(messages) && messages[i+1].id == messages[i].id {
@@ -178,7 +178,7 @@ func groupBlocks(messages []idMessage, entries []entry) (groups [][]idBlock) {
 
 // isBoundary reports whether a reply ends or starts between two messages. Some servers put the role or the finish
 // reason in every message, so those count only where one message has them and the other does not.
-func isBoundary(a, b idMessage, entries []entry) bool {
+func isBoundary(a, b idMessage, entries []*entry) bool {
 	for _, e := range entries[a.index:b.index] {
 		if e.kind == statusLine || e.hasMessage() && e.isTerminator() {
 			return true

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,32 +11,60 @@ import (
 )
 
 // resolveEntries corrects the entries whose meaning only the whole file shows.
-func resolveEntries(entries []entry) []entry {
-	rescanLiterals(entries)
-	entries = joinDataLines(entries)
+func resolveEntries(entries []*entry, options Options) []*entry {
+	entries = joinDataLines(rescanLiterals(entries, options))
 	takeTimesFromLinesBelow(entries)
+	resolveParts(entries)
 	markUnrelatedJSON(entries)
 	return entries
 }
 
-// rescanLiterals reads Python literals as lines, unless one has a line end, which shows that they are whole reads.
-func rescanLiterals(entries []entry) {
-	isRead := func(e entry) bool { return e.kind == rawBytes && strings.Contains(e.text, "\n") }
-	if slices.ContainsFunc(entries, isRead) {
+// rescanLiterals reads quoted strings as lines, unless one has a line end, which shows that they are whole reads.
+func rescanLiterals(entries []*entry, options Options) (rescanned []*entry) {
+	isLiteral := func(e *entry) bool { return e.kind == rawBytes }
+	isRead := func(e *entry) bool { return isLiteral(e) && strings.Contains(e.text, "\n") }
+	if !slices.ContainsFunc(entries, isLiteral) || slices.ContainsFunc(entries, isRead) {
+		return entries
+	}
+	scanner := lineScanner{Options: options}
+	for _, e := range entries {
+		if !isLiteral(e) {
+			rescanned = append(rescanned, e)
+			continue
+		}
+		for _, inner := range scanner.scan(e.text) {
+			if inner.line = e.line; inner.hasNamedTime {
+				inner.findTime()
+			} else if !inner.isGlued {
+				inner.time = e.time
+			}
+			rescanned = append(rescanned, &inner)
+		}
+	}
+	return rescanned
+}
+
+// resolveParts completes the bare deltas, unless they have only content and so may be any program's own events.
+// If the log has whole events with text too, all the parts only repeat those.
+func resolveParts(entries []*entry) {
+	isOpenAIs := func(e *entry) bool { return e.isBareDelta && (e.isPrinted || e.get("@keys.#").Int() > 1) }
+	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.isPart || isOpenAIs(e) }) {
 		return
 	}
-	for i, e := range entries {
-		if e.kind == rawBytes {
-			entries[i] = scanLine(e.text)
-			entries[i].line, entries[i].time = e.line, e.time
+	isRepeated := slices.ContainsFunc(entries, func(e *entry) bool { return e.isKnown && !e.isPart && e.hasOutput() })
+	for _, e := range entries {
+		if isRepeated && (e.isPart || e.isBareDelta) {
+			e.kind = prose
+		} else if e.isBareDelta {
+			e.text, e.isPart = `{"choices":[{"delta":`+e.text+`}]}`, true
 		}
 	}
 }
 
 // joinDataLines joins the data lines of one event, and leaves apart events whose blank line was lost.
-func joinDataLines(entries []entry) []entry {
-	isPartial := func(e entry) bool {
-		return e.kind == sseData && e.text != probe.DoneMessage && (!e.startsObject() || !json.Valid([]byte(e.text)))
+func joinDataLines(entries []*entry) []*entry {
+	isPartial := func(e *entry) bool {
+		return e.kind == sseData && e.text != probe.DoneMessage && !e.isWhole
 	}
 	joined := entries[:0]
 	for i := 0; i < len(entries); i++ {
@@ -47,8 +74,9 @@ func joinDataLines(entries []entry) []entry {
 			for ; end < len(entries) && isPartial(entries[end]); end++ {
 				parts = append(parts, entries[end].text)
 			}
-			if text := strings.Join(parts, "\n"); json.Valid([]byte(text)) {
+			if text := strings.Join(parts, "\n"); isJSON(text) {
 				e.text, e.time = gjson.Get(text, "@ugly").Raw, entries[end-1].time
+				e.isWhole, e.isKnown = true, probe.IsKnownMessage(e.text)
 			} else { // Each line is a clipped event of its own.
 				joined, e = append(joined, entries[i:end-1]...), entries[end-1]
 			}
@@ -60,11 +88,11 @@ func joinDataLines(entries []entry) []entry {
 
 // takeTimesFromLinesBelow gives each message the time on the next line, if that is where every one of them has it.
 // A browser's rows look like that when they are pasted with their last column wrapped.
-func takeTimesFromLinesBelow(entries []entry) {
+func takeTimesFromLinesBelow(entries []*entry) {
 	isOnlyTime := func(i int) bool {
 		return i >= 0 && i < len(entries) && entries[i].kind == blank && entries[i].time.exists()
 	}
-	if isOnlyTime(slices.IndexFunc(entries, entry.hasMessage) - 1) {
+	if isOnlyTime(slices.IndexFunc(entries, (*entry).hasMessage) - 1) {
 		return // The times stand above their events.
 	}
 	for i, e := range entries {
@@ -79,33 +107,47 @@ func takeTimesFromLinesBelow(entries []entry) {
 	}
 }
 
-// markUnrelatedJSON turns into prose the objects that are no part of a stream: a request's body and, in a log of SSE,
-// any bare object but the stream's own error.
-func markUnrelatedJSON(entries []entry) {
-	hasSSE := slices.ContainsFunc(entries, func(e entry) bool {
-		return e.kind == rawBytes || e.kind == sseData && e.startsObject()
+// markUnrelatedJSON turns into prose the objects that are no part of a stream. Those are a request's body; in a log of
+// SSE, any bare object but the stream's own error; and beside a dialect's events, those that were logged otherwise.
+func markUnrelatedJSON(entries []*entry) {
+	isKnown := func(e *entry) bool { return e.hasMessage() && (e.isKnown || e.isPart) && !e.isDone() }
+	hasKnown := slices.ContainsFunc(entries, isKnown)
+	hasSSE := slices.ContainsFunc(entries, func(e *entry) bool {
+		isSSE := e.kind == sseData && e.startsObject() || e.kind == rawBytes
+		return isSSE && (e.isSure() || !hasKnown)
 	})
-	var nextEvent entry
-	for i, e := range slices.Backward(entries) {
-		if e.kind == sseData {
+	nextEvent := &entry{}
+	for _, e := range slices.Backward(entries) {
+		if e.kind == sseData && e.isSure() || !hasSSE && isKnown(e) {
 			nextEvent = e
 		}
-		if e.kind != bareJSON {
+		if e.kind != bareJSON || !hasSSE && isKnown(e) {
 			continue
 		}
-		isRequest := e.get("messages").IsArray() || e.get("stream").IsBool()
-		if isRequest || hasSSE && (!e.get("error").Exists() || isUnrelatedError(e, nextEvent)) {
-			entries[i].kind = prose
+		isRequest, isError := e.get("messages").IsArray() || e.get("stream").IsBool(), e.get("error").Exists()
+		if isRequest || hasSSE && !isError || isError && isUnrelatedError(e, nextEvent) {
+			e.kind = prose
+		}
+	}
+	var lastEvent *entry
+	for _, e := range entries {
+		if isKnown(e) {
+			lastEvent = e
+		} else if hasKnown && e.hasMessage() && !e.isSure() && e.kind != rawBytes && !e.get("error").Exists() {
+			if lastEvent == nil || !slices.Equal(prefixWords(e), prefixWords(lastEvent)) {
+				e.kind = prose
+			}
 		}
 	}
 }
 
+func prefixWords(e *entry) []string {
+	return strings.FieldsFunc(e.prefix, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
 // isUnrelatedError reports whether an error was logged by some other part of the program. The words in front of such
 // an error differ from those in front of the stream's events, and the stream goes on after it.
-func isUnrelatedError(e, nextEvent entry) bool {
-	words := func(e entry) []string {
-		return strings.FieldsFunc(e.prefix, func(r rune) bool { return !unicode.IsLetter(r) })
-	}
+func isUnrelatedError(e, nextEvent *entry) bool {
 	streamGoesOn := nextEvent.hasMessage() && nextEvent.text != probe.DoneMessage
-	return streamGoesOn && !atMostTime.MatchString(e.prefix) && !slices.Equal(words(e), words(nextEvent))
+	return streamGoesOn && !atMostTime(e.prefix) && !slices.Equal(prefixWords(e), prefixWords(nextEvent))
 }

@@ -1,168 +1,207 @@
 package capture
 
 import (
-	"encoding/json"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"tokbeat/probe"
-	"tokbeat/probe/textfile"
+	"tokbeat/replay/internal/printed"
 )
 
 // maxPrefixBytes bounds the search for an event's start, so that long prose costs little.
 const maxPrefixBytes = 300
 
-// payloadStarts match the start of what a line may hold after its prefix.
-var payloadStarts = []string{
-	`b['"]`, `'(?:data|event):`, // Python's repr of bytes, and of a string
-	`data:`, `event:`, `error: \{`, `id: ?\S*$`, `retry:`, // SSE fields
-	`HTTP/[\d.]+ [1-9]\d\d\b`,
-	`\{\s*$`, `\{\s*"`,
-	regexp.QuoteMeta(probe.DoneMessage),
-	`: `, `:$`, // an SSE comment
-}
-
 var (
-	payloadStart = regexp.MustCompile(`(?:^|[\s\]):=|>])(` + strings.Join(payloadStarts, "|") + `)`)
+	statusStart  = regexp.MustCompile(`^HTTP/[\d.]+ [1-9]\d\d\b`)
 	endsWithTime = regexp.MustCompile(`[\t ]+(\d{1,2}:\d\d:\d\d(?:[.,]\d+)?(?:\s?[AP]M)?)\s*$`)
-	headerField  = regexp.MustCompile(`(?:^|\s)([A-Za-z][\w-]*):(?: (.*))?$`)
-	// atMostTime matches a text that has nothing but a time and punctuation, or is empty.
-	atMostTime = regexp.MustCompile(`^(?:[\d\s.,:+\-/\[\]()<>|=TZ]|[mnuµ]?s\b|[A-Z][a-z]{2} +\d|[AP]M|t=)*$`)
+	timeAndMarks = regexp.MustCompile(`^(?:[\d\s.,:+\-/\[\]()<>|=TZ]|[mnuµ]?s\b|[A-Z][a-z]{2} +\d|[AP]M|t=)*$`)
 )
 
-// scanEntries classifies every line, and leaves to resolveEntries whatever needs the whole file.
-// lineNumbers has each line's place in the file, from which curl's own lines have been taken out.
-func scanEntries(content string, lineNumbers []int) []entry {
-	var lines []string
-	for _, line := range textfile.Lines(content) {
-		lines = append(lines, line)
-	}
-	entries := make([]entry, 0, len(lines))
-	inHeaders := false
-	for i := 0; i < len(lines); i++ {
-		e := scanLine(lines[i])
-		e.line = lineNumbers[min(i, len(lineNumbers)-1)]
-		switch {
-		case e.kind == statusLine:
-			inHeaders = true
-		case e.kind == blank || e.hasMessage():
-			inHeaders = false
-		case inHeaders:
-			if field := headerField.FindStringSubmatch(lines[i]); field != nil {
-				e.kind, e.name, e.text = headerLine, strings.ToLower(field[1]), strings.TrimSpace(field[2])
-			}
-		}
-		if e.hasMessage() && e.text == "{" {
-			if object, used := readIndentedObject(lines[i+1:]); used > 0 {
-				e.text, i = object, i+used
-			}
-		}
-		entries = append(entries, e)
-	}
-	return entries
+// A lineScanner says what single lines hold, and leaves to resolveEntries whatever needs the whole file.
+// It runs on every line of logs that are mostly prose, so it tries a pattern only after a quicker test.
+type lineScanner struct {
+	Options
+	from   *section // It has the further lines of an indented object, and may be nil.
+	shapes shapeCache
+	found  []entry
 }
 
-func scanLine(line string) entry {
-	// Most lines of a bare body are like this, and are spared the patterns.
-	if strings.HasPrefix(line, "data: {") && strings.HasSuffix(line, "}") {
-		return entry{kind: sseData, text: line[len("data: "):]}
+// scan returns the messages on a line, or else one entry for the whole line. The result is valid until the next call.
+func (s *lineScanner) scan(line string) []entry {
+	s.found = s.found[:0]
+	if s.scanText(line, ""); len(s.found) == 0 {
+		s.found = append(s.found, otherLine(line))
 	}
-	if e, ok := scanJSONLogLine(line); ok {
-		return e
+	// A logger may write objects of its own beside an event.
+	if slices.ContainsFunc(s.found, func(e entry) bool { return e.isKnown }) {
+		s.found = slices.DeleteFunc(s.found, func(e entry) bool { return !e.isKnown })
 	}
-	head := line[:min(len(line), maxPrefixBytes)]
+	for i := range s.found[1:] {
+		s.found[1+i].isGlued = true
+	}
+	return s.found
+}
+
+// scanText adds an entry for each payload in a text. timeText stands for the prefix of each, unless it is "".
+func (s *lineScanner) scanText(text, timeText string) {
+	prefix, previous := "", blank
 	for from := 0; ; {
-		match := payloadStart.FindStringSubmatchIndex(head[from:])
-		if match == nil {
-			return scanOtherLine(line, head)
+		start := findPayload(text, from)
+		if start < 0 {
+			return
 		}
-		start := from + match[2]
-		if e, ok := scanPayload(line[:start], line[start:]); ok {
-			return e
+		e, ok := scanPayload(prefix+text[:start], text[start:])
+		if !ok || previous != blank && !e.hasMessage() {
+			from = start + 1
+			continue
 		}
-		from = start + 1
+		if previous == sseData && start == 0 {
+			e.kind = sseData
+		}
+		if timeText != "" {
+			e.prefix = timeText
+		}
+		if !e.startsValue() {
+			s.found = append(s.found, e)
+			return
+		}
+		if rest, isObject := s.scanObject(e); isObject {
+			text, from, prefix, previous = rest, 0, e.prefix, e.kind
+			prefix = prefix[:min(len(prefix), maxPrefixBytes)]
+		} else {
+			from = start + 1
+		}
 	}
 }
 
-// scanOtherLine reads a line with no payload. It keeps the line's time, which may be that of an event next to it.
-func scanOtherLine(line, head string) entry {
-	if atMostTime.MatchString(head) {
-		return entry{kind: blank, text: line, time: findTimestamp(head)}
-	}
-	e := entry{kind: prose, text: line}
-	if isFirst := startsWithTime.MatchString(head); isFirst || strings.Contains(head, ":") {
-		// Prose is full of numbers, so one counts only at the start, and only if it looks like a time.
-		if found := findTimestamp(head); found.isClock() || isFirst && found.rank() > rankWhole {
-			e.time = found
+// findPayload returns the first index, at or after from, at which a payload may start, or -1.
+func findPayload(text string, from int) int {
+	for i := from; i < min(len(text), maxPrefixBytes); i++ {
+		if i > 0 {
+			switch text[i-1] {
+			case ' ', '\t', '\n', '[', ']', '(', ')', ':', '=', '|', '>', ',':
+			default:
+				continue
+			}
 		}
+		if startsPayload(text[i:]) {
+			return i
+		}
+	}
+	return -1
+}
+
+func startsPayload(text string) bool {
+	switch c := text[0]; c {
+	case '{':
+		return printed.StartsObject(text)
+	case '[':
+		return strings.HasPrefix(text, probe.DoneMessage)
+	case ':': // an SSE comment
+		return text == ":" || text[1] == ' '
+	case 'b', '\'', '"':
+		return startsLiteral(text)
+	case 'H':
+		return strings.HasPrefix(text, "HTTP/") && statusStart.MatchString(text) || printed.StartsCall(text)
+	case 'd':
+		return strings.HasPrefix(text, "data:")
+	case 'e':
+		return strings.HasPrefix(text, "event:") || strings.HasPrefix(text, "error: {")
+	case 'r':
+		return strings.HasPrefix(text, "retry:")
+	case 'i':
+		id, isID := strings.CutPrefix(text, "id:")
+		return isID && !strings.ContainsAny(strings.TrimPrefix(id, " "), " \t") || startsModelFields(text)
+	default:
+		return 'A' <= c && c <= 'Z' && printed.StartsCall(text) || startsModelFields(text)
+	}
+}
+
+// startsLiteral reports whether a text starts with a quoted part of a body: Python's bytes, or a string of SSE.
+func startsLiteral(text string) bool {
+	if text[0] == 'b' {
+		return strings.HasPrefix(text, "b'") || strings.HasPrefix(text, `b"`)
+	}
+	return strings.HasPrefix(text[1:], "data:") || strings.HasPrefix(text[1:], "event:")
+}
+
+// startsModelFields reports whether a text starts as Python's print of a chunk from LangChain, Ollama or Google does,
+// which has the fields and no class's name.
+func startsModelFields(text string) bool {
+	switch text[0] {
+	case 'c':
+		return strings.HasPrefix(text, "content=") || strings.HasPrefix(text, "candidates=[")
+	case 'm':
+		return strings.HasPrefix(text, "model='")
+	}
+	return strings.HasPrefix(text, "id='")
+}
+
+// atMostTime reports whether a text has nothing but a time and punctuation, or is empty.
+func atMostTime(text string) bool {
+	const longestWord = len("Jan")
+	letters := 0
+	for i := range len(text) {
+		if lower := text[i] | 0x20; lower < 'a' || lower > 'z' {
+			letters = 0
+		} else if letters++; letters > longestWord {
+			return false
+		}
+	}
+	return text == "" || timeAndMarks.MatchString(text)
+}
+
+// otherLine is the entry of a line with no payload.
+func otherLine(line string) entry {
+	e := entry{kind: prose, text: line}
+	if atMostTime(e.head()) {
+		e.kind = blank
 	}
 	return e
 }
 
-// scanJSONLogLine unwraps a line of a JSON logger, or of Docker's log file.
-func scanJSONLogLine(line string) (e entry, ok bool) {
-	if !strings.HasPrefix(line, "{") || !strings.HasSuffix(line, "}") {
-		return e, false
-	}
-	var logged, when gjson.Result
-	gjson.Parse(line).ForEach(func(name, value gjson.Result) bool {
-		switch name.Str {
-		case "msg", "message", "log", "line":
-			logged = value
-		case "ts", "time", "timestamp", "@timestamp", "asctime":
-			when = value
-		}
-		return true
-	})
-	if logged.Type != gjson.String || !when.Exists() {
-		return e, false
-	}
-	e = scanLine(strings.TrimSpace(logged.Str))
-	e.time = findTimestamp(strings.Trim(when.Raw, `"`))
-	return e, true
-}
-
-// scanPayload reads a line that is split at a match of payloadStart. ok is false if the match was only prose.
+// scanPayload reads a line that is split where findPayload said. ok is false if that was only prose.
+// The text of an entry with an object runs to the end of the line, until scanObject has cut it.
 func scanPayload(prefix, payload string) (e entry, ok bool) {
 	if row, isRow := scanBrowserRow(prefix, payload); isRow {
 		return row, true
 	}
-	e.time, e.prefix = findFinestTimestamp(prefix), prefix
-	if literal, isLiteral := unquotePython(payload); isLiteral {
-		e.kind, e.text = rawBytes, literal
-		return e, true
-	}
+	e.prefix = prefix
 	field, value, _ := strings.Cut(payload, ":")
 	value = strings.TrimSpace(value)
-	isObject := strings.HasPrefix(value, "{")
-	isDone := strings.TrimSpace(payload) == probe.DoneMessage ||
-		field == "data" && strings.HasPrefix(value, probe.DoneMessage)
-	// After other words, a field's name is more likely a word of their sentence.
-	isAlone := atMostTime.MatchString(prefix)
+	isObject := strings.HasPrefix(value, "{") || printed.StartsCall(value)
 	// A colon that touches the time, or that an event follows, is a logger's separator.
 	isSeparator := prefix != "" && !strings.HasSuffix(prefix, " ") || isObject || strings.HasPrefix(value, "data:")
+	// After other words, a field's name is more likely a word of their sentence. So most cases ask for atMostTime.
 	switch {
-	case payload[0] == '{':
-		e.kind, e.text = bareJSON, leadingObject(strings.TrimSpace(payload))
-	case isDone:
-		e.kind, e.text = sseData, probe.DoneMessage
-	case strings.HasPrefix(payload, "HTTP/") && isAlone:
-		e.kind, e.text = statusLine, payload
-	case field == "data" && (isAlone || isObject):
-		e.kind, e.text = sseData, leadingObject(value)
-	case field == "error" && isAlone:
-		e.kind, e.name, e.text = sseData, field, leadingObject(value)
-	case field == "event" && value != "" && !strings.Contains(value, " "):
-		e.kind, e.text = eventName, value
-	case field == "" && isAlone && !isSeparator:
+	case field == "":
 		e.kind, e.text = comment, value
-	case (field == "id" || field == "retry") && isAlone:
+		return e, !isSeparator && atMostTime(prefix)
+	case strings.Contains(`b'"`, payload[:1]):
+		e.kind = rawBytes
+		e.text, _, _ = printed.Unquote(payload)
+		e.isKnown = strings.Contains(e.text, "data:") || probe.IsKnownMessage(e.text)
+	case strings.TrimSpace(payload) == probe.DoneMessage, field == "data" && strings.HasPrefix(value, probe.DoneMessage):
+		e.kind, e.text, e.isKnown = sseData, probe.DoneMessage, true
+	case strings.HasPrefix(payload, "HTTP/"):
+		e.kind, e.text = statusLine, payload
+		return e, atMostTime(prefix)
+	case field == "data":
+		e.kind, e.text, e.isAlone = sseData, value, atMostTime(prefix)
+		return e, e.isAlone || isObject
+	case field == "error":
+		e.kind, e.name, e.text, e.isAlone = sseData, field, value, atMostTime(prefix)
+		return e, e.isAlone
+	case field == "event":
+		e.kind, e.text = eventName, value
+		return e, value != "" && !strings.Contains(value, " ")
+	case field == "id" || field == "retry":
 		e.kind = headerLine // With no name it is neither used nor counted as skipped.
+		return e, atMostTime(prefix)
 	default:
-		return e, false
+		e.kind, e.text = bareJSON, strings.TrimSpace(payload)
+		return e, payload[0] != '['
 	}
 	return e, true
 }
@@ -179,74 +218,10 @@ func scanBrowserRow(prefix, payload string) (e entry, ok bool) {
 		return e, false
 	}
 	dataColumn, timeColumn := payload[:from+match[0]], payload[from+match[2]:]
-	e = entry{kind: sseData, prefix: prefix, text: dataColumn, time: findTimestamp(timeColumn)}
+	e = entry{kind: sseData, prefix: timeColumn, text: dataColumn, isAlone: true}
 	// A browser shows "message" for an event that has no name.
 	if columns := strings.Fields(prefix); len(columns) > 0 && columns[len(columns)-1] != "message" {
 		e.name = columns[len(columns)-1]
 	}
 	return e, true
-}
-
-// leadingObject drops whatever a logger wrote after an event's JSON.
-func leadingObject(text string) string {
-	if !strings.HasPrefix(text, "{") || strings.HasSuffix(text, "}") {
-		return text
-	}
-	return leadingJSON(text)
-}
-
-// leadingJSON returns the JSON value that a text starts with, or the whole text if there is none.
-func leadingJSON(text string) string {
-	var value json.RawMessage
-	if json.NewDecoder(strings.NewReader(text)).Decode(&value) != nil {
-		return text
-	}
-	return string(value)
-}
-
-// readIndentedObject reads an object whose opening brace ended the line before. used is 0 if it is not valid JSON.
-func readIndentedObject(lines []string) (compact string, used int) {
-	source := &lineReader{lines: lines, rest: "{"}
-	var object json.RawMessage
-	if json.NewDecoder(source).Decode(&object) != nil {
-		return "", 0
-	}
-	return gjson.GetBytes(object, "@ugly").Raw, source.used
-}
-
-// A lineReader returns at most one line from each Read, so that it knows how many a decoder needed.
-type lineReader struct {
-	lines []string
-	used  int
-	rest  string
-}
-
-func (r *lineReader) Read(p []byte) (int, error) {
-	if r.rest == "" && r.used < len(r.lines) {
-		r.rest, r.used = r.lines[r.used]+"\n", r.used+1
-	}
-	n, err := strings.NewReader(r.rest).Read(p)
-	r.rest = r.rest[n:]
-	return n, err
-}
-
-// unquotePython undoes the repr of bytes or of a string. If the literal is clipped, it returns the part that is there.
-func unquotePython(repr string) (string, bool) {
-	repr, isBytes := strings.CutPrefix(strings.TrimSpace(repr), "b")
-	if repr == "" || repr[0] != '\'' && repr[0] != '"' {
-		return "", false
-	}
-	var out strings.Builder
-	for quote, rest := repr[0], repr[1:]; rest != "" && rest[0] != quote; {
-		r, multibyte, tail, err := strconv.UnquoteChar(rest, quote)
-		if err != nil {
-			break
-		}
-		if rest = tail; multibyte || !isBytes {
-			out.WriteRune(r)
-		} else {
-			out.WriteByte(byte(r))
-		}
-	}
-	return out.String(), true
 }

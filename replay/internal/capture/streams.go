@@ -10,7 +10,7 @@ import (
 
 // A loggedStream is one stream's entries in a log, from its first line to its last event.
 type loggedStream struct {
-	entries       []entry
+	entries       []*entry
 	reply         *reply // nil until a message has given an id
 	id            string // "" if it has none, or none that it keeps
 	messages      int
@@ -23,21 +23,14 @@ type loggedStream struct {
 	zero         time.Duration   // what its times count from, on the clock of the file
 	started      time.Time
 	localStart   probe.LocalStart
-	untimedLines []int // of the messages that have no time of their own
+	untimedLines tally // the messages that have no time of their own
 }
 
 // splitStreams divides a log at each terminator or status line, and by id where replies are interleaved.
-func splitStreams(entries []entry) []*loggedStream {
+func splitStreams(entries []*entry) []*loggedStream {
 	s := splitter{entries: entries, replies: findReplies(entries), byReply: map[*reply]*loggedStream{}}
 	for i := range entries {
 		s.take(i)
-	}
-	for _, stream := range s.streams {
-		// The line above a stream's first event was kept only in case it had a time.
-		first := stream.entries[0]
-		if !first.isEvent() && first.kind != statusLine && !first.time.exists() && len(stream.entries) > 1 {
-			stream.entries = stream.entries[1:]
-		}
 	}
 	several := len(s.streams) > 1
 	return slices.DeleteFunc(s.streams, func(stream *loggedStream) bool {
@@ -48,7 +41,7 @@ func splitStreams(entries []entry) []*loggedStream {
 
 // A splitter gives each entry of a log, in order, to a stream.
 type splitter struct {
-	entries []entry
+	entries []*entry
 	replies []*reply // of each entry, or nil
 
 	streams      []*loggedStream
@@ -56,7 +49,7 @@ type splitter struct {
 	current      *loggedStream   // It took the last event.
 	awaitingDone []*loggedStream // These have had a finish reason, and the latest is last.
 	pendingName  string          // It comes from an event: line, and belongs to the next message.
-	pending      []entry         // These lines have come since the last event, and go with the next.
+	pending      []*entry        // These lines have come since the last event, and go with the next.
 }
 
 func (s *splitter) take(index int) {
@@ -80,7 +73,7 @@ func (s *splitter) take(index int) {
 		s.current, s.awaitingDone = s.awaitingDone[last], s.awaitingDone[:last]
 	case e.isDone() && s.current != nil && s.current.goesOnAfter(s.entries, index):
 		// This [DONE] ends a reply of which the log has nothing else. Only its time is of use.
-		s.pending = append(s.pending, entry{line: e.line, time: e.time})
+		s.pending = append(s.pending, &entry{line: e.line, time: e.time})
 		return
 	case s.current == nil || s.current.endsBefore(e, reply):
 		s.startStream(e)
@@ -90,20 +83,33 @@ func (s *splitter) take(index int) {
 
 // mayFollowTerminator reports whether a message, such as one with only usage, could still belong to a stream that has
 // ended. Any other with that stream's id starts a new one, from a server that gives all replies the same id.
-func mayFollowTerminator(e entry) bool {
+func mayFollowTerminator(e *entry) bool {
 	return !e.hasOutput() && !e.hasRole() && !e.hasFinishReason() && !e.isOpener()
 }
 
-func (s *splitter) startStream(first entry) {
+func (s *splitter) startStream(first *entry) {
 	s.current = &loggedStream{}
 	s.streams = append(s.streams, s.current)
-	if n := len(s.pending); n > 0 && first.isEvent() && !first.time.exists() { // Its time may be on the line above.
-		s.current.entries = append(s.current.entries, s.pending[n-1])
+	if above := timedLineAbove(s.pending); above != nil && first.isEvent() && !first.time.exists() {
+		s.current.entries = append(s.current.entries, above)
 	}
 	s.pending = nil
 }
 
-func (s *splitter) addToCurrent(e entry, reply *reply) {
+// timedLineAbove takes the entries before an event. It returns the nearest that has a time and is no event itself, or
+// nil if there is none within a few lines.
+func timedLineAbove(before []*entry) *entry {
+	for _, e := range slices.Backward(before[max(0, len(before)-nearLines):]) {
+		if e.isEvent() {
+			break
+		} else if e.time.exists() {
+			return e
+		}
+	}
+	return nil
+}
+
+func (s *splitter) addToCurrent(e *entry, reply *reply) {
 	stream := s.current
 	if reply != nil {
 		s.byReply[reply], stream.reply, stream.id = stream, reply, reply.id
@@ -124,28 +130,31 @@ func (s *splitter) addToCurrent(e entry, reply *reply) {
 }
 
 // goesOnAfter reports whether the stream's id comes again after the entry at an index, and not as a new reply's start.
-func (s *loggedStream) goesOnAfter(entries []entry, index int) bool {
+func (s *loggedStream) goesOnAfter(entries []*entry, index int) bool {
 	if s.reply == nil || s.reply.lastIndex < index || s.hasTerminator {
 		return false
 	}
 	const lookAhead = 4
 	next := entries[index+1 : min(index+1+lookAhead, len(entries))]
-	i := slices.IndexFunc(next, entry.hasMessage)
+	i := slices.IndexFunc(next, (*entry).hasMessage)
 	// A role marks a new start, unless the server puts one in every message.
 	restarts := i >= 0 && next[i].hasRole() && next[i].get("id").Str == s.id && !s.lastEntry().hasRole()
 	return !restarts
 }
 
 // endsBefore reports whether an entry starts another stream. reply is the entry's, and no open stream has it yet.
-func (s *loggedStream) endsBefore(e entry, reply *reply) bool {
+func (s *loggedStream) endsBefore(e *entry, reply *reply) bool {
 	if e.kind == statusLine {
 		return s.messages > 0 // Otherwise it follows a 100 Continue, a proxy's answer or a redirect.
 	}
 	if !e.hasMessage() || e.isDone() {
 		return false
 	}
-	return s.hasTerminator || reply != nil && s.reply != nil ||
-		e.isOpener() && (s.hasOpener || slices.ContainsFunc(s.entries, entry.isDelta))
+	// An SDK hides [DONE], and a part of an event has no id.
+	restarts := e.isDecoded() && s.reply == nil && e.hasRole() && s.messages > 0 && !s.lastEntry().hasRole() &&
+		!e.hasFinishReason()
+	return s.hasTerminator || reply != nil && s.reply != nil || restarts ||
+		e.isOpener() && (s.hasOpener || slices.ContainsFunc(s.entries, (*entry).isDelta))
 }
 
 // overlaps reports whether the stream has a line at or after another's first.
@@ -156,19 +165,19 @@ func (s *loggedStream) overlaps(other *loggedStream) bool {
 // isBareEnding reports whether these are the last lines of a chat reply whose text the file lacks. They would read as
 // an empty answer.
 func (s *loggedStream) isBareEnding() bool {
-	isMore := func(e entry) bool { return e.kind == statusLine || e.hasMessage() && (e.hasOutput() || e.hasRole()) }
+	isMore := func(e *entry) bool { return e.kind == statusLine || e.hasMessage() && (e.hasOutput() || e.hasRole()) }
 	reason := s.firstMessage().get("choices.0.finish_reason").Str
 	return slices.Contains([]string{"stop", "length", "tool_calls"}, reason) && !slices.ContainsFunc(s.entries, isMore)
 }
 
 func (s *loggedStream) startsWithStatus() bool { return s.entries[0].kind == statusLine }
 
-func (s *loggedStream) lastEntry() entry { return s.entries[len(s.entries)-1] }
+func (s *loggedStream) lastEntry() *entry { return s.entries[len(s.entries)-1] }
 
-func (s *loggedStream) firstMessage() entry { return s.message(0) }
+func (s *loggedStream) firstMessage() *entry { return s.message(0) }
 
 // message returns the stream's nth message, counted from 0, or an empty entry.
-func (s *loggedStream) message(n int) entry {
+func (s *loggedStream) message(n int) *entry {
 	for _, e := range s.entries {
 		if e.hasMessage() {
 			if n--; n < 0 {
@@ -176,5 +185,5 @@ func (s *loggedStream) message(n int) entry {
 			}
 		}
 	}
-	return entry{}
+	return &entry{}
 }

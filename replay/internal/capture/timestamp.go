@@ -115,6 +115,17 @@ func findFinestTimestamp(prefix string) timestamp {
 	return found
 }
 
+// findTimeInProse is findTimestamp for a text that is full of numbers. One counts only at the start, and only if it
+// looks like a time.
+func findTimeInProse(text string) timestamp {
+	if isFirst := startsWithTime.MatchString(text); isFirst || strings.Contains(text, ":") {
+		if found := findTimestamp(text); found.isClock() || isFirst && found.rank() > rankWhole {
+			return found
+		}
+	}
+	return timestamp{}
+}
+
 // findNumber returns the number in a text that is likeliest to be a time.
 func findNumber(text string) (best timestamp) {
 	if match := goMinutesPattern.FindStringSubmatch(text); match != nil {

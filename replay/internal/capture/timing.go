@@ -56,6 +56,8 @@ type timing struct {
 	origin  probe.Origin
 	remarks []string
 	tick    time.Duration // 0 unless it is coarser than a millisecond
+
+	isSinceLineBefore bool
 }
 
 func untimed(why string) timing {
@@ -95,8 +97,13 @@ func assignTimes(streams []*loggedStream, options Options) (timing, error) {
 		setStarts(all)
 	}
 	tick := finestTick(all)
+	// Whole seconds are too coarse for gaps, but they do show a reader that falls behind the server's own times.
 	if tick == time.Second {
-		return untimed(wholeSecondsRemark), nil
+		if hasServerTimes, drifts := compareWithServer(all); !hasServerTimes || kind != sinceFixedMoment {
+			return untimed(wholeSecondsRemark), nil
+		} else if !drifts {
+			return inServerTime(streams), nil
+		}
 	}
 	if kind == sinceLineBefore {
 		separateDeltas(all)
@@ -137,6 +144,7 @@ func lineTiming(description, kind string, tick time.Duration, isNearZero bool) t
 		"timed lines: " + description,
 		"a line's time is when it was printed, so reads are not known",
 	}}
+	t.isSinceLineBefore = kind == sinceLineBefore
 	if tick > time.Millisecond {
 		t.tick = tick
 		t.remarks = append(t.remarks, "the times come in steps of "+tick.String()+", so smaller gaps are not known")
@@ -158,11 +166,11 @@ func commonestFormat(streams []*loggedStream) timeFormat {
 	var events [dateTime + 1]int // by format
 	for _, stream := range streams {
 		for i, e := range stream.entries {
-			if !e.isEvent() {
+			if !e.isEvent() || e.isGlued {
 				continue
 			}
-			if !e.time.exists() && i > 0 && !stream.entries[i-1].isEvent() { // Its time may be on the line above.
-				e.time = stream.entries[i-1].time
+			if above := timedLineAbove(stream.entries[:i]); !e.time.exists() && above != nil {
+				e = above
 			}
 			events[e.time.format]++
 		}
@@ -186,16 +194,17 @@ func collectSeries(streams []*loggedStream, format timeFormat) (all []*series) {
 			if e.time.format != format {
 				continue
 			}
+			stamp := e.time
 			if format == timeOfDay {
 				if len(s.indexes) == 0 {
-					starts.unwrap(e.time.value)
+					starts.unwrap(stamp.value)
 					clock = starts
 				}
-				e.time.value = clock.unwrap(e.time.value)
+				stamp.value = clock.unwrap(stamp.value)
 			}
 			s.indexes = append(s.indexes, i)
-			s.stamps = append(s.stamps, e.time)
-			s.values = append(s.values, e.time.value)
+			s.stamps = append(s.stamps, stamp)
+			s.values = append(s.values, stamp.value)
 		}
 		if len(s.indexes) > 0 {
 			all = append(all, s)
@@ -294,8 +303,8 @@ func (s *series) assign(kind string) error {
 			}
 		}
 		if e.hasMessage() {
-			if !hasTime && e.text != probe.DoneMessage {
-				stream.untimedLines = append(stream.untimedLines, e.line)
+			if !hasTime && !e.isGlued && e.text != probe.DoneMessage {
+				stream.untimedLines.add(e.line)
 			}
 			hasTime = false
 		}
@@ -316,39 +325,4 @@ func (s *series) checkTime(value, previous time.Duration, isFirstSinceRequest bo
 		return errFirstTooLate
 	}
 	return nil
-}
-
-// assignServerTimes uses the created_at of Ollama's lines, if in every stream it advances and is finer than a second.
-func assignServerTimes(streams []*loggedStream) timing {
-	times, starts := make([][]time.Duration, len(streams)), make([]time.Time, len(streams))
-	for n, stream := range streams {
-		var now time.Duration
-		hasFraction := false
-		for _, e := range stream.entries {
-			if created := e.createdAt(); !created.IsZero() {
-				starts[n] = cmp.Or(starts[n], created)
-				now, hasFraction = max(now, created.Sub(starts[n])), hasFraction || created.Nanosecond() != 0
-			}
-			times[n] = append(times[n], now)
-		}
-		if now > MaxDuration {
-			return untimed("created_at takes a stream " + OverLimit + ", so it is not used, and there is no timing")
-		} else if !hasFraction || now == 0 {
-			return untimed(noTimesRemark)
-		}
-	}
-	for n, stream := range streams {
-		stream.times, stream.started, stream.zero = times[n], starts[n], starts[n].Sub(starts[0])
-	}
-	return timing{clock: probe.ClockServer, origin: probe.OriginUnknown, remarks: []string{
-		"timed by created_at, the server's own clock: it shows generation, and cannot show buffering or TTFT",
-	}}
-}
-
-// createdAt returns the zero time unless the entry is one of Ollama's lines.
-func (e entry) createdAt() time.Time {
-	if e.kind != bareJSON {
-		return time.Time{}
-	}
-	return ParseDate(e.get("created_at").Str)
 }

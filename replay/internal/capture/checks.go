@@ -1,0 +1,132 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"tokbeat/probe"
+)
+
+const printAdvice = "print each chunk with JSON.stringify, or with console.dir(chunk, {depth: null})"
+
+var (
+	errAllClipped = errors.New("this event and all the others are clipped or not valid JSON; " +
+		"copy the lines at their full length")
+	errAbridged = errors.New("the text is not in the file, as Node has printed [Object] in its place; " + printAdvice)
+
+	errNotEvents = fmt.Errorf("%w: it has objects, but in no known API, and no field of theirs reads as a model's "+
+		"chunks.\nIf one does, name it with --text-field. If each line is one chunk of plain text, pass --lines",
+		ErrNoStream)
+)
+
+// checkEntries returns remarks on what was skipped or damaged, and fails if nothing else is left.
+func (c *logCollector) checkEntries(entries []*entry) (remarks []string, err error) {
+	var clipped, abridged tally
+	whole, hasNamedTime := 0, false
+	for _, e := range entries {
+		switch {
+		case e.isSkipped():
+			c.skipped.add(e.line)
+		case e.hasMessage() && e.kind != rawBytes && e.startsObject() && !e.isWhole:
+			clipped.add(e.line)
+		case e.hasMessage() && e.text != probe.DoneMessage:
+			whole, hasNamedTime = whole+1, hasNamedTime || e.hasNamedTime
+			if e.isAbridged && (e.isKnown || e.isPart) && !e.hasOutput() {
+				abridged.add(e.line)
+			}
+		}
+	}
+	switch field := c.scanner.TimeField; {
+	case whole == 0 && clipped.count > 1:
+		return nil, LineError{clipped.firstLine, errAllClipped}
+	case abridged.count > whole/2:
+		return nil, LineError{abridged.firstLine, errAbridged}
+	case whole > 0 && field != "" && !hasNamedTime:
+		return nil, fmt.Errorf("no event has a time in the field %q that --time-field names", field)
+	}
+	if clipped.count > 0 {
+		remarks = append(remarks, clipped.describe("event", "clipped or not valid JSON")+": their text is missing")
+	}
+	if abridged.count > 0 {
+		remarks = append(remarks, abridged.describe("event", "with [Object] in place of a part")+": "+printAdvice)
+	}
+	if c.skipped.count > 0 {
+		remarks = append(remarks, "skipped "+c.skipped.describe("line", "with no event"))
+	}
+	if c.hasInvalidUTF8 {
+		remarks = append(remarks, invalidUTF8Remark)
+	}
+	return remarks, nil
+}
+
+const invalidUTF8Remark = "the file is not valid UTF-8, so some characters are lost: save it as UTF-8"
+
+// checkIsStream tells streams from a file that merely has some JSON, or the word "data:".
+func (c *logCollector) checkIsStream(streams []*loggedStream, options Options) error {
+	const maxTried = 20
+	isCertain := func(e *entry) bool { return e.kind == statusLine || e.isKnown && e.kind != rawBytes && !e.isDone() }
+	hasCertain := func(s *loggedStream) bool { return slices.ContainsFunc(s.entries, isCertain) }
+	switch {
+	case slices.ContainsFunc(streams, hasCertain):
+		return nil
+	case c.droppedObjects == 0 && slices.ContainsFunc(streams[:min(len(streams), maxTried)], c.looksLikeStream):
+		return nil
+	case len(streams) == 0 || len(streams) == 1 && streams[0].messages < 2:
+		return errNoKnownFormat
+	case options.TextField != "":
+		return fmt.Errorf("%w: no object has the field %q that --text-field names", ErrNoStream, options.TextField)
+	}
+	return errNotEvents
+}
+
+// looksLikeStream judges a stream that has no event of a known dialect, by its start.
+func (c *logCollector) looksLikeStream(stream *loggedStream) bool {
+	const maxSampled, maxLinesBesideError = 300, 20
+	alone := 0
+	for _, e := range stream.entries {
+		if e.isAlone && e.text != "" {
+			alone++
+		}
+	}
+	if alone > 1 && (alone >= c.skipped.count || stream.firstMessage().startsObject()) {
+		return true // It is SSE.
+	}
+	sample := loggedStream{entries: stream.entries[:min(len(stream.entries), maxSampled)], messages: stream.messages}
+	report := probe.Inspect(sample.trace(untimed(""))).Report()
+	var texts []string
+	for i := range report.Counts.Events {
+		if event := report.Event(i); event.IsOutput() {
+			texts = append(texts, event.Text)
+		}
+	}
+	isInDialect := report.Dialect != "unknown" && !stream.firstMessage().isBareDelta
+	isOnlyError := report.Counts.Events == 1 && report.Event(0).Kind == probe.KindError
+	return isInDialect || report.Counts.ToolCalls > 0 || looksLikeChunks(texts) ||
+		isOnlyError && c.skipped.count <= maxLinesBesideError
+}
+
+// looksLikeChunks tells the pieces of one running text from the messages of a log, each of which stands alone.
+// Pieces often start with the space before a word or, in scripts without spaces and in JSON, are very short.
+func looksLikeChunks(texts []string) bool {
+	const maxShortRunes, enoughDistinct = 4, 20
+	spaced, short, worded, distinct := 0, 0, 0, map[string]bool{}
+	for _, text := range texts {
+		if strings.HasPrefix(text, " ") || strings.HasSuffix(text, " ") {
+			spaced++
+		}
+		if utf8.RuneCountInString(text) <= maxShortRunes {
+			short++
+		}
+		if strings.ContainsFunc(text, unicode.IsLetter) {
+			worded++
+		}
+		distinct[text] = true
+	}
+	n := len(texts)
+	isVaried := len(distinct) >= max(2, min(n/2, enoughDistinct))
+	return isVaried && 3*worded >= n && (4*spaced >= n || 3*short >= 2*n)
+}

@@ -1,0 +1,160 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"tokbeat/probe/curl"
+	"tokbeat/probe/units"
+)
+
+const (
+	// maxLogEvents is four times the limit on one stream.
+	maxLogEvents = 2_000_000
+	// nearLines on each side of an event are always kept, since they may have its time or belong to its stream.
+	nearLines = 3
+	// Other lines are kept until they fill this much, once for objects and once for prose. Only small logs have a use
+	// for them: a stream in no known dialect, or times that count from the line before.
+	maxOptionalBytes = 12 << 20
+	entryBytes       = 144
+)
+
+var errEventCount = errors.New("the log has more events than the limit of 2,000,000; split it")
+
+var headerField = regexp.MustCompile(`(?:^|\s)([A-Za-z][\w-]*):(?: (.*))?$`)
+
+// A tally counts the things that stand at some lines.
+type tally struct{ count, firstLine int }
+
+func (t *tally) add(line int) {
+	t.count, t.firstLine = t.count+1, min(line, cmp.Or(t.firstLine, line))
+}
+
+// describe names the first line, as in "2 events with no time, the first at line 7".
+func (t tally) describe(noun, description string) string {
+	return fmt.Sprintf("%s %s, the first at line %d", units.Count(t.count, noun), description, t.firstLine)
+}
+
+// A logCollector keeps the entries of a log that its streams may need, so that its other lines cost no memory.
+type logCollector struct {
+	scanner  lineScanner
+	excerpt  *curl.Excerpt // It is given the lines that are skipped, since they may show the request.
+	entries  []*entry
+	events   int // the entries that were kept whatever their cost
+	messages int
+
+	waiting                 []entry // the latest lines that will be dropped unless an event comes
+	linesToKeep             int     // after the last event
+	objectBytes, proseBytes int
+	inHeaders, inErrorPage  bool
+
+	skipped        tally // checkEntries adds the prose that was kept.
+	droppedObjects int
+	droppedLine    int // the first line that was dropped after a message, or 0
+	hasInvalidUTF8 bool
+}
+
+// addLine scans a line, and any further lines that its object takes.
+func (c *logCollector) addLine(line numberedLine) error {
+	for _, e := range c.scanner.scan(line.text) {
+		switch e.line = line.number; {
+		case e.kind == statusLine:
+			c.inHeaders, c.inErrorPage = true, true
+		case e.hasMessage():
+			c.inHeaders, c.inErrorPage = false, false
+			c.hasInvalidUTF8 = c.hasInvalidUTF8 || e.isSure() && !utf8.ValidString(line.text)
+		case e.kind == blank:
+			c.inHeaders = false
+		case c.inHeaders:
+			if field := headerField.FindStringSubmatch(line.text); field != nil {
+				e.kind, e.name, e.text = headerLine, strings.ToLower(field[1]), strings.TrimSpace(field[2])
+				e.prefix = strings.TrimSuffix(line.text, field[0])
+			}
+		}
+		c.add(e)
+	}
+	if c.events > maxLogEvents {
+		return LineError{line.number, errEventCount}
+	}
+	return nil
+}
+
+func (c *logCollector) add(e entry) {
+	if e.kind == prose {
+		c.excerpt.Add(e.text)
+	}
+	spent := &c.proseBytes
+	if e.hasMessage() {
+		spent = &c.objectBytes
+	}
+	switch {
+	case e.kind == blank && strings.TrimSpace(e.text) == "" && !c.mayEndDataLines():
+	case e.isSure():
+		for _, near := range c.waiting {
+			c.keep(near)
+		}
+		c.keep(e)
+		c.waiting, c.linesToKeep, c.events = c.waiting[:0], nearLines, c.events+1
+	case c.linesToKeep > 0:
+		c.keep(e)
+		c.linesToKeep--
+	case *spent < maxOptionalBytes && (e.hasMessage() || c.messages > 0 || c.inErrorPage):
+		for _, near := range c.waiting {
+			*spent += c.keep(near)
+		}
+		c.waiting, *spent = c.waiting[:0], *spent+c.keep(e)
+	default:
+		if len(c.waiting) == nearLines {
+			c.drop(&c.waiting[0])
+			c.waiting = append(c.waiting[:0], c.waiting[1:]...)
+		}
+		c.waiting = append(c.waiting, e)
+	}
+}
+
+// mayEndDataLines reports whether an empty line here would say something: that an SSE event has no more data lines.
+func (c *logCollector) mayEndDataLines() bool {
+	last := len(c.entries) - 1
+	return last >= 0 && c.entries[last].kind == sseData && !c.entries[last].isWhole
+}
+
+// keep returns the bytes that the entry takes.
+func (c *logCollector) keep(e entry) int {
+	if e.kind == prose && !c.inErrorPage && len(e.text) > maxPrefixBytes {
+		e.text, e.prefix = strings.Clone(e.head()), strings.Clone(e.prefix)
+	}
+	if e.hasMessage() {
+		c.messages++
+	}
+	c.entries = append(c.entries, &e)
+	return entryBytes + len(e.prefix) + len(e.text)
+}
+
+func (c *logCollector) drop(e *entry) {
+	if e.hasMessage() {
+		c.droppedObjects++
+		c.excerpt.Add(e.text)
+	}
+	if e.hasMessage() || e.isSkipped() {
+		c.skipped.add(e.line)
+	}
+	if c.messages > 0 {
+		c.droppedLine = cmp.Or(c.droppedLine, e.line)
+	}
+}
+
+// finish returns the entries with their times.
+func (c *logCollector) finish() []*entry {
+	for i := range c.waiting {
+		c.drop(&c.waiting[i])
+	}
+	c.waiting = nil
+	for _, e := range c.entries {
+		e.findTime()
+	}
+	return c.entries
+}

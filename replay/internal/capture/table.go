@@ -1,0 +1,191 @@
+package capture
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"tokbeat/probe/textfile"
+	"tokbeat/replay/internal/printed"
+)
+
+// These list the names of columns, in lower case and with spaces between their words.
+var (
+	textColumns = []string{
+		"text", "token text", "chunk text", "content", "delta", "token", "chunk", "piece", "data", "event", "payload",
+	}
+	streamColumns = []string{"request", "request id", "req id", "stream", "stream id", "run", "run id"}
+	// countColumns may stand beside the times in a table that has no text.
+	countColumns = []string{
+		"", "i", "n", "index", "idx", "seq", "chunk", "token", "chunk index", "token index", "tokens", "bytes", "size",
+	}
+)
+
+// A table is a CSV file with one chunk a row.
+type table struct {
+	delimiter  rune
+	headerLine int
+	names      []string
+
+	time, text, stream int // the index of each column, or -1
+	hasEvents          bool
+	isOwnExport        bool
+	err                error // why it cannot be read without more options
+}
+
+func newCSVReader(file io.Reader, delimiter rune) *csv.Reader {
+	reader := csv.NewReader(file)
+	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = delimiter, true, -1
+	return reader
+}
+
+// findTable looks for a header with a column of times, below any title.
+func findTable(start string, options Options) (t table, isTable bool) {
+	const maxHeaderLine = 10
+	for number, rest := 1, start; number <= maxHeaderLine && rest != "" && !options.Lines; number++ {
+		from := rest
+		var line string
+		if line, rest = textfile.CutLine(rest); strings.ContainsAny(line, "{}") {
+			continue
+		}
+		delimiter := slices.MaxFunc([]rune(",;\t|"), func(a, b rune) int {
+			return strings.Count(line, string(a)) - strings.Count(line, string(b))
+		})
+		t = table{delimiter: delimiter, headerLine: number}
+		if t.findColumns(from, options) {
+			return t, true
+		}
+	}
+	return t, false
+}
+
+// findColumns takes the text from the header on, and reports whether it is a table of times.
+func (t *table) findColumns(text string, options Options) bool {
+	reader := newCSVReader(&lineFeeder{lines: textfile.NewScanner(strings.NewReader(text))}, t.delimiter)
+	t.names, _ = reader.Read()
+	isNamedAsTime := func(name string) bool {
+		parsed := parseTimeName(name)
+		return strings.TrimSpace(name) == options.TimeField && name != "" || parsed.isTime || parsed.isGap
+	}
+	if !slices.ContainsFunc(t.names, isNamedAsTime) {
+		return false
+	}
+	var rows [][]string
+	for row, err := reader.Read(); err == nil && len(rows) < sampledLines; row, err = reader.Read() {
+		rows = append(rows, row)
+	}
+	t.isOwnExport = t.column("t_ms") >= 0 && t.column("tokens_estimated") >= 0
+	t.time, t.stream = t.findTimeColumn(rows, options.TimeField), t.firstColumn(streamColumns, rows, false)
+	if t.text = t.firstColumn(textColumns, rows, true); t.isOwnExport {
+		t.time, t.text = t.column("t_ms"), t.column("text")
+		return true
+	}
+	texts := cells(rows, t.text)
+	t.hasEvents = slices.ContainsFunc(texts, func(text string) bool { return hasEvents([]string{text}) })
+	isEventStreamTab := t.delimiter == '\t' && slices.ContainsFunc(texts, printed.StartsObject)
+	if t.time < 0 || isEventStreamTab {
+		return false
+	}
+	isOther := func(name string) bool {
+		words := strings.Join(wordsOf(name), " ")
+		return !isNamedAsTime(name) && !slices.Contains(countColumns, words) && !slices.Contains(streamColumns, words)
+	}
+	switch named := t.column(options.TextField); {
+	case t.hasEvents:
+	case options.TextField != "" && named >= 0:
+		t.text = named
+	case options.TextField != "":
+		t.err = fmt.Errorf("the table has no column %q, which --text-field names", options.TextField)
+	case looksLikeChunks(texts):
+	case options.TimeField == "" && slices.ContainsFunc(t.names, isOther):
+		t.err = fmt.Errorf("%w: it is a table with times, but no column of it reads as a model's chunks.\n"+
+			"Name the column of the text with --text-field, or for times alone name theirs with --time-field", ErrNoStream)
+	default:
+		t.text = -1
+	}
+	if options.TimeField != "" && !t.hasEvents && t.column(options.TimeField) != t.time {
+		t.err = fmt.Errorf("the table has no column of times called %q, which --time-field names", options.TimeField)
+	}
+	return true
+}
+
+func (t *table) column(name string) int {
+	return slices.IndexFunc(t.names, func(header string) bool { return strings.EqualFold(strings.TrimSpace(header), name) })
+}
+
+func cell(row []string, column int) string {
+	if column < 0 || column >= len(row) {
+		return ""
+	}
+	return row[column]
+}
+
+// cells returns those of a column that are not empty.
+func cells(rows [][]string, column int) (filled []string) {
+	for _, row := range rows {
+		if text := cell(row, column); text != "" {
+			filled = append(filled, text)
+		}
+	}
+	return filled
+}
+
+func holdsTimes(rows [][]string, column int) bool {
+	filled := cells(rows, column)
+	others := slices.DeleteFunc(slices.Clone(filled), onlyTime.MatchString)
+	return isMost(len(filled)-len(others), len(filled)) && len(filled) >= len(rows)/3
+}
+
+// firstColumn returns the column with the earliest of the names, or -1. For text, one of numbers does not count.
+func (t *table) firstColumn(names []string, rows [][]string, isText bool) int {
+	for _, name := range names {
+		for i, header := range t.names {
+			if strings.Join(wordsOf(header), " ") == name && (!isText || !holdsTimes(rows, i)) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// findTimeColumn prefers the column that the user named, then times from one moment, and then gaps.
+func (t *table) findTimeColumn(rows [][]string, named string) int {
+	gaps, times := -1, -1
+	for i, name := range slices.Backward(t.names) {
+		switch parsed := parseTimeName(name); {
+		case !holdsTimes(rows, i):
+		case named != "" && i == t.column(named):
+			return i
+		case parsed.isTime && (times < 0 || parsed.unit != "" || parseTimeName(t.names[times]).unit == ""):
+			times = i
+		case parsed.isGap:
+			gaps = i
+		}
+	}
+	if times < 0 {
+		return gaps
+	}
+	return times
+}
+
+// A lineFeeder gives a csv.Reader lines that end with LF, whatever the file's end with.
+type lineFeeder struct {
+	lines *bufio.Scanner
+	rest  []byte
+}
+
+func (f *lineFeeder) Read(p []byte) (int, error) {
+	if len(f.rest) == 0 {
+		if !f.lines.Scan() {
+			return 0, cmp.Or(f.lines.Err(), io.EOF)
+		}
+		f.rest = append(slices.Clip(f.lines.Bytes()), '\n')
+	}
+	n := copy(p, f.rest)
+	f.rest = f.rest[n:]
+	return n, nil
+}

@@ -1,0 +1,167 @@
+package replay
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"tokbeat/probe"
+)
+
+// plainLogs returns the sample reply with times and no JSON.
+func plainLogs() map[string]string {
+	return map[string]string{
+		"a time and a space":  textLines("<T> <X>"),
+		"a colon":             "1767000000380: \n1767000000400: Tide\n1767000000420:  café\n1767000000450:  1.5\n",
+		"no separator":        textLines("[<T>]<X>"),
+		"a tab":               textLines("<T>\t<X>"),
+		"words around":        textLines("got at <T> (client): <X>"),
+		"quoted":              textLines("2026-01-05 <T> DEBUG chunk 7 '<X>'"),
+		"quoted as JSON":      strings.ReplaceAll(textLines(`<T> token="<X>"`), "é", `\u00e9`),
+		"bytes":               strings.ReplaceAll(textLines(`<T> b'<X>'`), "é", `\xc3\xa9`),
+		"aligned, with units": "  990ms Tide\n1.010s  café\n1.040s  1.5\n",
+		"None at the end":     textLines("<T> <X>") + "09:15:02.900 None\n",
+		"a title and a fence": "Log:\n```\n" + textLines("<T> <X>") + "```\n",
+		"double spaced":       textLines("<T> <X>\n"),
+		"a list of pairs":     "[(0.40, 'Tide'), (0.42, ' café'),\n (0.45, ' 1.5')]",
+
+		"CSV":                  "time,text\n" + textLines("<T>,<X>"),
+		"CSV with no header":   textLines(`<T>,"<X>"`),
+		"CSV of a spreadsheet": "Run 1;;\r;;\rIndex;Time (s);Token\r0;0,40;Tide\r1;0,42; café\r2;0,45; 1.5\r;;\r",
+		"CSV of gaps":          "token,gapMs\nTide,\n café,20\n 1.5,30\n",
+		"CSV of both":          "gap_ms,t_ms,chunk,text\n5,400,0,Tide\n5,420,1, café\n5,450,2, 1.5\n",
+	}
+}
+
+func TestATimeAndSomeText(t *testing.T) {
+	cases := map[string]fileCase{
+		"a line end in the text": {"0.40 Tide\n\n0.42  a\n0.45  b\nc\n0.46  d\n", "Tide\n a b\nc d [10 20 30] unknown", ""},
+		"Chinese":                {"0.40 潮\n0.42 水是\n0.45 什么\n", "潮水是什么 [20 30] unknown", ""},
+		"whole seconds":          {"09:15:02 Tide\n09:15:02  a\n09:15:03  b\n", "Tide a b [] unknown", "whole seconds"},
+		"CSV of two requests": {
+			content: "request_id,t_ms,text\na,400,Tide\nb,410,A\na,420, café\nb,415, b\n",
+			want:    "Tide café [20] unknown | A b [5] unknown",
+		},
+		"CSV of events": {
+			content: "t_ms,data\n" + strings.ReplaceAll(strings.ReplaceAll(lines("<T>,'<E>'", "400", "420", "450"),
+				`"`, `""`), "'", `"`),
+			want: wholeReply,
+		},
+	}
+	for name, log := range plainLogs() {
+		cases[name] = fileCase{content: log, want: openReply}
+	}
+	checkCases(t, cases)
+}
+
+func TestTimesAlone(t *testing.T) {
+	const day = "datetime.datetime(2026, 1, 5, 9, 15, 2, "
+	for _, content := range []string{
+		"0.40\n0.42\n0.45\n",
+		strings.Join(timesOfDay, "\n"),
+		"t_ms\n400\n420\n450\n",
+		"seq,elapsed_s\n1,0.4\n2,0.42\n3,0.45\n",
+		"[0.4, 0.42, 0.45]",
+		"[400,420,450]",
+		"times = [np.float64(0.4),\n np.float64(0.42),\n np.float64(0.45)]\n",
+		"[\n  \"2026-01-05T09:15:02.400Z\",\n  \"2026-01-05T09:15:02.420Z\",\n  \"2026-01-05T09:15:02.450Z\"\n]",
+		"[" + day + "400000), " + day + "420000), " + day + "450000)]",
+	} {
+		r := imported(t, content, Options{})
+		if fmt.Sprint(r.Gaps.Samples) != "[20 30]" || r.Metrics.DecodeRate.Known || !hasRemark(r, "has no text") {
+			t.Errorf("%q: gaps %v, rate %+v, %q", content, r.Gaps.Samples, r.Metrics.DecodeRate, r.Remarks)
+		}
+	}
+}
+
+// appLogs returns ordinary logs, in which there is no stream.
+func appLogs() map[string]string {
+	formats := map[string]string{
+		"Python":        "2026-01-05 09:15:%02d,120 INFO app.views: served %s in 12 ms",
+		"Spring":        "2026-01-05 09:15:%02d.120  INFO 71 --- [   main] c.e.App   : loaded %s",
+		"one word":      "09:15:%02d.120 %s",
+		"logfmt":        `time=2026-01-05T09:15:%02d.120Z level=info msg="saved %s"`,
+		"nginx":         `10.0.0.1 - - [05/Jan/2026:09:15:%02d +0000] "GET /%s HTTP/1.1" 200 5 "-" "curl/8"`,
+		"JSON":          `{"time":"2026-01-05T09:15:%02d.120Z","level":"INFO","msg":"saved %s"}`,
+		"structlog":     `{"timestamp":"2026-01-05T09:15:%02d.120Z","level":"info","event":"saved the %s"}`,
+		"payloads":      `09:15:%02d.120 INFO received data: {"table":"%s","text":"A new row was added."}`,
+		"dicts":         `09:15:%02d.120 DEBUG params {'table': '%s'}`,
+		"errors":        `09:15:%02d.120 WARN {"error":"no %s"}`,
+		"a heartbeat":   "09:15:%02d.120 still here%.0s",
+		"a sensor":      "2026-01-05 09:15:%02d.120,21.5%.0s",
+		"a transcript":  `{"role":"assistant","content":"Answer %d is about %s."}`,
+		"a CSV of logs": "09:15:%02d.120,INFO,saved %s",
+	}
+	logs := map[string]string{}
+	for name, format := range formats {
+		for i, word := range strings.Fields("orders users invoices sessions reports products") {
+			logs[name] += fmt.Sprintf(format, i, word) + "\n"
+		}
+	}
+	return logs
+}
+
+func TestAnOrdinaryLogIsRefusedUnlessItsLinesAreAskedFor(t *testing.T) {
+	for name, log := range appLogs() {
+		if _, err := read(log); !strings.Contains(fmt.Sprint(err), "--lines") {
+			t.Errorf("%s: %v", name, err)
+		}
+		if r := imported(t, log, Options{Lines: true}); r.Counts.OutputEvents != 6 {
+			t.Errorf("%s has %d chunks with --lines", name, r.Counts.OutputEvents)
+		}
+	}
+}
+
+func TestWhatTheOptionsMakeOfAFile(t *testing.T) {
+	const table = "when,level,message\n0.40,a,One.\n0.42,a,Two.\n0.45,a,Three.\n"
+	for _, c := range []struct {
+		content string
+		options Options
+		want    string
+	}{
+		{"0.40 One two.\n0.42 Three four.\n0.45 Five.\n", Options{Lines: true}, "One two.Three four.Five. [20 30]"},
+		{"0.40 got one\n0.42 got one\n0.45 got one\n", Options{Lines: true}, " [20 30]"},
+		{"One\n\nTwo\n", Options{Lines: true}, "One\n\nTwo\n []"},
+		{table, Options{TimeField: "when", TextField: "message"}, "One.Two.Three. [20 30]"},
+		{table, Options{TimeField: "when"}, " [20 30]"},
+		{table, Options{TimeField: "when", TextField: "body"}, `f: the table has no column "body"`},
+		{"time,volts\n0.1,5\n0.2,6\n", Options{}, "f: no stream found in it: it is a table with times"},
+		{"1\n2\n3\n4\n", Options{}, "f: it has no text, and its times are of no use"},
+		{"[0.4, 0.42, 0.4", Options{}, "f: it starts as a list of times, but is cut"},
+		{lines(`{"m":{"at_ms":<T>},"e":<E>}`, "400", "420", "450"), Options{TimeField: "m.at_ms"}, sampleAnswer + " [20 30]"},
+		{bareBody, Options{TimeField: "at"}, `f: no event has a time in the field "at"`},
+	} {
+		traces, err := Read(strings.NewReader(c.content), "f", c.options)
+		got := fmt.Sprint(err)
+		if err == nil {
+			r := probe.Inspect(traces[0]).Report()
+			got = fmt.Sprint(r.Answer, " ", r.Gaps.Samples)
+		}
+		if !strings.HasPrefix(got, c.want) {
+			t.Errorf("%q with %+v: %q", c.content, c.options, got)
+		}
+	}
+}
+
+func TestALogOfOllamasLinesHasTwoClocks(t *testing.T) {
+	// The server makes a token every 40 ms, and the log's own times are cut to whole seconds.
+	log := func(readEveryMs int) (log string) {
+		for i := range 60 {
+			const format = "09:15:%02d\nreceived:\n" + `{"created_at":"2026-01-05T09:15:%06.3fZ","response":" w%d","done":%t}`
+			log += fmt.Sprintf(format, i*readEveryMs/1000, 0.04*float64(i), i, i == 59) + "\n"
+		}
+		return log
+	}
+	for readEveryMs, want := range map[int]string{40: "server []", 250: "line [falling-behind]", 700: "line [falling-behind]"} {
+		r := imported(t, log(readEveryMs), Options{})
+		problems := []string{}
+		for _, finding := range imported(t, encoded(r.Trace), Options{}).Findings {
+			if finding.IsProblem() {
+				problems = append(problems, finding.ID)
+			}
+		}
+		if got := fmt.Sprint(r.Clock, " ", problems); got != want {
+			t.Errorf("read every %d ms: %s", readEveryMs, got)
+		}
+	}
+}
