@@ -27,6 +27,9 @@ func (h *head) isOpen() bool { return h.size > 0 }
 
 // takeHeadLine reports whether a line starts, continues or ends a head.
 func (r *Reader) takeHeadLine(h *head, line string) bool {
+	if !h.isOpen() && !strings.HasPrefix(line, "HTTP/") {
+		return false
+	}
 	status := statusLine.FindStringSubmatch(line)
 	field := headerLine.FindStringSubmatch(line)
 	switch {

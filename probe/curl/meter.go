@@ -33,16 +33,18 @@ func prefixLength(text, set string) int { return len(text) - len(strings.TrimLef
 
 // meterLength returns the length of the progress meter that text starts with, or undecided.
 func (r *Reader) meterLength(text string, ended bool) int {
-	const minMeterBytes = 19
+	const minMeterBytes, minColumnsBytes = 19, 60 // of the bar, and of the meter that has columns
 	text = text[:min(len(text), maxMeterBytes)]
 	drawn, hasReturn := strings.CutPrefix(text, "\r")
-	switch n := prefixLength(drawn, meterBytes); {
-	case n == len(drawn) && len(text) < maxMeterBytes && !ended:
+	drawnBytes := prefixLength(drawn, meterBytes)
+	switch {
+	case drawnBytes == len(drawn) && len(text) < maxMeterBytes && !ended:
 		return undecided
-	case n < minMeterBytes:
+	case drawnBytes < minMeterBytes:
 		return 0
 	}
-	if hasReturn || r.line.isEmpty() { // Text copied from a terminal has lost the carriage return.
+	// Text copied from a terminal has lost the carriage return.
+	if hasReturn || r.line.isEmpty() && drawnBytes >= minColumnsBytes {
 		if found := leadingMeter.FindString(text); found != "" {
 			return len(found)
 		}

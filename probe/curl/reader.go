@@ -193,6 +193,9 @@ func (r *Reader) mayInterrupt(text string) bool {
 
 // bodyLength returns the length of the body that text starts with, up to where curl's output might begin.
 func (r *Reader) bodyLength(text string) int {
+	if r.isAllBody(text) {
+		return len(text)
+	}
 	for i := 1; i < len(text); i++ {
 		switch text[i] {
 		case '\r':
@@ -215,6 +218,17 @@ func (r *Reader) bodyLength(text string) int {
 	return len(text)
 }
 
+// isAllBody is a quick test for the end of a line in which nothing of curl's can start, as most of a log's are.
+// Without -v and a carriage return, that takes an error, or a line of curl's that follows an event.
+func (r *Reader) isAllBody(text string) bool {
+	line, isEnded := strings.CutSuffix(text, "\n")
+	if !isEnded || r.verbose || r.hasTimePrefix || strings.Contains(line, "\r") || strings.Contains(line, "curl: (") {
+		return false
+	}
+	mayBeEvent := !r.line.isEmpty() || strings.HasPrefix(line, "data:") || (&bodyLine{start: line}).holdsJSON()
+	return !mayBeEvent || strings.HasSuffix(line, "}")
+}
+
 func (r *Reader) takeBody(text string) {
 	r.endHeads()
 	r.inRequest, r.bodyBytes = false, r.bodyBytes+len(text)
@@ -235,7 +249,11 @@ func (r *Reader) consume(n int, isBody bool) {
 		}
 		if read.Data, n = read.Data[taken:], n-taken; read.Data == "" {
 			r.flush()
-			r.pendingReads = r.pendingReads[1:]
+			if len(r.pendingReads) == 1 { // Its room is used again, which saves an allocation for most reads.
+				r.pendingReads = r.pendingReads[:0]
+			} else {
+				r.pendingReads = r.pendingReads[1:]
+			}
 		}
 	}
 }

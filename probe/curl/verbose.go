@@ -43,7 +43,12 @@ var (
 	adviceLine = regexp.MustCompile(`^(?:More details here: |curl failed to |establish a secure |how to fix it|$)`)
 )
 
-func withoutTimePrefix(line string) string { return line[len(timePrefix.FindString(line)):] }
+func withoutTimePrefix(line string) string {
+	if end := len("00:00:00.000000"); len(line) <= end || line[end] != ' ' { // This only saves time.
+		return line
+	}
+	return line[len(timePrefix.FindString(line)):]
+}
 
 // takeLine reports whether a whole line is curl's, or belongs to a head.
 func (r *Reader) takeLine(whole string) bool {

@@ -77,7 +77,12 @@ func (c *logCollector) checkIsStream(streams []*loggedStream, options Options) e
 		return nil
 	case len(streams) == 0 || len(streams) == 1 && streams[0].messages < 2:
 		return errNoKnownFormat
-	case options.TextField != "":
+	}
+	return notEventsError(options)
+}
+
+func notEventsError(options Options) error {
+	if options.TextField != "" {
 		return fmt.Errorf("%w: no object has the field %q that --text-field names", ErrNoStream, options.TextField)
 	}
 	return errNotEvents

@@ -147,14 +147,11 @@ func (c *logCollector) drop(e *entry) {
 	}
 }
 
-// finish returns the entries with their times.
+// finish returns the entries.
 func (c *logCollector) finish() []*entry {
 	for i := range c.waiting {
 		c.drop(&c.waiting[i])
 	}
 	c.waiting = nil
-	for _, e := range c.entries {
-		e.findTime()
-	}
 	return c.entries
 }

@@ -47,7 +47,6 @@ const (
 
 func (e *entry) head() string { return e.text[:min(len(e.text), maxPrefixBytes)] }
 
-// findTime fills in the time. It is left until the entry is known to be kept, as it is the slowest part of a scan.
 func (e *entry) findTime() {
 	switch head := e.head(); {
 	case e.isGlued && !e.hasNamedTime:

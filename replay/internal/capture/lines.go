@@ -55,6 +55,9 @@ func leadingValue(text string) string {
 // traces takes the collected lines through the stages that the package's comment lists.
 func (c *logCollector) traces(options Options) ([]probe.Trace, error) {
 	entries := c.finish()
+	if c.events == 0 && c.droppedObjects > 0 {
+		return nil, notEventsError(options)
+	}
 	objects := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.isSure() || !e.hasMessage() })
 	entries = resolveEntries(entries, options)
 	for _, e := range objects {

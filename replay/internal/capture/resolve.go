@@ -13,10 +13,24 @@ import (
 // resolveEntries corrects the entries whose meaning only the whole file shows.
 func resolveEntries(entries []*entry, options Options) []*entry {
 	entries = joinDataLines(rescanLiterals(entries, options))
-	takeTimesFromLinesBelow(entries)
 	resolveParts(entries)
 	markUnrelatedJSON(entries)
+	findTimes(entries)
+	takeTimesFromLinesBelow(entries)
 	return entries
+}
+
+// findTimes leaves out the lines that are far before the first event or after the last, since it is slow.
+func findTimes(entries []*entry) {
+	first, last := len(entries), 0
+	for i, e := range entries {
+		if e.isEvent() || e.isSure() {
+			first, last = min(first, i), i
+		}
+	}
+	for i := max(0, first-nearLines); i < min(len(entries), last+1+nearLines); i++ {
+		entries[i].findTime()
+	}
 }
 
 // rescanLiterals reads quoted strings as lines, unless one has a line end, which shows that they are whole reads.
@@ -33,10 +47,8 @@ func rescanLiterals(entries []*entry, options Options) (rescanned []*entry) {
 			continue
 		}
 		for _, inner := range scanner.scan(e.text) {
-			if inner.line = e.line; inner.hasNamedTime {
-				inner.findTime()
-			} else if !inner.isGlued {
-				inner.time = e.time
+			if inner.line = e.line; !inner.hasNamedTime {
+				inner.prefix = e.prefix
 			}
 			rescanned = append(rescanned, &inner)
 		}
@@ -75,7 +87,7 @@ func joinDataLines(entries []*entry) []*entry {
 				parts = append(parts, entries[end].text)
 			}
 			if text := strings.Join(parts, "\n"); isJSON(text) {
-				e.text, e.time = gjson.Get(text, "@ugly").Raw, entries[end-1].time
+				e.text, e.prefix = gjson.Get(text, "@ugly").Raw, entries[end-1].prefix
 				e.isWhole, e.isKnown = true, probe.IsKnownMessage(e.text)
 			} else { // Each line is a clipped event of its own.
 				joined, e = append(joined, entries[i:end-1]...), entries[end-1]

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"regexp"
@@ -111,6 +112,7 @@ func (r *sectionReader) readOn() {
 	if r.number++; strings.TrimSpace(line) != "" {
 		r.blankLines = 0
 	} else if r.blankLines++; r.blankLines > maxBlankLines && err == nil {
+		r.skipBlankLines()
 		return
 	}
 	if text, hasEnd := strings.CutSuffix(line, "\r"); hasEnd && r.lineEnd == '\r' {
@@ -136,6 +138,14 @@ func (r *sectionReader) readOn() {
 	} else if !errors.Is(err, io.EOF) {
 		r.err = err
 	}
+}
+
+// skipBlankLines passes over those that have been buffered.
+func (r *sectionReader) skipBlankLines() {
+	buffered, _ := r.lines.Peek(r.lines.Buffered())
+	blank := buffered[:len(buffered)-len(bytes.TrimLeft(buffered, " \t\r\n"))]
+	r.number += bytes.Count(blank, []byte{r.lineEnd})
+	_, _ = r.lines.Discard(bytes.LastIndexByte(blank, r.lineEnd) + 1) // It cannot fail for what is buffered.
 }
 
 // stripEscapes removes a terminal's colours and other escape sequences from one line. A line with no escape is left

@@ -49,7 +49,7 @@ func findTable(start string, options Options) (t table, isTable bool) {
 	for number, rest := 1, start; number <= maxHeaderLine && rest != "" && !options.Lines; number++ {
 		from := rest
 		var line string
-		if line, rest = textfile.CutLine(rest); strings.ContainsAny(line, "{}") {
+		if line, rest = textfile.CutLine(rest); strings.TrimSpace(line) == "" || strings.ContainsAny(line, "{}") {
 			continue
 		}
 		delimiter := slices.MaxFunc([]rune(",;\t|"), func(a, b rune) int {

@@ -27,7 +27,7 @@ type Value struct {
 // Parse reads the value that a line starts with. If that ends after an opening bracket or a comma, the value goes on in
 // the lines that nextLine gives. nextLine may be nil.
 func Parse(line string, nextLine func() (string, bool)) Value {
-	p := parser{rest: line, json: make([]byte, 0, len(line))}
+	p := parser{rest: line, json: make([]byte, 0, min(2*len(line), 1<<10))}
 	if end := strings.TrimRight(line, " \t"); end != "" && strings.Contains("{[(,", end[len(end)-1:]) {
 		p.nextLine = nextLine
 	}
@@ -103,6 +103,9 @@ func (p *parser) readLine() (ok bool) {
 
 // peek returns the next byte that is not blank, or 0 at the end.
 func (p *parser) peek() byte {
+	if p.rest != "" && p.rest[0] > ' ' {
+		return p.rest[0]
+	}
 	if p.skipSpace(); p.rest == "" {
 		return 0
 	}

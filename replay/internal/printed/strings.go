@@ -9,11 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const quotes = "'\"`"
+func isQuote(c byte) bool { return c == '\'' || c == '"' || c == '`' }
 
 func startsString(text string) bool {
 	text = strings.TrimPrefix(text, "b")
-	return text != "" && strings.Contains(quotes, text[:1])
+	return text != "" && isQuote(text[0])
 }
 
 // Unquote reads the literal of a string or of bytes that a text starts with. If that is not closed, value is the part
@@ -29,7 +29,7 @@ func Unquote(text string) (value, rest string, isClosed bool) {
 
 // text reads a string. Python's pprint cuts a long one into several literals, and Node joins such literals with "+".
 func (p *parser) text() bool {
-	value, isClosed := p.literal(nil)
+	value, isClosed := p.literal(make([]byte, 0, 64))
 	for isClosed && p.depth > 0 {
 		if p.take('+'); p.peek() == 0 || !startsString(p.rest) {
 			break
@@ -77,7 +77,7 @@ func appendEscaped(value []byte, text string, isBytes bool) (_ []byte, rest stri
 		}
 	}
 	switch r, isWide, rest, err := strconv.UnquoteChar(text, 0); {
-	case strings.Contains(quotes+"/", text[1:2]):
+	case isQuote(text[1]) || text[1] == '/':
 		return append(value, text[1]), text[2:]
 	case err != nil:
 		return append(value, text[0]), text[1:]
