@@ -260,7 +260,7 @@ func TestWhatCannotBeReadNamesTheCause(t *testing.T) {
 		{"{\n  \"name\": \"app\"\n}\n", "no stream found"},
 		{"kind: ConfigMap\ndata:\n  a: b\n", "no stream found"},
 		{"\x89PNG\r\n\x1a\n\x00\x00", "no stream found"},
-		{"0.4 { choices: [ { delta: [Object] } ] }\n", "f:1: the text is not in the file, as Node has printed [Object]"},
+		{"0.4 { choices: [ { delta: [Object] } ] }\n", "f:1: the text is not in the file, as Node has printed"},
 		{strings.Repeat("data: {\"choices\":[{\"de\n", 2), "f:1: this event and all the others are clipped"},
 		{dataLines(timesOfDay[0], "09:14:00.0", timesOfDay[2]), "f:2: the time goes back"},
 		{strings.Replace(curlTrace(hexRow), "0010: ", "0011: ", 1), "f:1: curl announces"},

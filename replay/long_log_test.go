@@ -15,7 +15,8 @@ var logStyles = []struct {
 	line func(n int) string
 }{
 	{"text", func(n int) string {
-		const format = "2026-01-05 09:%02d:%02d,%03d INFO [worker-%d] app.api.orders: GET /api/orders/%d status=200 in %d ms\n"
+		const format = "2026-01-05 09:%02d:%02d,%03d INFO [worker-%d] app.api.orders: " +
+			"GET /api/orders/%d status=200 in %d ms\n"
 		return fmt.Sprintf(format, n/60000%60, n/1000%60, n%1000, n%8, n, n%90)
 	}},
 	{"json", func(n int) string {
@@ -24,7 +25,8 @@ var logStyles = []struct {
 		return fmt.Sprintf(format, n/60000%60, n/1000%60, n%1000, n, n%90)
 	}},
 	{"objects", func(n int) string {
-		const format = "09:%02d:%02d.%03d DEBUG app.db: saved Order(id=%d, state='paid') with {'items': [%d], 'gift': False}\n"
+		const format = "09:%02d:%02d.%03d DEBUG app.db: saved Order(id=%d, state='paid') " +
+			"with {'items': [%d], 'gift': False}\n"
 		return fmt.Sprintf(format, n/60000%60, n/1000%60, n%1000, n, n%90)
 	}},
 	{"newlines", func(int) string { return strings.Repeat("\n", 100) }},

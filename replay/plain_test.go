@@ -35,9 +35,9 @@ func plainLogs() map[string]string {
 
 func TestATimeAndSomeText(t *testing.T) {
 	cases := map[string]fileCase{
-		"a line end in the text": {"0.40 Tide\n\n0.42  a\n0.45  b\nc\n0.46  d\n", "Tide\n a b\nc d [10 20 30] unknown", ""},
-		"Chinese":                {"0.40 潮\n0.42 水是\n0.45 什么\n", "潮水是什么 [20 30] unknown", ""},
-		"whole seconds":          {"09:15:02 Tide\n09:15:02  a\n09:15:03  b\n", "Tide a b [] unknown", "whole seconds"},
+		"line ends":     {"0.40 Tide\n\n0.42  a\n0.45  b\nc\n0.46  d\n", "Tide\n a b\nc d [10 20 30] unknown", ""},
+		"Chinese":       {"0.40 潮\n0.42 水是\n0.45 什么\n", "潮水是什么 [20 30] unknown", ""},
+		"whole seconds": {"09:15:02 Tide\n09:15:02  a\n09:15:03  b\n", "Tide a b [] unknown", "whole seconds"},
 		"CSV of two requests": {
 			content: "request_id,t_ms,text\na,400,Tide\nb,410,A\na,420, café\nb,415, b\n",
 			want:    "Tide café [20] unknown | A b [5] unknown",
@@ -90,6 +90,7 @@ func appLogs() map[string]string {
 		"a heartbeat":   "09:15:%02d.120 still here%.0s",
 		"a sensor":      "2026-01-05 09:15:%02d.120,21.5%.0s",
 		"a transcript":  `{"role":"assistant","content":"Answer %d is about %s."}`,
+		"LangChain":     "content='Answer %d is about %s.' additional_kwargs={} response_metadata={}",
 		"a CSV of logs": "09:15:%02d.120,INFO,saved %s",
 	}
 	logs := map[string]string{}
@@ -128,7 +129,8 @@ func TestWhatTheOptionsMakeOfAFile(t *testing.T) {
 		{"time,volts\n0.1,5\n0.2,6\n", Options{}, "f: no stream found in it: it is a table with times"},
 		{"1\n2\n3\n4\n", Options{}, "f: it has no text, and its times are of no use"},
 		{"[0.4, 0.42, 0.4", Options{}, "f: it starts as a list of times, but is cut"},
-		{lines(`{"m":{"at_ms":<T>},"e":<E>}`, "400", "420", "450"), Options{TimeField: "m.at_ms"}, sampleAnswer + " [20 30]"},
+		{lines(`{"m":{"at_ms":<T>},"e":<E>}`, "400", "420", "450"), Options{TimeField: "m.at_ms"},
+			sampleAnswer + " [20 30]"},
 		{bareBody, Options{TimeField: "at"}, `f: no event has a time in the field "at"`},
 	} {
 		traces, err := Read(strings.NewReader(c.content), "f", c.options)
@@ -147,12 +149,14 @@ func TestALogOfOllamasLinesHasTwoClocks(t *testing.T) {
 	// The server makes a token every 40 ms, and the log's own times are cut to whole seconds.
 	log := func(readEveryMs int) (log string) {
 		for i := range 60 {
-			const format = "09:15:%02d\nreceived:\n" + `{"created_at":"2026-01-05T09:15:%06.3fZ","response":" w%d","done":%t}`
+			const format = "09:15:%02d\nreceived:\n" +
+				`{"created_at":"2026-01-05T09:15:%06.3fZ","response":" w%d","done":%t}`
 			log += fmt.Sprintf(format, i*readEveryMs/1000, 0.04*float64(i), i, i == 59) + "\n"
 		}
 		return log
 	}
-	for readEveryMs, want := range map[int]string{40: "server []", 250: "line [falling-behind]", 700: "line [falling-behind]"} {
+	const behind = "line [falling-behind]"
+	for readEveryMs, want := range map[int]string{40: "server []", 250: behind, 700: behind} {
 		r := imported(t, log(readEveryMs), Options{})
 		problems := []string{}
 		for _, finding := range imported(t, encoded(r.Trace), Options{}).Findings {

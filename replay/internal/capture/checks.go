@@ -68,7 +68,9 @@ const invalidUTF8Remark = "the file is not valid UTF-8, so some characters are l
 // checkIsStream tells streams from a file that merely has some JSON, or the word "data:".
 func (c *logCollector) checkIsStream(streams []*loggedStream, options Options) error {
 	const maxTried = 20
-	isCertain := func(e *entry) bool { return e.kind == statusLine || e.isKnown && e.kind != rawBytes && !e.isDone() }
+	isCertain := func(e *entry) bool {
+		return e.kind == statusLine || e.isKnown && e.kind != rawBytes && !e.isDone() && !e.mayBeWhole
+	}
 	hasCertain := func(s *loggedStream) bool { return slices.ContainsFunc(s.entries, isCertain) }
 	switch {
 	case slices.ContainsFunc(streams, hasCertain):
@@ -97,8 +99,9 @@ func (c *logCollector) looksLikeStream(stream *loggedStream) bool {
 			alone++
 		}
 	}
-	if alone > 1 && (alone >= c.skipped.count || stream.firstMessage().startsObject()) {
-		return true // It is SSE.
+	isSSE := alone > 1 && (alone >= c.skipped.count || stream.firstMessage().startsObject())
+	if isSSE || stream.id != "" && stream.messages >= minMessagesPerID {
+		return true
 	}
 	sample := loggedStream{entries: stream.entries[:min(len(stream.entries), maxSampled)], messages: stream.messages}
 	report := probe.Inspect(sample.trace(untimed(""))).Report()
@@ -108,7 +111,7 @@ func (c *logCollector) looksLikeStream(stream *loggedStream) bool {
 			texts = append(texts, event.Text)
 		}
 	}
-	isInDialect := report.Dialect != "unknown" && !stream.firstMessage().isBareDelta
+	isInDialect := report.Dialect != "unknown" && !stream.firstMessage().mayBeWhole
 	isOnlyError := report.Counts.Events == 1 && report.Event(0).Kind == probe.KindError
 	return isInDialect || report.Counts.ToolCalls > 0 || looksLikeChunks(texts) ||
 		isOnlyError && c.skipped.count <= maxLinesBesideError

@@ -28,6 +28,7 @@ type entry struct {
 	isAbridged   bool // Node has left out a part of it.
 	isPart       bool // The file has only a part of the event, such as its choice.
 	isBareDelta  bool // It may be such a part.
+	mayBeWhole   bool // A whole message of a conversation is printed in the same way as this part.
 }
 
 type entryKind uint8

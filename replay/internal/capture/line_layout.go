@@ -78,7 +78,8 @@ func isMost(part, whole int) bool { return part > 0 && 3*part >= 2*whole }
 func hasEvents(lines []string) bool {
 	var scanner lineScanner
 	for _, line := range lines {
-		if e := scanner.scan(line)[0]; e.isKnown && !e.isDone() || e.kind == statusLine || e.isAlone && e.startsObject() {
+		e := scanner.scan(line)[0]
+		if e.isKnown && !e.isDone() || e.kind == statusLine || e.isAlone && e.startsObject() {
 			return true
 		}
 	}
@@ -114,7 +115,8 @@ func commonPrefix(lines []string) string {
 	}
 	prefix, isWholeLine := strings.CutSuffix(prefix, "\n")
 	if !isWholeLine {
-		if opening := strings.TrimRight(prefix, " \t"); strings.HasSuffix(opening, "'") || strings.HasSuffix(opening, `"`) {
+		opening := strings.TrimRight(prefix, " \t")
+		if strings.HasSuffix(opening, "'") || strings.HasSuffix(opening, `"`) {
 			prefix = opening[:len(opening)-1]
 		}
 		prefix = strings.TrimRightFunc(prefix, func(r rune) bool { return unicode.IsLetter(r) || r > unicode.MaxASCII })

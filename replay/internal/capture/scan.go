@@ -22,9 +22,9 @@ var (
 // It runs on every line of logs that are mostly prose, so it tries a pattern only after a quicker test.
 type lineScanner struct {
 	Options
-	from   *section // It has the further lines of an indented object, and may be nil.
-	shapes shapeCache
-	found  []entry
+	from  *section // It has the further lines of an indented object, and may be nil.
+	kinds kindCache
+	found []entry
 }
 
 // scan returns the messages on a line, or else one entry for the whole line. The result is valid until the next call.
@@ -123,7 +123,8 @@ func startsLiteral(text string) bool {
 	if text[0] == 'b' {
 		return strings.HasPrefix(text, "b'") || strings.HasPrefix(text, `b"`)
 	}
-	return strings.HasPrefix(text[1:], "data:") || strings.HasPrefix(text[1:], "event:")
+	isQuoted := text[0] == '\'' || text[0] == '"'
+	return isQuoted && (strings.HasPrefix(text[1:], "data:") || strings.HasPrefix(text[1:], "event:"))
 }
 
 // startsModelFields reports whether a text starts as Python's print of a chunk from LangChain, Ollama or Google does,
@@ -178,11 +179,12 @@ func scanPayload(prefix, payload string) (e entry, ok bool) {
 	case field == "":
 		e.kind, e.text = comment, value
 		return e, !isSeparator && atMostTime(prefix)
-	case strings.Contains(`b'"`, payload[:1]):
+	case startsLiteral(payload):
 		e.kind = rawBytes
 		e.text, _, _ = printed.Unquote(payload)
 		e.isKnown = strings.Contains(e.text, "data:") || probe.IsKnownMessage(e.text)
-	case strings.TrimSpace(payload) == probe.DoneMessage, field == "data" && strings.HasPrefix(value, probe.DoneMessage):
+	case strings.TrimSpace(payload) == probe.DoneMessage,
+		field == "data" && strings.HasPrefix(value, probe.DoneMessage):
 		e.kind, e.text, e.isKnown = sseData, probe.DoneMessage, true
 	case strings.HasPrefix(payload, "HTTP/"):
 		e.kind, e.text = statusLine, payload

@@ -82,9 +82,7 @@ func firstSection(start string, text io.Reader) *section {
 	}
 	r.isBinary, r.curl, r.last = strings.Contains(start, awsFrameHeader), curl.NewReader(r), &section{from: r}
 	for line := range strings.SplitSeq(start, string(r.lineEnd)) {
-		if r.curl.InLog = len(line) > len("00:00:00.000000") && loggedLine.MatchString(stripEscapes(line)); r.curl.InLog {
-			break
-		}
+		r.curl.InLog = r.curl.InLog || line != "" && loggedLine.MatchString(stripEscapes(line))
 	}
 	return r.last
 }

@@ -103,7 +103,8 @@ func (t *table) findColumns(text string, options Options) bool {
 	case looksLikeChunks(texts):
 	case options.TimeField == "" && slices.ContainsFunc(t.names, isOther):
 		t.err = fmt.Errorf("%w: it is a table with times, but no column of it reads as a model's chunks.\n"+
-			"Name the column of the text with --text-field, or for times alone name theirs with --time-field", ErrNoStream)
+			"Name the column of the text with --text-field, or for times alone name theirs with --time-field",
+			ErrNoStream)
 	default:
 		t.text = -1
 	}
@@ -114,7 +115,8 @@ func (t *table) findColumns(text string, options Options) bool {
 }
 
 func (t *table) column(name string) int {
-	return slices.IndexFunc(t.names, func(header string) bool { return strings.EqualFold(strings.TrimSpace(header), name) })
+	isNamed := func(header string) bool { return strings.EqualFold(strings.TrimSpace(header), name) }
+	return slices.IndexFunc(t.names, isNamed)
 }
 
 func cell(row []string, column int) string {

@@ -124,7 +124,7 @@ func (t table) readOwnExport(file io.Reader, options Options) ([]probe.Trace, er
 		options.TimeKind = SinceRequest
 	}
 	options.TimeKind = cmp.Or(options.TimeKind, sinceFixedMoment)
-	traces, err := chunks.traces("tokbeat's own CSV, which lacks the request and the server's counts and times", options)
+	traces, err := chunks.traces("tokbeat's own CSV, which lacks the request and the server's own figures", options)
 	for i := range traces {
 		header := &traces[i].Header
 		if header.Clock == probe.ClockLine && clock == probe.ClockServer {

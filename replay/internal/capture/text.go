@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -21,9 +22,7 @@ func readText(start string, file io.Reader, options Options) ([]probe.Trace, err
 	var noStream error // Another section may have one.
 	for s := first; s != nil; s, request = s.next, s.nextRequest {
 		some, err := s.traces(options, &skipped)
-		if source.err != nil {
-			return nil, source.err
-		} else if errors.Is(err, ErrNoStream) {
+		if err = cmp.Or(source.err, err); errors.Is(err, ErrNoStream) {
 			noStream = err
 		} else if err != nil {
 			return nil, err
@@ -55,7 +54,7 @@ func addRequest(traces []probe.Trace, outsideBodies string) {
 	}
 }
 
-// traces reads the whole section and returns its streams. A response with no events counts only if it is the file's last.
+// traces reads the section and returns its streams. A response with no events counts only if it is the file's last.
 func (s *section) traces(options Options, skipped *curl.Excerpt) (traces []probe.Trace, err error) {
 	start := s.peek()
 	isVerbatim, isBlank := s.isVerbatim(start), strings.TrimSpace(start) == ""

@@ -24,14 +24,17 @@ type Value struct {
 	IsAbridged bool // Node has put [Object] or the like in place of a part, which the JSON lacks.
 }
 
-// Parse reads the value that a line starts with. If that ends after an opening bracket or a comma, the value goes on in
-// the lines that nextLine gives. nextLine may be nil.
+// Parse reads the value that a line starts with. While it is open, it goes on in the lines that nextLine gives.
+// nextLine may be nil.
 func Parse(line string, nextLine func() (string, bool)) Value {
-	p := parser{rest: line, json: make([]byte, 0, min(2*len(line), 1<<10))}
-	if end := strings.TrimRight(line, " \t"); end != "" && strings.Contains("{[(,", end[len(end)-1:]) {
-		p.nextLine = nextLine
-	}
+	p := parser{rest: line, nextLine: nextLine, json: make([]byte, 0, min(2*len(line), 1<<10))}
 	return p.result(p.value())
+}
+
+// IsOpen reports whether a line ends as the first of an indented value does: after an opening bracket or a comma.
+func IsOpen(line string) bool {
+	line = strings.TrimRight(line, " \t")
+	return line != "" && strings.ContainsAny(line[len(line)-1:], "{[(,")
 }
 
 // ParseFields reads a line such as "text='a' done=False", which is what str makes of a Pydantic model.
@@ -67,7 +70,7 @@ func StartsObject(text string) bool {
 		return isInBraces
 	}
 	name := leadingWord(inside)
-	return strings.Contains(`"'}`, inside[:1]) || name != "" && strings.HasPrefix(inside[len(name):], ":")
+	return strings.ContainsAny(inside[:1], `"'}`) || name != "" && strings.HasPrefix(inside[len(name):], ":")
 }
 
 // A parser's methods each take one thing from rest and append its JSON. They report whether it was well formed.
@@ -153,7 +156,7 @@ func (p *parser) takeNodeLabel() bool {
 	name := leadingWord(p.rest[1:])
 	after := p.rest[1+len(name):]
 	isLabel := name != "" && 'A' <= name[0] && name[0] <= 'Z' && constants[name] == "" &&
-		after != "" && strings.Contains("]: ", after[:1]) && !strings.HasPrefix(after, " {")
+		after != "" && strings.ContainsAny(after[:1], "]: ") && !strings.HasPrefix(after, " {")
 	if _, rest, isClosed := strings.Cut(after, "]"); isLabel && isClosed {
 		p.rest = rest
 		return true

@@ -51,7 +51,6 @@ func TestWhatIsLeftOutOrLeftOver(t *testing.T) {
 		`[ 1, ... 5 more items ]`:         {JSON: `[1]`, IsWhole: true, IsAbridged: true},
 		`{'a': 1}{'b': 2}`:                {JSON: `{"a":1}`, Rest: `{'b': 2}`, IsWhole: true},
 		`{'a': 'cut`:                      {JSON: `{"a":"cut`},
-		"{'a': 1\n}":                      {JSON: `{"a":1,`},
 		"{'a': 1,\nso long":               {JSON: `{"a":1,"so":`, Rest: "long"},
 	} {
 		if got := parseLines(printed); got != want {

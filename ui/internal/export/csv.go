@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"math"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -36,17 +37,18 @@ func decimal(value float64, known bool) string {
 
 var eventColumns = []string{
 	"seq", "t_ms", "wall_time", "gap_ms", "read", "kind", "tokens", "tokens_estimated", "labels", "text",
-	"tool_names", "tool_call_ids", "marks", "request_ids",
+	"tool_names", "tool_call_ids", "marks", "request_ids", "clock", "origin",
 }
 
 // EventsCSV writes a row for each event. What is unknown is an empty cell.
 func EventsCSV(w io.Writer, r *probe.Report) error {
 	out := csv.NewWriter(w)
 	_ = out.Write(eventColumns) // out.Error reports a failed write
-	marks, ids := marksByRow(r), listFacts(format.IDFacts(r))
+	marks := marksByRow(r)
+	ofStream := []string{listFacts(format.IDFacts(r)), safeCell(string(r.Clock)), safeCell(string(r.Origin))}
 	for i := range r.Counts.Events {
-		_ = out.Write(append(eventRow(r, r.Event(i)), listFacts(marks[i]), ids))
-		ids = "" // They are the whole stream's, so only the first row has them.
+		_ = out.Write(slices.Concat(eventRow(r, r.Event(i)), []string{listFacts(marks[i])}, ofStream))
+		clear(ofStream) // They are the whole stream's, so only the first row has them.
 	}
 	out.Flush()
 	return out.Error()

@@ -52,7 +52,7 @@ func TestTheLastColumnsHaveTheCallsTheMarksAndTheIDs(t *testing.T) {
 		"'=f<u>, g|c1, c2|0.20 s (00:00:00.200 UTC) (no note); 0.40 s (00:00:00.400 UTC) (no note)|",
 		"g|c2|3600.00 s (01:00:00.000 UTC) <i>|",
 	} {
-		if got := strings.Join(rows[i][10:], "|"); got != want {
+		if got := strings.Join(rows[i][10:14], "|"); got != want {
 			t.Errorf("row %d ends in %q, want %q", i, got, want)
 		}
 	}
