@@ -117,7 +117,7 @@ func (c Channel) eventAt(offset int) int {
 // hitLimit reports whether the reply was stopped by its limit on tokens, whichever word the dialect has for that.
 func (f Finish) hitLimit() bool {
 	reason := strings.ToLower(f.Reason)
-	return reason == "length" || reason == "max_tokens" || reason == "incomplete"
+	return reason == "length" || reason == "limit" || reason == "max_tokens" || reason == "incomplete"
 }
 
 // quote shortens text for a sentence, and escapes whatever a terminal would act on.
