@@ -53,6 +53,7 @@ func analyse(state *streamState) *Report {
 		Tools:     toolRows(s, ledger.Output, window.hasHiddenReasoning),
 		Findings:  publicFindings(findings),
 
+		TextField:  s.facts.Fields.Path(),
 		RequestIDs: findRequestIDs(s.Response),
 		ResponseID: s.facts.ResponseID,
 		ToolCalls:  calls,

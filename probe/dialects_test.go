@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"encoding/base64"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -22,6 +23,18 @@ func bedrockFrames(parts ...string) string {
 		body = append(body, binary.BigEndian.AppendUint32(frame, crc32.ChecksumIEEE(frame))...)
 	}
 	return string(body)
+}
+
+// wrap puts an event in the wrapper of Bedrock's InvokeModel.
+func wrap(event string) string {
+	return `{"bytes":"` + base64.StdEncoding.EncodeToString([]byte(event)) + `","p":"abc"}`
+}
+
+func invokeFrames(events ...string) (body string) {
+	for _, event := range events {
+		body += bedrockFrames("chunk", wrap(event))
+	}
+	return body
 }
 
 // oneLine is "dialect reasoning|answer, output/empty/calls, input/cached/output/reasoning source, ending".
@@ -153,6 +166,91 @@ var dialectCases = map[string]struct{ body, want string }{
 		`{"type":"message-end","delta":{"finish_reason":"COMPLETE",`+
 			`"usage":{"billed_units":{"output_tokens":1},"tokens":{"input_tokens":7,"output_tokens":3}}}}`,
 	), "cohere Hm|Yes, 2/0/0, 7/-/3/- server, complete COMPLETE"},
+	"bedrock: Claude in InvokeModel": {invokeFrames(
+		`{"type":"message_start","message":{"usage":{"input_tokens":4}}}`,
+		`{"type":"content_block_delta","delta":{"type":"text_delta","text":"Yes"}}`,
+		`{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":2}}`,
+		`{"type":"message_stop","amazon-bedrock-invocationMetrics":{"inputTokenCount":9,"outputTokenCount":9}}`,
+	), "anthropic |Yes, 1/0/0, 4/-/2/- server, complete end_turn"},
+	"bedrock: Nova in InvokeModel": {invokeFrames(
+		`{"messageStart":{"role":"assistant"}}`,
+		`{"contentBlockDelta":{"delta":{"text":"Yes"}}}`,
+		`{"messageStop":{"stopReason":"end_turn"}}`,
+		`{"metadata":{"usage":{"inputTokens":3,"outputTokens":1}}}`,
+	), "bedrock |Yes, 1/0/0, 3/-/1/- server, complete end_turn"},
+	"bedrock: Llama in InvokeModel": {invokeFrames(
+		`{"generation":"Yes","stop_reason":null}`,
+		`{"generation":" sir","stop_reason":"stop",`+
+			`"amazon-bedrock-invocationMetrics":{"inputTokenCount":5,"outputTokenCount":3}}`,
+	), "unknown |Yes sir, 2/0/0, 5/-/3/- server, complete stop"},
+	"ai-sdk": {sse(
+		`{"type":"start"}`,
+		`{"type":"data-note","data":{"text":" one"}}`, `{"type":"data-note","data":{"text":" two"}}`,
+		`{"type":"reasoning-start","id":"0"}`, `{"type":"reasoning-delta","id":"0","delta":"Hm"}`,
+		`{"type":"tool-input-start","toolCallId":"a","toolName":"f"}`,
+		`{"type":"tool-input-delta","toolCallId":"a","inputTextDelta":"{}"}`,
+		`{"type":"tool-input-available","toolCallId":"a","toolName":"f","input":{}}`,
+		`{"type":"tool-input-available","toolCallId":"b","toolName":"f","input":{}}`,
+		`{"type":"tool-output-available","toolCallId":"a","output":{"status":"private"}}`,
+		`{"type":"text-delta","id":"1","delta":"Yes"}`, `{"type":"finish","finishReason":"stop"}`, "[DONE]",
+	), "ai-sdk Hm|Yes, 4/1/2, -/-/4/- estimate, complete stop"},
+	"ai-sdk: aborted": {
+		sse(`{"type":"text-delta","delta":"Yes"}`, `{"type":"abort"}`, "[DONE]"),
+		"ai-sdk |Yes, 1/0/0, -/-/1/- estimate, error abortthe server gave up, with the finish reason abort",
+	},
+	"ag-ui": {sse(
+		`{"type":"RUN_STARTED","runId":"r"}`, `{"type":"REASONING_MESSAGE_CONTENT","delta":"Hm"}`,
+		`{"type":"TOOL_CALL_CHUNK","toolCallId":"a","toolCallName":"f","delta":"{"}`,
+		`{"type":"TOOL_CALL_CHUNK","delta":"}"}`, `{"type":"TOOL_CALL_RESULT","toolCallId":"a","content":"private"}`,
+		`{"type":"ACTIVITY_SNAPSHOT","content":{"status":"private"}}`, `{"type":"TEXT_MESSAGE_CONTENT","delta":"Yes"}`,
+		`{"type":"RUN_FINISHED","usage":[{"inputTokens":7,"outputTokens":6,"reasoningTokens":1}]}`,
+	), "ag-ui Hm|Yes, 4/0/1, 7/-/6/1 server, complete RUN_FINISHED"},
+	"ag-ui: several models": {sse(
+		`{"type":"TEXT_MESSAGE_CHUNK","delta":"Yes"}`,
+		`{"type":"RUN_FINISHED","usage":[{"outputTokens":60},{"outputTokens":1}]}`,
+	), "ag-ui |Yes, 1/0/0, -/-/1/- estimate, complete RUN_FINISHED"},
+	"ag-ui: error": {
+		sse(`{"type":"RUN_STARTED"}`, `{"type":"RUN_ERROR","message":"busy"}`), "ag-ui |, 0/0/0, -/-/-/- , error busy",
+	},
+	"interactions": {sse(
+		`{"event_type":"interaction.created","interaction":{"status":"in_progress"}}`,
+		`{"event_type":"step.start","index":0,"step":{"type":"thought"}}`,
+		`{"event_type":"step.delta","index":0,"delta":{"type":"thought_summary","content":{"text":"Hm"}}}`,
+		`{"event_type":"step.delta","index":1,"delta":{"type":"text","text":"Yes"}}`,
+		`{"event_type":"step.start","index":2,"step":{"type":"function_call","name":"f","arguments":{}}}`,
+		`{"event_type":"step.delta","index":2,"delta":{"type":"arguments_delta","arguments":"{}"}}`,
+		`{"event_type":"interaction.completed","interaction":{"status":"requires_action",`+
+			`"usage":{"total_input_tokens":6,"total_output_tokens":4,"total_thought_tokens":30}}}`, "[DONE]",
+	), "gemini-interactions Hm|Yes, 3/1/1, 6/-/34/30 server, complete requires_action"},
+	"realtime": {
+		`{"type":"session.created","session":{"instructions":"private"}}` + "\n" +
+			`{"type":"response.created","response":{}}` + "\n" +
+			`{"type":"response.output_text.delta","delta":"Yes"}` + "\n" +
+			`{"type":"response.text.delta","delta":" sir"}` + "\n" +
+			`{"type":"response.done","response":{"status":"incomplete","status_details":{"reason":"content_filter"},` +
+			`"usage":{"input_tokens":9,"input_token_details":{"cached_tokens":8},"output_tokens":2}}}` + "\n",
+		"openai-realtime |Yes sir, 2/0/0, 9/8/2/- server, complete incompletecontent_filter",
+	},
+	"llama.cpp": {sse(
+		`{"content":"Yes","tokens":[31337],"stop":false,"tokens_predicted":1,"tokens_evaluated":3}`,
+		`{"content":"","stop":true,"stop_type":"eos","prompt":"private","tokens_predicted":2,"tokens_evaluated":3,`+
+			`"timings":{"cache_n":2,"prompt_n":1,"predicted_n":2}}`,
+	), "llama.cpp |Yes, 1/0/0, 3/2/2/- server, complete eos"},
+	"tgi": {sse(
+		`{"token":{"id":31337,"text":"Yes","special":false},"generated_text":null,"details":null}`,
+		`{"token":{"id":2,"text":"</s>","special":true},"generated_text":"Yes",`+
+			`"details":{"finish_reason":"eos_token","generated_tokens":2,"input_length":5}}`,
+	), "tgi |Yes, 1/0/0, 5/-/2/- server, complete eos_token"},
+	"sglang: cumulative, less a stop string": {sse(
+		`{"text":"Yes","output_ids":[31337],"meta_info":{"completion_tokens":1,"finish_reason":null}}`,
+		`{"text":"Yes sir","meta_info":{"completion_tokens":2,"finish_reason":null}}`,
+		`{"text":"Yes","meta_info":{"prompt_tokens":4,"completion_tokens":3,`+
+			`"finish_reason":{"type":"stop","matched":"private"}}}`, "[DONE]",
+	), "sglang |Yes sir, 2/0/0, 4/-/3/- server, complete stop"},
+	"sglang: incremental, though it starts as if cumulative": {sse(
+		`{"text":"a","meta_info":{"completion_tokens":1}}`, `{"text":"an","meta_info":{"completion_tokens":2}}`,
+		`{"text":" sir","meta_info":{"completion_tokens":3,"finish_reason":{"type":"length"}}}`, "[DONE]",
+	), "sglang |aan sir, 3/0/0, -/-/3/- server, complete length"},
 }
 
 func TestDialects(t *testing.T) {
@@ -167,6 +265,9 @@ func TestDialects(t *testing.T) {
 			}
 			if got, want := figuresOf(redactedCopy(r)), figuresOf(r); got != want {
 				t.Errorf("redacted:\n got %s\nwant %s", got, want)
+			}
+			if left := joinReads(redactedCopy(r).Trace.Reads); containsAny(left, "Yes", "private", "31337", "bytes") {
+				t.Errorf("redaction left %q", left)
 			}
 			for cut := range len(c.body) {
 				reads := []Read{{Data: c.body[:cut]}, {Data: c.body[cut:]}}
@@ -211,8 +312,8 @@ func TestRunningUsageCountsEachEvent(t *testing.T) {
 }
 
 func TestUnknownDialectIsStillShown(t *testing.T) {
-	r := newReply().event(100, `{"token":"a"}`).event(200, `{"token":"b"}`).end(200, EOF)
-	if r.Counts.Events != 2 || r.Event(1).Text != `{"token":"b"}` || r.Dialect != "unknown" || len(r.Remarks) != 1 {
+	r := newReply().event(100, `{"state":"a"}`).event(200, `{"state":"b"}`).end(200, EOF)
+	if r.Counts.Events != 2 || r.Event(1).Text != `{"state":"b"}` || r.Dialect != "unknown" || len(r.Remarks) != 1 {
 		t.Errorf("%s, %q", oneLine(r), r.Remarks)
 	}
 	unknown(t, "no known dialect", r.Tokens.Output, r.Tokens.Estimate, r.Metrics.TTFT)

@@ -7,13 +7,15 @@ type EndCode int
 
 // The codes. Most endings have none, because their Cause or Kind says all that is known.
 const (
-	NoEndCode       EndCode = iota
-	EndRecordingCut         // the file stops before the stream ended, so its real ending is unknown
-	EndOverLimit            // the reply passed one of tokbeat's limits on size
-	EndOutOfFiles           // this machine had no file descriptor left for the connection
-	EndUnprocessed          // the server refused the request, and promised that it had not acted on it
-	EndTLSSetup             // the URL's scheme or a certificate does not suit the server
-	EndHTMLPage             // the body is a web page; only an Ending has this code
+	NoEndCode          EndCode = iota
+	EndRecordingCut            // the file stops before the stream ended, so its real ending is unknown
+	EndOverLimit               // the reply passed one of tokbeat's limits on size
+	EndOutOfFiles              // this machine had no file descriptor left for the connection
+	EndUnprocessed             // the server refused the request, and promised that it had not acted on it
+	EndTLSSetup                // the URL's scheme or a certificate does not suit the server
+	EndHTMLPage                // the body is a web page; only an Ending has this code
+	EndAfterNamedField         // it closed cleanly after text in the field that the user named; likewise
+	EndAfterFoundField         // the same, in a field that tokbeat chose
 )
 
 // CutRecording is the Detail of the End that stands in for one that a file lacks. To test for it, use [End.Code].

@@ -31,6 +31,10 @@ type Ending struct {
 	Code EndCode `json:"-"`
 }
 
+// Succeeded reports whether a request is counted as a success. It is if the stream is complete, or if it closed cleanly
+// after text in a field that the user named, who has thereby said that this is how the server's replies look.
+func (e Ending) Succeeded() bool { return e.Kind == Complete || e.Code == EndAfterNamedField }
+
 func findEnding(s *survey) Ending {
 	const maxDetailBytes = 400
 	ending := Ending{Kind: Streaming}
@@ -48,7 +52,7 @@ func findEnding(s *survey) Ending {
 // what happened to the connection: a reply that finished and was then reset is complete.
 func judgeEnd(s *survey, end End) Ending {
 	const (
-		noDialect = "the body has nothing in a known dialect; check the URL and --dialect"
+		noDialect = "the body has nothing in a known dialect; check the URL and --dialect, or pass --text-field"
 		notShown  = "the source has no finish reason or terminator, and does not show how the stream ended"
 	)
 	code := end.Code()
@@ -73,6 +77,10 @@ func judgeEnd(s *survey, end End) Ending {
 		return Ending{Kind: Failed, Detail: strings.TrimSuffix(detail+": "+s.facts.FinishDetail, ": ")}
 	case isHTML(s):
 		return Ending{Kind: Failed, Detail: "the server sent an HTML page and not a stream", Code: EndHTMLPage}
+	case s.isReadByField() && s.facts.Finish == "" && (finished || closedCleanly && !s.endsInsideEvent()):
+		return endingByField(s)
+	case s.isUnknownFormat() && s.Header.TextField != "" && (finished || closedCleanly):
+		return Ending{Kind: UnknownEnding, Detail: describeMissingField(s)}
 	case s.isUnknownFormat() && (finished || closedCleanly):
 		return Ending{Kind: UnknownEnding, Detail: noDialect}
 	case finished:

@@ -18,7 +18,7 @@ func TestEndings(t *testing.T) {
 	bedrock := bedrockFrames("messageStop", `{"stopReason":"malformed_tool_use"}`)
 	responses := responding("incomplete",
 		`"response":{"status":"incomplete","incomplete_details":{"reason":"content_filter"}}`)
-	likeCohere := sse(`{"type":"text-delta"}`, `{"type":"message-metadata"}`, "[DONE]")
+	likeCohere := sse(`{"type":"text-delta"}`, `{"type":"message-sent"}`, "[DONE]")
 	foreignError := sse(`{"t":"Hi"}`, `{"type":"error","errorText":"too busy"}`)
 	for name, c := range map[string]struct{ body, kind, finish, detail string }{
 		"vLLM":      {chat("abort") + sse("[DONE]"), "error", "abort", "gave up"},

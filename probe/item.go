@@ -58,14 +58,14 @@ func takeCount(into *wire.Reported[int], count int) (taken bool) {
 }
 
 // redactItem returns a message or an event with its text overwritten.
-func redactItem(unit Unit, read Read) Read {
+func redactItem(unit Unit, read Read, reading wire.Reading) Read {
 	item := read.item()
 	if !wire.IsProtocolWord(item.Kind) {
 		item.Kind = string(wire.Meta)
 	}
 	switch {
 	case unit != UnitEvent:
-		frame := wire.RedactFrame(wire.Frame{Name: item.Name, Data: read.Data})
+		frame := wire.RedactFrame(wire.Frame{Name: item.Name, Data: read.Data}, reading)
 		read.Data, item = frame.Data, Item{Name: frame.Name}
 	case item.Kind == KindFinish && wire.IsProtocolWord(read.Data):
 		item.Name = ""

@@ -241,6 +241,9 @@ func FuzzStream(f *testing.F) {
 	for _, c := range textCases {
 		f.Add(c.body, uint8(40))
 	}
+	for _, c := range fieldCases {
+		f.Add(c.body, uint8(40))
+	}
 	f.Add("::-1", uint8(40))
 	f.Add("data: {}\n: a\ndata: {}\ndata: [DONE]\n", uint8(3))
 	f.Fuzz(func(t *testing.T, body string, size uint8) {

@@ -25,6 +25,8 @@ type Redaction struct {
 	Unread []int `json:"unread,omitempty"`
 	// AnswerStart is the number of bytes of reasoning between think tags that the answer opens with.
 	AnswerStart int `json:"answer_start,omitempty"`
+	// TextField is the path from which the original's text was taken, if no dialect read it.
+	TextField string `json:"text_field,omitempty"`
 }
 
 func (r *Redaction) hadUnreadOutput(seq int) (found bool) {
@@ -113,6 +115,7 @@ func (s *streamState) redaction() *Redaction {
 		Tokens:      make([]int, len(s.events)),
 		Estimates:   s.estimateTokens(),
 		AnswerStart: textcheck.AnswerStart(s.texts[answerChannel]),
+		TextField:   s.lastFacts().Fields.Path(),
 	}
 	for i, e := range s.events {
 		if r.Tokens[i] = e.Tokens; e.Estimated {
@@ -160,7 +163,7 @@ func redactReads(state *streamState) []Read {
 	reads := make([]Read, len(state.Reads))
 	if unit := state.Header.Unit; unit != UnitBytes && !state.hasErrorStatus() {
 		for i, read := range state.Reads {
-			reads[i] = redactItem(unit, read)
+			reads[i] = redactItem(unit, read, state.readingOf(i))
 		}
 		return reads
 	}
@@ -169,8 +172,8 @@ func redactReads(state *streamState) []Read {
 	frames := 0
 	write := func(frame wire.Frame) {
 		if frames++; frames <= len(state.events) {
-			read := state.events[frames-1].Read - 1
-			data[read] = append(data[read], wire.Redact(frame, framer.Framing(), frames == 1)...)
+			read, reading := state.events[frames-1].Read-1, state.readingOf(frames-1)
+			data[read] = append(data[read], wire.Redact(frame, reading, framer.Framing(), frames == 1)...)
 		}
 	}
 	for i, read := range state.Reads {
@@ -187,10 +190,22 @@ func redactReads(state *streamState) []Read {
 	return reads
 }
 
+// readingOf returns what the decoder made of the event at an index.
+func (s *streamState) readingOf(index int) wire.Reading {
+	if index >= len(s.events) { // A limit was passed.
+		return wire.Reading{}
+	}
+	e := &s.events[index]
+	return wire.Reading{
+		Facts: s.lastFacts(), Kind: wire.Kind(e.Kind),
+		AnswerBytes: int(e.textSizes[answerChannel]), ReasoningBytes: int(e.textSizes[reasoningChannel]),
+	}
+}
+
 // redactErrorBody drops even the error's message, since a server may quote the prompt in it.
 func redactErrorBody(body string) string {
 	if wire.TooDeep(body) || !gjson.Valid(body) {
 		return "redacted"
 	}
-	return wire.Redact(wire.Frame{Data: body}, wire.JSONLines, true)
+	return wire.Redact(wire.Frame{Data: body}, wire.Reading{}, wire.JSONLines, true)
 }

@@ -33,8 +33,5 @@ func listRemarks(s *survey) []string {
 	if s.malformedEvents > 0 {
 		add("%s could not be parsed, so text may be missing", units.Count(s.malformedEvents, "event"))
 	}
-	if s.isUnknownFormat() {
-		add("the events are in no dialect that tokbeat knows: they are shown as they came, and none counts as output")
-	}
-	return remarks
+	return append(remarks, textFieldRemarks(s)...)
 }

@@ -36,6 +36,8 @@ type Report struct {
 	Tools     []ToolRow      `json:"tools"`
 	Findings  []Finding      `json:"findings"`
 
+	// TextField is the gjson path from which the text was taken. It is "" if a dialect read it, or none was found.
+	TextField string `json:"text_field,omitempty"`
 	// RequestIDs has the ids that the vendor and the hops gave the request, by the name of the response's header.
 	RequestIDs map[string]string `json:"request_ids"`
 	// ResponseID is the id that the reply has in its own events, or "". Some vendors give no other.

@@ -26,8 +26,9 @@ type Stream struct {
 	decoded        wire.Decoded
 	texts          [channelCount]strings.Builder
 	bodyBytes      int
-	textlessTokens int // of the chunks that came without their text
-	lastOutput     int // Seq of the last output event
+	textlessTokens int  // of the chunks that came without their text
+	lastOutput     int  // Seq of the last output event
+	discards       bool // the latest read and all later ones lose their bytes
 	draft          streamState
 
 	// mu guards only the copy of draft that readers see, so that a report never waits for the parser.
@@ -50,7 +51,13 @@ func (s *Stream) Begin(h Header) {
 	s.tokenizer = tokenizerFor(h.Tokenizer)
 	dialect, _ := wire.Named(h.Dialect) // If this version lacks the name, the dialect is detected.
 	s.draft.Header = h
-	s.startWith(wire.NewDecoder(dialect))
+	decoder := wire.NewDecoder(dialect)
+	if h.Redaction != nil {
+		decoder.ReadRedacted(h.Redaction.TextField)
+	} else if h.Unit != UnitEvent {
+		decoder.FindText(h.TextField)
+	}
+	s.startWith(decoder)
 	s.publish()
 }
 
@@ -59,10 +66,10 @@ func (s *Stream) startWith(decoder *wire.Decoder) {
 	s.draft.factHistory = []atEvent[wire.Facts]{{0, decoder.Facts}}
 }
 
-// rereadIfNeeded decodes all the reads again when an event has shown that those before it were misread, which happens
-// only when a reply turns out to have several choices. Earlier reports keep the state that they were made from.
+// rereadIfNeeded decodes all the reads again when an event has shown that those before it were misread.
+// Earlier reports keep the state that they were made from.
 func (s *Stream) rereadIfNeeded() (reread bool) {
-	if !s.decoder.MustReread() || s.discards() {
+	if !s.decoder.MustReread() || s.discards {
 		return false
 	}
 	decoder, reads := s.decoder.Restarted(), s.draft.Reads
@@ -78,6 +85,7 @@ func (s *Stream) rereadIfNeeded() (reread bool) {
 func (s *Stream) takeRead(r Read) {
 	s.draft.Reads = append(s.draft.Reads, r)
 	s.bodyBytes += len(r.Data)
+	s.discards = s.discards || s.mayDiscard()
 	switch unit := s.draft.Header.Unit; {
 	case s.draft.hasErrorStatus(): // The body is an error page, which End decodes as one event.
 	case unit == UnitBytes:
@@ -89,16 +97,17 @@ func (s *Stream) takeRead(r Read) {
 		s.takeFrame(wire.Frame{Name: r.item().Name, Data: r.Data, Start: s.bodyBytes - len(r.Data), End: s.bodyBytes})
 	}
 	s.draft.eventsBeforeEnd = len(s.draft.events)
-	if !s.rereadIfNeeded() && s.discards() {
+	if !s.rereadIfNeeded() && s.discards {
 		s.draft.Reads[len(s.draft.Reads)-1] = Read{At: r.At, WireBytes: s.draft.Header.Unit.wireSize(r), Lag: r.Lag}
 	}
 }
 
-// discards reports whether the latest read's bytes are to be dropped. The first reads are always kept: a reply with
-// several choices or without blank lines shows that early, and its earlier bytes are then needed again.
-func (s *Stream) discards() bool {
+// mayDiscard reports whether bytes can be dropped from the latest read on. The first reads are always kept: a reply
+// with several choices or without blank lines shows that early, and its earlier bytes are then needed again.
+// They are also needed until it is settled which field has the text.
+func (s *Stream) mayDiscard() bool {
 	const keptReads = 16
-	return s.DiscardBytes && len(s.draft.Reads) > keptReads && !s.draft.hasErrorStatus()
+	return s.DiscardBytes && len(s.draft.Reads) > keptReads && !s.draft.hasErrorStatus() && !s.decoder.IsSearching()
 }
 
 // Respond implements Sink.
@@ -157,7 +166,7 @@ func (s *Stream) takeFrame(frame wire.Frame) {
 	if s.draft.limitErr == nil {
 		s.draft.limitErr = s.decoder.Decode(frame, s.framer.Framing(), &s.decoded)
 	}
-	s.addEvent(frame, strings.HasPrefix(frame.Data, "{"), false)
+	s.addEvent(frame, strings.HasPrefix(frame.Data, "{") || s.decoded.HasText(), false)
 }
 
 // takeDecoded takes a read of UnitEvent, which needs neither framing nor a dialect.
@@ -194,7 +203,7 @@ func (s *Stream) addEvent(frame wire.Frame, isJSON, isChunk bool) {
 		d.firstUnframed = atEvent[time.Duration]{event.Seq, d.Reads[event.Read-1].At}
 		d.backdate(&event)
 	}
-	if s.discards() {
+	if s.discards {
 		event.rawSize, event.bytesAfter = 0, 0
 	}
 	event.At = d.Reads[event.Read-1].At
@@ -272,7 +281,7 @@ func (s *Stream) Events() []Event { return s.snapshot().events }
 func (s *Stream) Report() *Report { return s.ReportAt(math.MaxInt64) }
 
 // ReportAt analyses what had arrived by a moment. It equals the Report of a Stream fed only that much,
-// except that it knows from the start which of several choices is inspected.
+// except that it knows from the start which of several choices is inspected, and which field has the text.
 func (s *Stream) ReportAt(at time.Duration) *Report {
 	state := s.snapshot()
 	state.truncateTo(at)

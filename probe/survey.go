@@ -95,8 +95,7 @@ func (s *survey) countKnownOrForeign(e *Event) {
 			s.knownEvents++
 		}
 	case wire.Unknown, wire.Malformed:
-		isCutShort := e.Seq == len(s.events) && e.Kind == KindMalformed && e.isJSON
-		if !isCutShort {
+		if e.Seq < len(s.events) || !s.endsInsideEvent() {
 			s.foreignEvents++
 		}
 	default:
@@ -104,12 +103,23 @@ func (s *survey) countKnownOrForeign(e *Event) {
 	}
 }
 
+// endsInsideEvent reports whether the last event is JSON that was cut short.
+func (s *survey) endsInsideEvent() bool {
+	return len(s.events) > 0 && s.events[len(s.events)-1].Kind == KindMalformed && s.events[len(s.events)-1].isJSON
+}
+
 // isUnknownFormat reports whether no dialect reads the stream, even if a few of its events look like some dialect's.
 func (s *survey) isUnknownFormat() bool {
 	return s.chunks.count == 0 && s.foreignEvents > s.knownEvents
 }
 
+// isReadByField reports whether the text is taken from a field that was found or named, and not by a dialect.
+func (s *survey) isReadByField() bool { return s.facts.Fields != wire.TextFields{} }
+
 func (s *survey) dialect() string {
+	if s.isReadByField() {
+		return "unknown"
+	}
 	name := s.facts.Dialect
 	if s.isUnknownFormat() {
 		name = s.Header.Dialect
@@ -127,6 +137,8 @@ func (s *survey) totalEstimate() int {
 // whyNoOutput is the reason for a figure that is unknown because there are no chunks.
 func (s *survey) whyNoOutput() string {
 	switch {
+	case s.isUnknownFormat() && s.Header.TextField != "":
+		return describeMissingField(s)
 	case s.isUnknownFormat():
 		return "the events are in no known dialect"
 	case s.unread.likely.count > 0:

@@ -32,6 +32,7 @@ type firstLine struct {
 	Origin    probe.Origin     `json:"origin,omitempty"`
 	Tick      float64          `json:"tick_ms,omitempty"`
 	Dialect   string           `json:"dialect,omitempty"`
+	TextField string           `json:"text_field,omitempty"`
 	Tokenizer string           `json:"tokenizer,omitempty"`
 	Note      string           `json:"note,omitempty"`
 	Marks     json.RawMessage  `json:"marks,omitempty"`

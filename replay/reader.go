@@ -245,6 +245,7 @@ func (l firstLine) header() (probe.Header, error) {
 		Origin:    l.Origin,
 		Tick:      clampedDuration(l.Tick),
 		Dialect:   l.Dialect,
+		TextField: l.TextField,
 		Tokenizer: l.Tokenizer,
 		Note:      l.Note,
 		Marks:     marks,

@@ -51,6 +51,7 @@ func (r *Recorder) Begin(h probe.Header) {
 		Origin:    h.Origin,
 		Tick:      units.Ms(h.Tick),
 		Dialect:   h.Dialect,
+		TextField: h.TextField,
 		Tokenizer: h.Tokenizer,
 		Note:      h.Note,
 		Remarks:   h.Remarks,

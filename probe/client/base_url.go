@@ -1,7 +1,6 @@
 package client
 
 import (
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -34,7 +33,10 @@ var sdks = []sdk{
 	},
 	{variable: "OPENAI_BASE_URL", dialects: openAIDialects, path: pathEnding("openai|openapi|compatibility")},
 	{variable: "ANTHROPIC_BASE_URL", dialects: []string{"anthropic"}, adds: "/v1", path: pathEnding("anthropic")},
-	{variable: "GOOGLE_GEMINI_BASE_URL", dialects: []string{"gemini"}, adds: "/v1", path: pathEnding("gemini")},
+	{
+		variable: "GOOGLE_GEMINI_BASE_URL", dialects: []string{"gemini", "gemini-interactions"}, adds: "/v1",
+		path: pathEnding("gemini"),
+	},
 	{variable: "OLLAMA_HOST", dialects: []string{"ollama"}, adds: "/api"},
 	{variable: "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", dialects: []string{"bedrock"}},
 	{variable: "CO_API_URL", dialects: []string{"cohere"}, adds: "/v2"},
@@ -99,7 +101,7 @@ func sdkFor(server *url.URL, dialect string) (sdk, error) {
 			return s, nil
 		}
 	}
-	return sdk{}, fmt.Errorf("no variable is known for the base URL of the %s API", e.dialect.Name)
+	return sdkFor(server, wire.DefaultDialect) // An engine's own API or an app's has no SDK with a variable.
 }
 
 func (s sdk) speaks(dialect string) bool { return slices.Contains(s.dialects, dialect) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -63,6 +64,11 @@ func New(o Options) (*Client, error) {
 	endpoint, err := resolveEndpoint(o)
 	if err != nil {
 		return nil, err
+	}
+	if !endpoint.dialect.CanBeSpoken() {
+		const readOnly = "tokbeat can read the %s dialect but cannot make its requests: inspect the app's own with " +
+			"tap or pipe, or leave --dialect out and give the request with --exact-url and --body"
+		return nil, fmt.Errorf(readOnly, endpoint.dialect.Name)
 	}
 	header, err := buildHeader(o, endpoint)
 	if err != nil {
@@ -127,7 +133,10 @@ func (c *Client) attempt(ctx context.Context, call Call, stream *probe.Stream, s
 	ctx, resetIdle, stop := c.withTimeouts(ctx)
 	defer stop(nil)
 	request, described := c.build(ctx, call)
-	header := probe.Header{Request: described, Note: c.options.Note, Tokenizer: c.options.Tokenizer}
+	header := probe.Header{
+		Request: described, Note: c.options.Note, Tokenizer: c.options.Tokenizer,
+		TextField: c.options.TextField,
+	}
 	if c.noUsageOption.Load() {
 		header.Remarks = []string{"the server rejected stream_options, so this is a fresh request without it"}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 
 	"tokbeat/probe"
@@ -14,6 +15,14 @@ import (
 
 // ErrNoEndpoint means that nothing says where to send a request. There is no default host.
 var ErrNoEndpoint = errors.New("no endpoint: pass --url or --provider, or set TOKBEAT_URL")
+
+// Dialects lists those in which a request can be made. The others of [probe.Dialects] can only be read.
+func Dialects() []string {
+	return slices.DeleteFunc(wire.Names(), func(name string) bool {
+		dialect, _ := wire.Named(name)
+		return !dialect.CanBeSpoken()
+	})
+}
 
 // An endpoint is where requests go, and in which dialect.
 type endpoint struct {

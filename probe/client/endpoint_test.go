@@ -18,7 +18,7 @@ func TestPlatformsEndpointsAreAskedAsTheyAre(t *testing.T) {
 		{"http://h/v1/publishers/mistralai/models/m:streamRawPredict", "", "openai-chat"},
 		{"http://h/endpoints/e/invocations", "openai-chat", "openai-chat"},
 		{"http://h/endpoints/e/invocations-response-stream?alt=x", "anthropic", "anthropic"},
-		{"http://h/completion", "", "openai-completions"},
+		{"http://h/completion", "", "llama.cpp"},
 		{"http://h/v1beta/models/g:generateContent", "", "gemini"},
 	} {
 		_, sent := buildRequest(t, Options{URL: c[0], Dialect: c[1], Model: "m"}, Call{})

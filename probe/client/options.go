@@ -31,6 +31,7 @@ type Options struct {
 	Network                Network
 	Reuse                  bool
 	Note, Tokenizer        string
+	TextField              string
 
 	// Getenv reads the environment. If it is nil, the environment is empty.
 	Getenv func(string) string

@@ -35,6 +35,7 @@ type provider struct {
 
 const (
 	completionLimitField = "max_completion_tokens"
+	countsUnasked        = "{}" // the patch for a dialect whose events always have their counts
 
 	// Qwen's chat templates read the first switch; DeepSeek's and Granite's read the second.
 	templateOn  = `"chat_template_kwargs":{"enable_thinking":true,"thinking":true}`
@@ -102,7 +103,12 @@ var providers = []provider{
 	},
 	{name: "vllm", url: "http://localhost:8000", flavour: templateFlavour, counts: inOpenAI(wire.AskRunningUsage)},
 	{name: "sglang", url: "http://localhost:30000", flavour: templateFlavour},
-	{name: "llama.cpp", url: "http://localhost:8080", flavour: templateFlavour, counts: inOpenAI(wire.AskTimings)},
+	{
+		name: "llama.cpp", url: "http://localhost:8080", flavour: templateFlavour,
+		counts: map[string]string{
+			"openai-chat": wire.AskTimings, "openai-completions": wire.AskTimings, "llama.cpp": countsUnasked,
+		},
+	},
 	{name: "lmstudio", url: "http://localhost:1234"},
 	{
 		name: "ollama", url: "http://localhost:11434", dialect: "ollama",
@@ -119,6 +125,7 @@ var anyServer = provider{
 	},
 	counts: map[string]string{
 		"openai-chat": timingsAndUsage, "openai-completions": timingsAndUsage, "ollama": wire.AskLogprobs,
+		"llama.cpp": countsUnasked,
 	},
 }
 

@@ -22,7 +22,7 @@ func outcomeOf(ending probe.Ending) outcome {
 		return recordingCut
 	case ending.Kind == probe.WasCancelled:
 		return cancelled
-	case ending.Kind == probe.Complete:
+	case ending.Succeeded():
 		return succeeded
 	}
 	return failed

@@ -85,6 +85,9 @@ func (t *stepTotals) addMeasured(r *probe.Report) {
 func (t *stepTotals) addFailure(ending probe.Ending) {
 	t.requests.Failed++
 	cause := failureCause(ending)
+	if ending.Code == probe.EndAfterFoundField {
+		ending.Detail += ". To count that as a success, name the field with --text-field"
+	}
 	earlier := t.failures[cause]
 	// The example is the first in sort order, so that it does not depend on which request ended first.
 	example := min(cmp.Or(earlier.Example, ending.Detail), ending.Detail)

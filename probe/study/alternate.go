@@ -48,4 +48,4 @@ func alternate(
 	return reports
 }
 
-func isIncomplete(report *probe.Report) bool { return report.Ending.Kind != probe.Complete }
+func isIncomplete(report *probe.Report) bool { return !report.Ending.Succeeded() }

@@ -54,8 +54,13 @@ func mayBeMislabelled(request *http.Request, response probe.Response) bool {
 	return request.Method == http.MethodPost && vagueType.MatchString(response.Headers["content-type"])
 }
 
-// opensStream reports whether a body starts as SSE does, or with an event in a known dialect.
-func opensStream(opening string) bool {
-	return sseOpening.MatchString(opening) ||
-		probe.Inspect(probe.Trace{Reads: []probe.Read{{Data: opening}}}).Report().Dialect != "unknown"
+// opensStream reports whether a body starts as SSE does, with an event in a known dialect, or with JSON that has
+// text in the field that the user named.
+func opensStream(opening, textField string) bool {
+	if sseOpening.MatchString(opening) {
+		return true
+	}
+	start := probe.Trace{Header: probe.Header{TextField: textField}, Reads: []probe.Read{{Data: opening}}}
+	report := probe.Inspect(start).Report()
+	return report.Dialect != "unknown" || report.TextField != ""
 }

@@ -89,7 +89,7 @@ func (in *inspector) read(read probe.Read) {
 		if len(in.opening) < openingBytes && !strings.Contains(strings.TrimLeft(in.opening, "\r\n"), "\n") {
 			return
 		}
-		if in.undecided = nil; opensStream(in.opening) {
+		if in.undecided = nil; opensStream(in.opening, in.proxy.options.Header.TextField) {
 			in.addToStreams()
 			go in.inspect(exchange.Clock, &exchange.Response)
 		}

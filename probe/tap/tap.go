@@ -26,7 +26,7 @@ import (
 type Options struct {
 	Upstream string
 	Network  client.Network
-	Header   probe.Header // its dialect, tokenizer and note go to every stream
+	Header   probe.Header // its dialect, text field, tokenizer and note go to every stream
 	Getenv   func(string) string
 
 	// Record, if set, returns a sink for a call, or nil. Finished, if set, gets each call's report.

@@ -89,10 +89,10 @@ func (m *Metrics) modelLabel(model string) string {
 	return model
 }
 
-// errorType is empty for a complete stream, the HTTP status if that shows the failure, and otherwise the ending's kind.
+// errorType is empty for a success, the HTTP status if that shows the failure, and otherwise the ending's kind.
 func errorType(ending probe.Ending) string {
 	switch {
-	case ending.Kind == probe.Complete:
+	case ending.Succeeded():
 		return ""
 	case ending.Status >= http.StatusMultipleChoices:
 		return strconv.Itoa(ending.Status)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tokbeat/probe"
 	"tokbeat/probe/client"
 	"tokbeat/probe/study"
 	"tokbeat/ui/internal/report"
@@ -49,7 +48,7 @@ go one at a time. A's key and headers go to B only if both are on the same host.
 	flags.StringVar(&f.b.Model, "model-b", "", "B's model (default: as A)")
 	flags.StringArrayVar(&f.b.Headers, "header-b", nil, "B's `header`s, in place of A's")
 	flags.StringVar(&f.b.KeyVariable, "api-key-env-b", "", "`variable` that holds B's key")
-	choiceFlag(command, &f.b.Dialect, "dialect-b", "B's API (default: as A)", probe.Dialects())
+	spokenDialectFlag(command, &f.b.Dialect, "dialect-b", "B's API (default: as A)")
 	f.request.register(command)
 	countFlag(command, &f.input.stream, "stream", "which of a file's several streams to take", 1, math.MaxInt32)
 	f.input.registerTimes(command)

@@ -127,6 +127,7 @@ func (s *session) readSides(f compareFlags, sides *[2]comparedSide) error {
 
 // sideOptions says how to ask the side that is an endpoint.
 func (f compareFlags) sideOptions(sides [2]comparedSide, side int) (client.Options, error) {
+	f.request.TextField = f.input.TextField
 	options, err := f.request.options()
 	options = withEndpoint(options, sides[side].argument)
 	if side == 0 || err != nil {

@@ -38,10 +38,12 @@ func oneOf(text string, choices []string) error {
 	return nil
 }
 
-// choiceFlag takes one of a list, which its help and its completion show.
-func choiceFlag(command *cobra.Command, into *string, name, usage string, choices []string) {
+// choiceFlag takes one of a list, which its help and its completion show, or one of the unlisted values.
+func choiceFlag(command *cobra.Command, into *string, name, usage string, choices []string, unlisted ...string) {
 	command.Flags().Var(&parsedFlag{"name", *into, func(text string) error {
-		*into = text
+		if *into = text; slices.Contains(unlisted, text) {
+			return nil
+		}
 		return oneOf(text, choices)
 	}}, name, usage+": "+strings.Join(choices, ", "))
 	complete(command, name, choices)

@@ -51,6 +51,7 @@ func TestRealDialects(t *testing.T) {
 	}{
 		{llama + "/v1/chat/completions", "openai-chat", true},
 		{llama + "/v1/completions", "openai-completions", true},
+		{llama + "/completion", "llama.cpp", true},
 		{llama + "/v1/responses", "openai-responses", false},
 		{llama + "/v1/messages", "anthropic", false},
 		{ollama + "/api/chat", "ollama", true},

@@ -33,7 +33,7 @@ type requestFlags struct {
 func (f *requestFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.Model, "model", "", "model to ask (default: the server's only one)")
-	choiceFlag(command, &f.Dialect, "dialect", "API to speak, if the URL does not show it", probe.Dialects())
+	spokenDialectFlag(command, &f.Dialect, "dialect", "API to speak, if the URL does not show it")
 	flags.BoolVar(&f.ExactURL, "exact-url", false, "send to the URL as it is, and add no path")
 	flags.StringVar(&f.System, "system", "", "system prompt")
 	countFlag(command, &f.MaxTokens, "max-tokens", "most tokens in a reply", 1, math.MaxInt32)
@@ -59,6 +59,18 @@ func (f *requestFlags) registerWithEndpoint(command *cobra.Command) {
 	command.Flags().StringVar(&f.Provider, "provider", "", providerUsage)
 	complete(command, "provider", client.Providers())
 	f.register(command)
+	registerTextField(command, &f.TextField)
+}
+
+// spokenDialectFlag offers the dialects that tokbeat speaks. It also accepts those that are only read, because the
+// client has a better message for them than a list of choices, and because compare may apply them to files.
+func spokenDialectFlag(command *cobra.Command, into *string, name, usage string) {
+	choiceFlag(command, into, name, usage, client.Dialects(), probe.Dialects()...)
+}
+
+func registerTextField(command *cobra.Command, into *string) {
+	const usage = "`PATH` of the text in each JSON event, if it is in no known dialect (default: found)"
+	command.Flags().StringVar(into, "text-field", "", usage)
 }
 
 func registerNetwork(command *cobra.Command, network *client.Network) {

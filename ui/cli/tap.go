@@ -68,6 +68,7 @@ terminal, each stream then gives one line. --json gives one report a line.`,
 	registerNetwork(command, &f.options.Network)
 	header := &f.options.Header
 	choiceFlag(command, &header.Dialect, "dialect", "API to read replies as (default: detected)", probe.Dialects())
+	registerTextField(command, &header.TextField)
 	registerLabels(command, &header.Note, &header.Tokenizer)
 	f.output.register(command)
 	return command

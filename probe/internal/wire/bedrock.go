@@ -27,18 +27,44 @@ var bedrock = Dialect{
 	Provider: "aws.bedrock",
 
 	recognises: func(name string, event gjson.Result) bool {
+		name, event = withBedrockName(name, event)
 		isStreamed := name == "messageStart" || name == "messageStop" || strings.HasPrefix(name, "contentBlock")
 		return isStreamed || event.Get("output.message").IsObject()
 	},
-	decode: decodeBedrock,
+	decode:      decodeBedrock,
+	firstEvents: []marker{{field: "messageStart"}},
+	lastEvents:  []marker{{field: "metadata.usage.outputTokens"}},
 	redaction: redactionRules{
 		words:      `stopReason`,
 		labels:     `toolUseId`,
 		text:       `text name input`,
-		containers: `start delta output content reasoningContent reasoningText toolUse toolResult`,
+		containers: `start delta output content reasoningContent reasoningText toolUse toolResult ` + bedrockEventNames,
 		numbers:    `usage metrics`,
-		special:    keepServerToolName,
+		special: func(f field) (string, bool) {
+			if f.name == "metadata" { // In other streams, this holds the user's own data.
+				return "", !isBedrockMetadata(f.value)
+			}
+			return keepServerToolName(f)
+		},
 	},
+}
+
+const bedrockEventNames = `messageStart contentBlockStart contentBlockDelta contentBlockStop messageStop metadata`
+
+var bedrockEvents = set(bedrockEventNames)
+
+func isBedrockMetadata(value gjson.Result) bool { return value.Get("usage.outputTokens").Exists() }
+
+// withBedrockName finds an event that stands under its name, as Nova's do in InvokeModel, and as AWS's SDKs give them.
+func withBedrockName(name string, event gjson.Result) (string, gjson.Result) {
+	if name == "" {
+		eachField(event, func(key string, value gjson.Result) {
+			if bedrockEvents[key] && value.IsObject() && (key != "metadata" || isBedrockMetadata(value)) {
+				name, event = key, value
+			}
+		})
+	}
+	return name, event
 }
 
 // bedrockReasoning asks for reasoning in the form that the model's family has for it.
@@ -56,6 +82,7 @@ func bedrockReasoning(model string) string {
 }
 
 func decodeBedrock(d *Decoder, name string, event gjson.Result, m *Decoded) {
+	name, event = withBedrockName(name, event)
 	m.Detail = name
 	key := keyOf(event.Get("contentBlockIndex"), "")
 	switch name {

@@ -25,6 +25,12 @@ type ServerTool struct {
 	Ends bool
 }
 
+// A callState is what later events need to know of a call.
+type callState struct {
+	name         string
+	hasArguments bool
+}
+
 // A callKey is how later events refer to a call. Either part may be missing.
 type callKey struct{ index, id string }
 
@@ -52,7 +58,7 @@ func (d *Decoder) startCall(m *Decoded, key callKey, call Call) {
 	number := d.Facts.ToolCalls
 	d.callNumbers[callKey{index: key.index}], d.callNumbers[callKey{id: key.id}] = number, number
 	d.Facts.ToolCalls++
-	d.hasArguments = append(d.hasArguments, false)
+	d.calls = append(d.calls, callState{name: call.Name})
 	m.MarksTool, m.Detail = true, call.Name
 	m.CallParts = append(m.CallParts, CallPart{Number: number, Start: &call})
 }
@@ -66,7 +72,7 @@ func (d *Decoder) addArguments(m *Decoded, key callKey, arguments string) {
 		number = d.Facts.ToolCalls - 1
 	}
 	if number >= 0 && arguments != "" {
-		d.hasArguments[number] = true
+		d.calls[number].hasArguments = true
 		m.CallParts = append(m.CallParts, CallPart{Number: number, Arguments: arguments})
 	}
 }
@@ -74,7 +80,15 @@ func (d *Decoder) addArguments(m *Decoded, key callKey, arguments string) {
 // awaitsArguments reports whether key names a call for which no arguments have come.
 func (d *Decoder) awaitsArguments(key callKey) bool {
 	number, known := d.callNumber(key)
-	return known && !d.hasArguments[number]
+	return known && !d.calls[number].hasArguments
+}
+
+// nameOfCall returns "" if key names no call.
+func (d *Decoder) nameOfCall(key callKey) string {
+	if number, known := d.callNumber(key); known {
+		return d.calls[number].name
+	}
+	return ""
 }
 
 // endCall notes that a call's arguments are complete. It does nothing if key names a block that is not a call.

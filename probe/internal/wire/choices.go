@@ -60,17 +60,6 @@ func (c *choices) endEvent(hadText bool) {
 	c.inEvent = Reported[int]{}
 }
 
-// MustReread reports whether earlier events were misread. That happens at most twice:
-// when a stream turns out to have several choices, and when the first of them begins late.
-func (d *Decoder) MustReread() bool { return d.choices.mustReread }
-
-// Restarted returns a decoder with which to read the stream again from its start.
-func (d *Decoder) Restarted() *Decoder {
-	again := NewDecoder(d.named)
-	again.choices, again.Facts.SeveralChoices = choices{several: true, read: d.choices.read}, true
-	return again
-}
-
 // carriesText reports whether decoding would give output, without changing what the stream's own decoder knows.
 func carriesText(decode func(*Decoder, *Decoded)) bool {
 	var m Decoded

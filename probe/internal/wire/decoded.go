@@ -100,6 +100,9 @@ type Facts struct {
 	ResponseID string
 	Error      string
 
+	// Fields are where the text is taken from, if no dialect reads it.
+	Fields TextFields
+
 	Finish       string
 	FinishDetail string // what the server adds to its finish reason
 
@@ -116,6 +119,7 @@ type Facts struct {
 	StaleUsage     bool // text has come since Output was reported
 	SeveralChoices bool // usage covers choices that are not inspected
 	Summarised     bool // the reasoning text is a summary of the reasoning
+	Cumulative     bool // the dialect's events hold all the text so far
 	Whole          bool // the body is one ordinary reply
 }
 

@@ -25,13 +25,21 @@ type Decoder struct {
 	template       eventTemplate
 	dialectIsFinal bool // the dialect was named, or has produced text
 
-	hadText      bool            // an event has had text
-	running      Reported[int]   // visible tokens up to the last output event, if the stream counts as it goes
-	namedCalls   map[string]bool // by index, id and name, since some servers repeat the name in every event
-	callNumbers  map[callKey]int
-	hasArguments []bool        // for each call by its number, whether any arguments have come
-	freshInput   Reported[int] // Anthropic's three input counts arrive apart
-	cacheWrite   Reported[int]
+	search            *fieldSearch // nil if text is read only by a dialect
+	events            int          // those that the search has been shown
+	answer, reasoning channelText
+	findsIncrements   bool // cumulative text is cut down to what is new
+	isIncremental     bool // the dialect's text may be cumulative, and has shown that it is not
+	isRedacted        bool
+	mustReread        bool
+
+	hadText     bool            // an event has had text
+	running     Reported[int]   // visible tokens up to the last output event, if the stream counts as it goes
+	namedCalls  map[string]bool // by index, id and name, since some servers repeat the name in every event
+	callNumbers map[callKey]int
+	calls       []callState   // by their numbers
+	freshInput  Reported[int] // Anthropic's three input counts arrive apart
+	cacheWrite  Reported[int]
 }
 
 // NewDecoder reads the given dialect or, for nil, the one that the events show.
@@ -50,7 +58,7 @@ func (d *Decoder) Decode(frame Frame, framing Framing, m *Decoded) error {
 		d.noteOutput(m, framing)
 		return nil
 	}
-	*m = Decoded{Kind: Unknown, NoChoices: true}
+	*m, frame = Decoded{Kind: Unknown, NoChoices: true}, unwrap(frame)
 	if TooDeep(frame.Data) {
 		return errDepth
 	}
@@ -82,16 +90,15 @@ func (d *Decoder) Decode(frame Frame, framing Framing, m *Decoded) error {
 }
 
 func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m *Decoded) {
-	if !d.dialectIsFinal {
-		if found := detect(name, event); found != nil {
-			d.dialect, d.Facts.Dialect = found, found.Name
-		}
+	if d.search != nil {
+		d.chooseFields(name, event)
 	}
-	if d.dialect != nil && event.IsObject() {
-		m.NoChoices = false
-		d.dialect.decode(d, name, event, m)
-		d.choices.endEvent(m.HasText())
+	if d.Facts.Fields != (TextFields{}) {
+		d.decodeFields(name, event, m)
+	} else if event.IsObject() {
+		d.decodeInDialect(name, event, m)
 	}
+	d.takeInvocationMetrics(event, m)
 	switch {
 	case m.HasText():
 		d.noteOutput(m, framing)
@@ -109,6 +116,19 @@ func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m
 	}
 	if m.running.Known {
 		d.Facts.StaleUsage = false
+	}
+}
+
+func (d *Decoder) decodeInDialect(name string, event gjson.Result, m *Decoded) {
+	if !d.dialectIsFinal {
+		if found := detect(name, event); found != nil && (d.dialect == nil || d.dialect.extends != found) {
+			d.dialect, d.Facts.Dialect = found, found.Name
+		}
+	}
+	if d.dialect != nil {
+		m.NoChoices = false
+		d.dialect.decode(d, name, event, m)
+		d.choices.endEvent(m.HasText())
 	}
 }
 
@@ -186,7 +206,8 @@ func (d *Decoder) fail(m *Decoded, text string) {
 
 func isError(event gjson.Result) bool {
 	field := event.Get("error")
-	return field.IsObject() || field.Str != "" || event.Get("type").Str == "error" || event.Get("object").Str == "error"
+	says := func(kind string) bool { return event.Get(kind).Str == "error" }
+	return field.IsObject() || field.Str != "" || says("type") || says("object") || says("event")
 }
 
 var errorFields = []string{

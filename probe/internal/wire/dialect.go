@@ -13,20 +13,27 @@ import (
 var dialects = []*Dialect{
 	&openAICompletions,
 	&openAIChat,
+	&openAIRealtime,
 	&openAIResponses,
 	&anthropic,
 	&gemini,
 	&ollama,
 	&bedrock,
 	&cohere,
+	&llamaCpp,
+	&tgi,
+	&sglang,
+	&geminiInteractions,
+	&aiSDK,
+	&agUI,
 }
 
 // DefaultDialect names the dialect to speak when neither the user, the URL nor the provider says which.
 const DefaultDialect = "openai-chat"
 
 // A Dialect is one vendor's way of asking for a stream and of sending it.
-// It needs Name, Path, Suffixes, LimitField, Body, recognises and decode, and redaction for its text to be found in a
-// redacted recording. The other fields may be left out.
+// It needs Name, recognises and decode, and redaction for its text to be found in a redacted recording. To be spoken as
+// well as read, it needs Path, Suffixes, LimitField and Body. The other fields may be left out.
 type Dialect struct {
 	Name string // as in --dialect, in recordings and in reports
 
@@ -74,6 +81,8 @@ type Dialect struct {
 
 	// recognises reports whether an event is in this dialect. It is asked of each event until one has had text.
 	recognises func(name string, event gjson.Result) bool
+	// extends is a dialect whose events this one also has, so that they do not show the stream to be in that one.
+	extends *Dialect
 	// decode fills in m from an event that is a JSON object, and notes in d.Facts what it says of the whole reply.
 	// The Decoder sets the Kind of an event with text, and finds errors and pings among those that are left Unknown.
 	decode func(d *Decoder, name string, event gjson.Result, m *Decoded)
@@ -98,6 +107,9 @@ func Names() (names []string) {
 	}
 	return names
 }
+
+// CanBeSpoken reports whether tokbeat can make a request in the dialect, as well as read the reply.
+func (d *Dialect) CanBeSpoken() bool { return d.Body != nil }
 
 // Named returns the dialect of that name, or an error that lists the choices.
 func Named(name string) (*Dialect, error) {
@@ -125,6 +137,9 @@ func IsHistoryField(name string) bool {
 
 // detect returns the first dialect that recognises an event, or nil.
 func detect(name string, event gjson.Result) *Dialect {
+	if !event.IsObject() {
+		return nil
+	}
 	for _, dialect := range dialects {
 		if dialect.recognises(name, event) {
 			return dialect

@@ -79,6 +79,8 @@ func (s *sseSplitter) takeLine(line string, start, end int, emit func(Frame)) {
 		switch {
 		case line[0] == '{': // some relays send an error as bare JSON
 			frame.Shape = Data
+		case line[0] == '"' && gjson.Valid(line): // JSON lines of bare strings do not start as other JSON does
+			frame.Shape = Data
 		case field == "error" && strings.HasPrefix(value, "{"): // some llama.cpp builds give an error its own field
 			frame.Shape, frame.Name, frame.Data = Data, field, value
 		}

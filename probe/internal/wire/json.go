@@ -28,6 +28,13 @@ func eachField(object gjson.Result, visit func(name string, value gjson.Result))
 	}
 }
 
+// hasOnly reports whether an object has no members but some that are named.
+func hasOnly(object gjson.Result, names map[string]bool) bool {
+	holds := true
+	eachField(object, func(name string, _ gjson.Result) { holds = holds && names[name] })
+	return holds
+}
+
 // isEmpty reports whether a JSON value holds nothing that could be output.
 func isEmpty(value gjson.Result) bool {
 	return value.Str == "" && (value.Type != gjson.JSON || len(strings.TrimSpace(value.Raw[1:len(value.Raw)-1])) == 0)

@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"regexp"
-
 	"github.com/tidwall/gjson"
 )
 
@@ -13,14 +11,9 @@ var openAICompletions = Dialect{
 	Path:         "/completions",
 	Suffixes:     []string{"/completions"},
 	TakesAnyBase: true,
-	foreignPath:  regexp.MustCompile(`/completion$`), // llama.cpp's own endpoint
 
 	Body: func(p Prompt) string {
-		prompt := p.Text
-		if p.System != "" { // this API has no roles
-			prompt = p.System + "\n\n" + p.Text
-		}
-		body := requestBody(`{"stream":true}`).text("model", p.Model).text("prompt", prompt)
+		body := requestBody(`{"stream":true}`).text("model", p.Model).text("prompt", p.withoutRoles())
 		return string(askForUsage(body, p.Flavour))
 	},
 	LimitField:   "max_tokens",

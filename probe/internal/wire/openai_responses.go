@@ -183,15 +183,16 @@ func (d *Decoder) endResponse(response gjson.Result, status string, m *Decoded) 
 	d.noteResponseID(response.Get("id").Str)
 	d.finish(m, cmp.Or(response.Get("status").Str, status))
 	f.Input.take(usage.Get("input_tokens"), 1)
-	f.Cached.take(usage.Get("input_tokens_details.cached_tokens"), 1)
+	f.Cached.take(usage.Get("input_token*_details.cached_tokens"), 1)
 	f.ReasoningTokens.take(usage.Get("output_tokens_details.reasoning_tokens"), 1)
 	if d.takeOutput(m, usage.Get("output_tokens")) {
 		d.takeUnstreamed(m, usage.Get("output_token*_details")) // the Realtime API's name lacks the plural
 	}
 	d.takeVLLMMetrics(response.Get("metrics"))
-	f.FinishDetail = response.Get("incomplete_details.reason").Str
+	details := response.Get("status_details") // The Realtime API has its reason and its error in here.
+	f.FinishDetail = cmp.Or(response.Get("incomplete_details.reason").Str, details.Get("reason").Str)
 	if f.Finish == "failed" {
-		d.fail(m, response.Get("error.message").Str)
+		d.fail(m, cmp.Or(response.Get("error.message").Str, details.Get("error.message").Str))
 	}
 }
 

@@ -53,7 +53,10 @@ var commonRedaction = redactionRules{
 		if f.name == "code" && f.parent == "error" { // elsewhere, code is a program that the model wrote
 			return keepWord(f.value), true
 		}
-		return "", false
+		if f.name == "event" && f.value.Str == "error" {
+			return f.value.Raw, true
+		}
+		return "", f.name == "id" && f.value.Type == gjson.Number // it may be a token's, and so spell the text
 	},
 }
 
@@ -71,7 +74,7 @@ type redactor struct {
 var allDialects = newRedactor(dialects...)
 
 func newRedactor(covered ...*Dialect) *redactor {
-	r := &redactor{rules: []redactionRules{commonRedaction}}
+	r := &redactor{rules: []redactionRules{commonRedaction, invokeRedaction}}
 	for _, dialect := range covered {
 		r.rules = append(r.rules, dialect.redaction)
 	}

@@ -11,6 +11,14 @@ type Prompt struct {
 	Flavour Flavour
 }
 
+// withoutRoles is the prompt for an API that takes one text.
+func (p Prompt) withoutRoles() string {
+	if p.System == "" {
+		return p.Text
+	}
+	return p.System + "\n\n" + p.Text
+}
+
 // Flavour is how one provider's requests depart from OpenAI's. Dialects of other vendors ignore it.
 type Flavour struct {
 	LimitField    string // instead of max_tokens
