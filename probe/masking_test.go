@@ -133,11 +133,30 @@ func TestMaskingChangesNoCountAndSaysWhatItDid(t *testing.T) {
 	for i := range frames {
 		binary.raw(float64(i), frames[i:i+1])
 	}
+	const claude = `{"type":"content_block_delta","delta":{"type":"text_delta","text":"TEXT"}}`
+	// inPieces sends the key in three events, the last two of which have all the text so far if it is cumulative.
+	inPieces := func(event string, isCumulative bool, frame func(...string) string) *reply {
+		r, soFar := newReply(), ""
+		for i, piece := range []string{"It is " + testKey[:9], testKey[9:16], testKey[16:] + ".", " Or " + testKey} {
+			if soFar += piece; isCumulative {
+				piece = soFar
+			}
+			body := frame(strings.Replace(event, "TEXT", piece, 1))
+			r.raw(float64(10*i), body[:len(body)-9]).raw(float64(10*i+1), body[len(body)-9:])
+		}
+		return r
+	}
 	whole := newReply().answer(5, 100, 25).say(225, " is "+testKey+".").answer(5, 250, 25)
 	for name, r := range map[string]*reply{
-		"in one event":      whole.event(400, "[DONE]"),
-		"a token at a time": spelled.event(900, "[DONE]"),
-		"in binary frames":  binary,
+		"in one event":             whole.event(400, "[DONE]"),
+		"a token at a time":        spelled.event(900, "[DONE]"),
+		"in binary frames":         binary,
+		"in base64":                inPieces(claude, false, invokeFrames),
+		"in base64, in no dialect": inPieces(`{"generation":"TEXT"}`, false, invokeFrames),
+		"in no dialect":            inPieces(`{"id":"a","answer":"TEXT"}`, false, sse),
+		"in bare strings":          inPieces(`"TEXT"`, false, sse),
+		"in cumulative text":       inPieces(`{"text":"TEXT","meta_info":{"completion_tokens":9}}`, true, sse),
+		"in a cumulative field":    inPieces(`{"answer":"TEXT"}`, true, sse),
 	} {
 		want := r.end(r.now(), EOF)
 		r.Header.Request.Headers = map[string]string{"Authorization": "Bearer " + testKey}
@@ -171,6 +190,8 @@ func FuzzMasking(f *testing.F) {
 	aroundComment := "data: {\"choices\":[{\"delta\":\n: " + testKey + "\ndata: {\"content\":\"sk-Zq81\"}}]}\n\n"
 	f.Add(aroundComment+sse(chatFinish(testKey)), 3)
 	f.Add(bedrockFrames("contentBlockDelta", `{"delta":{"text":"`+testKey+`"}}`), 5)
+	f.Add(invokeFrames(`{"generation":"sk-Zq81"}`, `{"generation":"`+testKey[7:]+`"}`), 9)
+	f.Add(sse(`["sk-Zq"]`, `["sk-Zq81"]`, `["`+testKey+`"]`, wrap(`{"a":"`+testKey+`"}`)), 60)
 	f.Fuzz(func(t *testing.T, body string, step int) {
 		step = 1 + step&63
 		trace := Trace{Header: Header{Request: Request{URL: "http://host/?key=" + testKey}}, End: &End{Cause: EOF}}

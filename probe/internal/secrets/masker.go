@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/binary"
 	"hash/crc32"
 	"regexp"
@@ -19,8 +20,6 @@ const (
 	shortestHeldStart = shortestInError
 	// A secret's start is forgotten when this many events have come without any more of it.
 	mostEventsBetween = 64
-	// A reply's text comes in three channels, numbered in this order: reasoning, the answer and tool calls.
-	channels = 3
 )
 
 // A Masker overwrites the secrets in a body as it streams. The body keeps its length and its events their meaning.
@@ -34,17 +33,25 @@ type Masker struct {
 	searched int    // no occurrence that is not yet found starts before this
 	found    []occurrence
 
-	framer   wire.Framer
-	decoder  *wire.Decoder
-	framed   int  // the end of the last whole event
-	unframed bool // the body has passed a limit, so no more events will be seen
-	tails    [channels]textTail
+	framer      wire.Framer
+	decoder     *wire.Decoder
+	framed      int  // the end of the last whole event
+	unframed    bool // the body has passed a limit, so no more events will be seen
+	afterDamage bool // the latest frame was damaged
+	tails       map[textSource]*textTail
 }
 
-// A textTail is the end of one channel's text, kept while it may be the start of a secret that is split over events.
+// A textSource is one of a reply's channels or, in events that no dialect reads, one field. Every field is watched,
+// because which of them is the text shows only after its first pieces have been handed on.
+type textSource struct {
+	channel int // 0 for reasoning, 1 for the answer, and 2 for tool calls
+	path    string
+}
+
+// A textTail is the end of one source's text, kept while it may be the start of a secret that is split over events.
 type textTail struct {
-	pieces      []piece
-	emptyEvents int // events since the last piece
+	pieces []piece // never empty
+	events int     // since the last piece, and with that piece's own
 }
 
 // A piece is some of one event's text, from an offset in that text to its end.
@@ -64,7 +71,9 @@ func (tail textTail) text() string {
 }
 
 // NewMasker masks what a Finder finds.
-func NewMasker(finder *Finder) *Masker { return &Masker{finder: finder, decoder: wire.NewDecoder(nil)} }
+func NewMasker(finder *Finder) *Masker {
+	return &Masker{finder: finder, decoder: wire.NewDecoder(nil), tails: map[textSource]*textTail{}}
+}
 
 // Feed takes the body's next bytes.
 func (m *Masker) Feed(data string) {
@@ -88,8 +97,9 @@ func (m *Masker) FeedText(channel int, text string) {
 	m.maskFound(frame)
 	m.framed = frame.End
 	if channel >= 0 {
-		m.extendTail(&m.tails[channel], piece{frame: frame, text: text, plain: true})
+		m.extendTail(textSource{channel: channel}, piece{frame: frame, text: text, plain: true})
 	}
+	m.forgetOldTails()
 }
 
 // search appends data to the window, and notes the secrets that it completes.
@@ -117,6 +127,10 @@ func (m *Masker) Close() {
 // The result is valid until the next Feed.
 func (m *Masker) Take(size int) (masked []byte, isFinal bool) {
 	finalBefore := m.searched
+	// A binary frame may hold base64, in which no secret shows until it is whole. After a damaged one, none may come.
+	if m.framer.Framing() == wire.EventStream && !m.afterDamage {
+		finalBefore = min(finalBefore, m.framed)
+	}
 	if len(m.found) > 0 {
 		finalBefore = min(finalBefore, m.found[0].start)
 	}
@@ -148,9 +162,7 @@ func (m *Masker) bytes(start, end int) []byte { return m.window[start-m.base : e
 func (m *Masker) trimWindow() {
 	keep := min(m.taken, m.framed, m.searched)
 	for _, tail := range m.tails {
-		if len(tail.pieces) > 0 {
-			keep = min(keep, tail.pieces[0].frame.Start)
-		}
+		keep = min(keep, tail.pieces[0].frame.Start)
 	}
 	if keep > m.base {
 		m.window, m.base = append(m.window[:0], m.window[keep-m.base:]...), keep
@@ -159,22 +171,30 @@ func (m *Masker) trimWindow() {
 
 // stopFraming masks all that has been found, without waiting for the event around it to end.
 func (m *Masker) stopFraming() {
-	m.framed, m.tails = m.end(), [channels]textTail{}
+	m.framed = m.end()
+	clear(m.tails)
 	m.maskFound(wire.Frame{Shape: wire.Corrupt, End: m.end()})
 }
 
 func (m *Masker) takeFrame(frame wire.Frame) {
 	m.maskFound(frame)
-	m.framed = frame.End
+	m.framed, m.afterDamage = frame.End, frame.Shape == wire.Corrupt
+	m.editWrapped(frame, func(event []byte) { copy(event, m.finder.Mask(string(event))) })
 	var message wire.Decoded
 	if m.decoder.Decode(frame, m.framer.Framing(), &message) != nil {
 		return
 	}
 	for channel, text := range [...]string{message.Reasoning, message.Answer, message.Tool} {
-		m.extendTail(&m.tails[channel], piece{frame: frame, text: text})
+		m.extendTail(textSource{channel: channel}, piece{frame: frame, text: text})
 	}
+	if message.Kind == wire.Unknown || m.decoder.Facts.Dialect == "" {
+		wire.EachString(frame, func(path, text string) {
+			m.extendTail(textSource{path: path}, piece{frame: frame, text: text})
+		})
+	}
+	m.forgetOldTails()
 	if facts := m.decoder.Facts; facts.Terminated || facts.Error != "" {
-		m.tails = [channels]textTail{}
+		clear(m.tails)
 	}
 }
 
@@ -205,29 +225,90 @@ func (m *Masker) updateChecksum(frame wire.Frame) {
 	}
 }
 
-// extendTail adds an event's text to a textTail, and masks each piece of a secret that it completes.
-func (m *Masker) extendTail(tail *textTail, next piece) {
+// editWrapped changes the event that a frame holds in base64, if it holds one and that has not been handed on.
+func (m *Masker) editWrapped(frame wire.Frame, edit func(event []byte)) (isWrapped bool) {
+	original, offset := wire.Wrapped(frame.Data)
+	if original == nil || frame.Start < m.base {
+		return original != nil
+	}
+	raw := m.bytes(frame.Start, frame.End)
+	start := bytes.Index(raw, []byte(frame.Data[:offset])) + offset
+	if start < offset || frame.Start+start < m.taken {
+		return true
+	}
+	// The window is decoded, and not the frame, because it has what was masked earlier.
+	encoded := raw[start:min(len(raw), start+base64.StdEncoding.EncodedLen(len(original)))]
+	if event, err := base64.StdEncoding.AppendDecode(nil, encoded); err == nil {
+		edit(event)
+		base64.StdEncoding.Encode(encoded, event)
+		m.updateChecksum(frame)
+	}
+	return true
+}
+
+// extendTail adds an event's text to its source's tail, and masks each piece of a secret that it completes.
+func (m *Masker) extendTail(source textSource, next piece) {
 	if next.text == "" {
-		if tail.emptyEvents++; tail.emptyEvents > mostEventsBetween {
-			*tail = textTail{}
-		}
 		return
 	}
-	earlier := tail.text()
-	found, open := m.finder.find(earlier + next.text)
-	tail.pieces = append(tail.pieces, next)
-	pieces, start := tail.pieces, 0
-	tail.pieces, tail.emptyEvents = pieces[:0], 0
-	for _, p := range pieces {
+	var pieces []piece
+	if tail := m.tails[source]; tail != nil {
+		pieces = tail.pieces
+	}
+	if pieces = m.joinPiece(pieces, next); len(pieces) > 0 {
+		m.tails[source] = &textTail{pieces: pieces}
+	} else {
+		delete(m.tails, source)
+	}
+}
+
+// joinPiece returns the pieces that may still be the start of a secret once another has come.
+func (m *Masker) joinPiece(pieces []piece, next piece) (open []piece) {
+	earlier := textTail{pieces: pieces}.text()
+	found, openFrom := m.finder.find(earlier + next.text)
+	isSplit := len(found) > 0 && found[0].start < len(earlier) && found[0].end > len(earlier)
+	if len(pieces) > 0 && !isSplit && openFrom >= len(earlier) {
+		if last := pieces[len(pieces)-1]; strings.HasPrefix(next.text, last.text) {
+			return m.joinCumulative(pieces, next)
+		}
+	}
+	start := 0
+	for _, p := range append(pieces, next) {
 		end := start + len(p.text) - p.from
-		if len(found) > 0 && found[0].start < min(end, len(earlier)) && found[0].end > len(earlier) {
+		if isSplit && found[0].start < end {
 			m.maskPiece(p, p.from+max(found[0].start-start, 0), p.from+min(found[0].end, end)-start)
 		}
-		if open < end {
-			p.from += max(open-start, 0)
-			tail.pieces = append(tail.pieces, p)
+		if openFrom < end {
+			p.from += max(openFrom-start, 0)
+			open = append(open, p)
 		}
 		start = end
+	}
+	return open
+}
+
+// joinCumulative is joinPiece for a piece that holds all the text so far. Each such piece ends in more of a secret.
+func (m *Masker) joinCumulative(pieces []piece, next piece) (open []piece) {
+	next.from = pieces[0].from
+	found, openFrom := m.finder.find(next.text[next.from:])
+	if openFrom == 0 {
+		return append(pieces, next)
+	}
+	if len(found) > 0 {
+		for _, p := range pieces {
+			if from := next.from + found[0].start; from < len(p.text) {
+				m.maskPiece(p, from, len(p.text))
+			}
+		}
+	}
+	return m.joinPiece(nil, next)
+}
+
+func (m *Masker) forgetOldTails() {
+	for source, tail := range m.tails {
+		if tail.events++; tail.events > mostEventsBetween+1 {
+			delete(m.tails, source)
+		}
 	}
 }
 
@@ -239,18 +320,32 @@ func (m *Masker) maskPiece(p piece, from, to int) {
 		m.mask(occurrence{start: p.frame.Start + from, end: p.frame.Start + to, anywhere: true})
 		return
 	}
-	offset := max(p.frame.Start, m.base) // a comment in the middle of an event lets its start be forgotten
-	offset += max(0, bytes.Index(m.bytes(offset, p.frame.End), []byte(`{"`)))
-	for _, quoted := range jsonString.FindAllIndex(m.bytes(offset, p.frame.End), -1) {
-		start, end := offset+quoted[0]+1, offset+quoted[1]-1
-		raw := string(m.bytes(start, end))
-		if gjson.Parse(`"`+raw+`"`).Str != p.text {
-			continue
+	isWrapped := m.editWrapped(p.frame, func(event []byte) {
+		for _, o := range placesOf(p.text, from, to, event) {
+			overwrite(event[o.start:o.end])
 		}
-		if m.mask(occurrence{start: start + rawLength(raw, from), end: start + rawLength(raw, to)}) {
+	})
+	if isWrapped {
+		return
+	}
+	offset := max(p.frame.Start, m.base) // a comment in the middle of an event lets its start be forgotten
+	offset += max(0, bytes.Index(m.bytes(offset, p.frame.End), []byte(p.frame.Data[:min(2, len(p.frame.Data))])))
+	for _, o := range placesOf(p.text, from, to, m.bytes(offset, p.frame.End)) {
+		if m.mask(occurrence{start: offset + o.start, end: offset + o.end}) {
 			m.updateChecksum(p.frame)
 		}
 	}
+}
+
+// placesOf finds a range of a text in each of some JSON's strings that is that text.
+func placesOf(text string, from, to int, json []byte) (places []occurrence) {
+	for _, quoted := range jsonString.FindAllIndex(json, -1) {
+		start, raw := quoted[0]+1, string(json[quoted[0]+1:quoted[1]-1])
+		if gjson.Parse(`"`+raw+`"`).Str == text {
+			places = append(places, occurrence{start: start + rawLength(raw, from), end: start + rawLength(raw, to)})
+		}
+	}
+	return places
 }
 
 // rawLength is how many bytes of a JSON string's content make up a number of decoded bytes.
