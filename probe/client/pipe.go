@@ -19,7 +19,8 @@ var ErrSecondResponse = errors.New(
 	"a second response followed, and was not read; save the output and replay it to see each")
 
 // ReadPipe feeds what another client prints to a new stream and to record, which may be nil. Times count from
-// header.Started. What curl adds with -i, -v and its progress meter is understood.
+// header.Started. What curl adds with -i, -v and its progress meter is understood. If header.Unit is
+// probe.UnitEvent, the input is plain text instead, and each of its lines is one chunk.
 //
 // It returns ErrSecondResponse if it left input unread for that reason, and otherwise nil. Whatever goes wrong with
 // the stream itself is in the stream's report.
@@ -28,6 +29,10 @@ func ReadPipe(ctx context.Context, from io.Reader, header probe.Header, stream *
 	go transport.QueueReads(from, header.Started, queue)
 	defer queue.Close(io.ErrClosedPipe)
 	defer context.AfterFunc(ctx, func() { queue.Close(context.Canceled) })()
+	if header.Unit == probe.UnitEvent {
+		feedLines(queue.Pop, header, stream, record)
+		return nil
+	}
 	return feedPiped(queue.Pop, header, stream, record)
 }
 
@@ -105,8 +110,9 @@ func (p *responsePicker) Read(read probe.Read) {
 		return
 	}
 	p.held.Reads, p.heldBytes = append(p.held.Reads, read), p.heldBytes+len(read.Data)
-	// Without a status to go by, JSON shows that the reply has started: every dialect's events hold an object.
-	isReply := strings.Contains(read.Data, "{")
+	// Without a status to go by, JSON shows that the reply has started: an event holds an object, or is a string.
+	isReply := strings.Contains(read.Data, "{") || strings.Contains(read.Data, `data: "`) ||
+		strings.HasPrefix(read.Data, `"`)
 	if p.held.Response != nil {
 		isReply = p.held.Response.Status < http.StatusMultipleChoices
 	}

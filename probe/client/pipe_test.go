@@ -13,14 +13,17 @@ import (
 	"tokbeat/probe/body"
 )
 
-// pipedAt pipes the first read at 10 ms, the second at 20 ms, and so on.
-func pipedAt(data ...string) *probe.Report {
-	var reads []probe.Read
+// readsAt puts the first read at 10 ms, the second at 20 ms, and so on.
+func readsAt(data []string) (reads []probe.Read) {
 	for i, text := range data {
 		reads = append(reads, probe.Read{At: time.Duration(i+1) * 10 * time.Millisecond, Data: text})
 	}
+	return reads
+}
+
+func pipedAt(data ...string) *probe.Report {
 	var stream probe.Stream
-	_ = feedPiped(body.FromReads(reads), probe.Header{Started: time.Now()}, &stream, nil)
+	_ = feedPiped(body.FromReads(readsAt(data)), probe.Header{Started: time.Now()}, &stream, nil)
 	return stream.Report()
 }
 

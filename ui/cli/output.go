@@ -118,7 +118,7 @@ func (s *session) printStream(f outputFlags, name string, r *probe.Report) error
 // reportLive prints a live stream's report, if a response began, and gives its exit status.
 func (s *session) reportLive(f outputFlags, name string, r *probe.Report) error {
 	var printErr error
-	if r.Trace.Response != nil || r.Counts.Reads > 0 {
+	if r.Trace.Response != nil || len(r.Trace.Reads) > 0 {
 		printErr = s.printStream(f, name, r)
 	}
 	if err := cmp.Or(streamFailure(r), printErr); err != nil {

@@ -24,6 +24,7 @@ const (
 func (s *session) pipeCommand() *cobra.Command {
 	var output outputFlags
 	var recordTo recordFlags
+	var takesLines bool
 	header := probe.Header{Started: processStart}
 	command := &cobra.Command{
 		Use:   "pipe",
@@ -35,6 +36,11 @@ TTFT counts from tokbeat's own start, and is marked as an estimate.`,
 		RunE: func(*cobra.Command, []string) error {
 			if s.stdinIsTerminal() {
 				return errors.New("pipe reads a stream on standard input, as in: curl -sN URL -d BODY | tokbeat pipe")
+			}
+			if takesLines && (header.Dialect != "" || header.TextField != "") {
+				return errors.New("--lines reads plain text, so it goes with neither --dialect nor --text-field")
+			} else if takesLines {
+				header.Unit = probe.UnitEvent
 			}
 			recordings, err := recordTo.destination().OpenSeries()
 			if err != nil {
@@ -48,6 +54,8 @@ TTFT counts from tokbeat's own start, and is marked as an estimate.`,
 		},
 	}
 	choiceFlag(command, &header.Dialect, "dialect", "API to read it as (default: detected)", probe.Dialects())
+	registerTextField(command, &header.TextField)
+	command.Flags().BoolVar(&takesLines, "lines", false, "take each line for one chunk of plain text")
 	registerLabels(command, &header.Note, &header.Tokenizer)
 	recordTo.register(command, "write the stream to this `file` as it arrives")
 	output.register(command)

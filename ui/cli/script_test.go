@@ -45,6 +45,9 @@ func fakeServer(t *testing.T) *httptest.Server {
 			send("<html><body>Sign in</body></html>")
 		case prompt == "whole":
 			send(`{"choices":[{"message":{"content":"All at once."},"finish_reason":"stop"}]}`)
+		case prompt == "own":
+			send(`data: {"piece":"The"}` + "\n\n")
+			send(`data: {"piece":" sea"}` + "\n\n")
 		case prompt == "cut":
 			send(word)
 		case prompt == "hang":
