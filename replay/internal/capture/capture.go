@@ -103,6 +103,7 @@ var ErrNoStream = errors.New("no stream found in it")
 
 var errNoKnownFormat = fmt.Errorf(`%w.
 If each line is one chunk of plain text, with or without a time, pass --lines.
+If each line is JSON with a chunk in one field, name that with --text-field.
 tokbeat reads:
   its own recordings, and its own or any other CSV with a column of times
   response bodies (SSE, JSON lines, a JSON array, Bedrock frames), alone or from curl -i

@@ -42,6 +42,9 @@ const (
 func isCurlTrace(content string) bool {
 	const maxHeadingBytes = 64
 	at := strings.Index(content, "<= Recv header, ")
+	if at < 0 && len(content) >= StartBytes { // The request is so long that the response lies beyond the start.
+		at = strings.Index(content, "=> Send header, ")
+	}
 	if at < 0 {
 		return false
 	}

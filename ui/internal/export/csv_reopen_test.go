@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"tokbeat/probe"
-	"tokbeat/replay"
+	files "tokbeat/replay"
 )
 
 func TestTheCSVOfAStreamOpensAgain(t *testing.T) {
@@ -26,7 +26,7 @@ func TestTheCSVOfAStreamOpensAgain(t *testing.T) {
 		if err := EventsCSV(&file, probe.Inspect(trace).Report()); err != nil {
 			t.Fatal(err)
 		}
-		traces, err := replay.Read(strings.NewReader(file.String()), "f", replay.Options{})
+		traces, err := files.Read(strings.NewReader(file.String()), "f", files.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
