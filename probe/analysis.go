@@ -12,7 +12,7 @@ func analyse(state *streamState) *Report {
 	s := surveyEvents(state)
 	ending := findEnding(s)
 	ledger := countTokens(s)
-	window := chooseWindow(s, ledger.Output)
+	window := withoutUntimedChunks(s, *chooseWindow(s, ledger.Output))
 	timing := timeChunks(s, window)
 	decoding := measureDecoding(s, window, timing)
 	metrics := measureMetrics(s, window, decoding)

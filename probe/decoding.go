@@ -70,6 +70,8 @@ func whyNoDecodeRate(s *survey, w *decodeWindow, arrivals int) string {
 		return reasonNoTimes
 	case s.facts.Whole:
 		return reasonNotStreamed
+	case arrivals == 0 && w.untimed > 0:
+		return reasonUntimed
 	case arrivals == 0:
 		return "no answer or tool text followed the hidden reasoning"
 	case !w.tokens.Known:

@@ -11,6 +11,7 @@ const (
 	labelMultiToken     = "multi-token"
 	labelEmptyReasoning = "empty-reasoning"
 	labelSameRead       = "same-read"
+	labelUntimed        = "untimed"
 )
 
 // The kinds of event that a caller is likely to tell apart. Others are
@@ -45,6 +46,7 @@ type Event struct {
 	Estimated        bool // Tokens is the tokenizer's count
 	IsEmptyReasoning bool
 	IsSameRead       bool
+	IsUntimed        bool // it is in one of the header's UntimedReads, so At is not when it came
 
 	noChoices, isJSON   bool
 	isBinary            bool
@@ -100,6 +102,9 @@ func (e *Event) Labels() []string {
 	}
 	if e.IsSameRead {
 		labels = append(labels, labelSameRead)
+	}
+	if e.IsUntimed {
+		labels = append(labels, labelUntimed)
 	}
 	return labels
 }

@@ -79,6 +79,8 @@ func (s *survey) sinceRequest(at time.Duration) Figure {
 func (s *survey) timeOf(e *Event, reasonIfNil string) Figure {
 	if e == nil {
 		return Unknown(reasonIfNil)
+	} else if e.IsUntimed {
+		return Unknown(reasonUntimed)
 	}
 	return s.sinceRequest(e.At)
 }
@@ -105,7 +107,7 @@ func timeOfAnswer(s *survey) Figure {
 	}
 	for i := range s.events {
 		if bytesToSkip -= int(s.events[i].textSizes[answerChannel]); bytesToSkip < 0 {
-			return s.sinceRequest(s.events[i].At)
+			return s.timeOf(&s.events[i], "")
 		}
 	}
 	return Unknown("no answer text followed the reasoning in think tags")
@@ -128,6 +130,11 @@ func tokensPerSecond(tokens, ms Figure) Figure {
 func explainRates(s *survey, w *decodeWindow, waitMs float64, m Metrics) string {
 	if !m.DecodeRate.Known || !m.E2ERate.Known {
 		return ""
+	}
+	if w.untimed > 0 {
+		const withUntimed = "End-to-end also counts the wait and the %s with no time, which took %s (%s) together."
+		share := units.Percent(waitMs / m.E2E.Value)
+		return fmt.Sprintf(withUntimed, units.Count(w.untimed, "chunk"), units.Time(waitMs), share)
 	}
 	extraTokens := "the first token"
 	if w.hasHiddenReasoning || s.facts.Unstreamed.Value > 0 {

@@ -43,9 +43,9 @@ func (r Report) MarshalJSON() ([]byte, error) {
 	for i := range events {
 		e := r.Event(i)
 		events[i] = eventJSON{
-			Seq: e.Seq, At: nullUnless(r.Timed(), units.Ms(e.At)), Read: nullUnless(hasReads, float64(e.Read)),
+			Seq: e.Seq, At: nullUnless(r.Timed() && !e.IsUntimed, units.Ms(e.At)),
+			Read: nullUnless(hasReads, float64(e.Read)), Calls: r.callIndexesOf(e.Seq),
 			Kind: e.Kind, Tokens: e.Tokens, Estimated: e.Estimated, Labels: e.Labels(), Text: e.Text,
-			Calls: r.callIndexesOf(e.Seq),
 		}
 		if !e.IsOutput() {
 			events[i].Text, events[i].Detail = "", e.Text
@@ -82,7 +82,9 @@ func (r *Report) UnmarshalJSON(data []byte) error {
 		report.Marks = append(report.Marks, Mark{durationOrZero(mark.At), mark.Note})
 	}
 	report.started, _ = time.Parse(time.RFC3339Nano, report.Request.Started) // It stays zero if it is not known.
-	isInWindow := func(e Event) bool { return e.IsOutput() && (!report.Window.Hidden || e.Kind != KindReasoning) }
+	isInWindow := func(e Event) bool {
+		return e.IsOutput() && !e.IsUntimed && (!report.Window.Hidden || e.Kind != KindReasoning)
+	}
 	if first := slices.IndexFunc(report.events, isInWindow); first >= 0 {
 		report.Window.Start = units.Ms(report.events[first].At)
 	}
@@ -100,11 +102,12 @@ func restoreEvents(list []eventJSON, isTimed bool) []Event {
 			Tokens: in.Tokens, Estimated: in.Estimated,
 			IsEmptyReasoning: slices.Contains(in.Labels, labelEmptyReasoning),
 			IsSameRead:       slices.Contains(in.Labels, labelSameRead),
+			IsUntimed:        slices.Contains(in.Labels, labelUntimed),
 		}
 		if in.Read != nil {
 			e.Read = int(*in.Read)
 		}
-		if e.IsOutput() && isTimed {
+		if e.IsOutput() && isTimed && !e.IsUntimed {
 			if lastChunk != nil {
 				e.Gap, e.HasGap = e.At-lastChunk.At, true
 			}

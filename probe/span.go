@@ -58,6 +58,8 @@ func (r *Report) timeBetween(from, to Position) Figure {
 		return Unknown(reasonNoTimes)
 	case from.Event < 0 && r.Origin == OriginUnknown:
 		return Unknown(reasonNoRequestTime)
+	case r.isUntimed(from.Event) || r.isUntimed(to.Event):
+		return Unknown(reasonUntimed)
 	}
 	elapsed := Known(units.Ms(max(0, to.At-from.At)))
 	elapsed.Estimated = startsAtRequest && r.Origin == OriginProcess

@@ -206,7 +206,7 @@ func (s *Stream) addEvent(frame wire.Frame, isJSON, isChunk bool) {
 	if s.discards {
 		event.rawSize, event.bytesAfter = 0, 0
 	}
-	event.At = d.Reads[event.Read-1].At
+	event.At, event.IsUntimed = d.Reads[event.Read-1].At, event.Read <= d.Header.UntimedReads
 	event.IsSameRead = len(d.events) > 0 && d.events[len(d.events)-1].Read == event.Read
 	if isChunk || m.HasText() {
 		s.takeText(&event)
@@ -243,7 +243,7 @@ func (s *Stream) takeText(event *Event) {
 	default:
 		event.Tokens, event.Estimated = max(1, s.tokenizer.Count(event.Text)), true
 	}
-	if s.lastOutput > 0 && s.draft.Header.Clock != ClockNone {
+	if s.lastOutput > 0 && s.draft.isTimed() && !s.draft.events[s.lastOutput-1].IsUntimed {
 		event.Gap, event.HasGap = event.At-s.draft.events[s.lastOutput-1].At, true
 	}
 	s.lastOutput = event.Seq

@@ -178,6 +178,8 @@ func timeBetween(s *survey, from, to timingPoint) Figure {
 		return Unknown(reasonNotStreamed)
 	case !hasStart || !hasStop:
 		return Unknown("no event that the tool counts")
+	case from.isUntimed(s) || to.isUntimed(s):
+		return Unknown(reasonUntimed)
 	case from == requestSent:
 		return s.sinceRequest(stop)
 	}
@@ -191,17 +193,23 @@ func (p timingPoint) time(s *survey) (at time.Duration, found bool) {
 	case p == streamEnd && s.terminator == nil:
 		return s.Duration(), true
 	}
-	event := [...]*Event{
+	if event := p.event(s); event != nil {
+		return event.At, true
+	}
+	return 0, false
+}
+
+func (p timingPoint) isUntimed(s *survey) bool { return p.event(s) != nil && p.event(s).IsUntimed }
+
+// event is nil if the stream has no such event.
+func (p timingPoint) event(s *survey) *Event {
+	return [...]*Event{
 		firstChoice: s.withChoices.first, lastChoice: s.withChoices.last,
 		firstText: s.text.first, lastText: s.text.last,
 		firstOutput: s.chunks.first, lastOutput: s.chunks.last,
 		firstAnswer: s.answer.first, lastAnswer: s.answer.last,
 		lastJSON: s.json.last, streamEnd: s.terminator,
 	}[p]
-	if event == nil {
-		return 0, false
-	}
-	return event.At, true
 }
 
 func (d divisor) count(s *survey, output Figure) Figure {

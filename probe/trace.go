@@ -56,6 +56,10 @@ type Header struct {
 
 	// LocalStart is time zero as the source gave it, if that was without a date or a zone.
 	LocalStart LocalStart
+
+	// UntimedReads is the number of reads that came before the source began to keep time, as a browser's first do.
+	// Their At only gives them a place on the screen, and no figure or finding uses it.
+	UntimedReads int
 }
 
 // A Request is what was asked.

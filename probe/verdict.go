@@ -100,6 +100,8 @@ func (r *Report) verdictScope() string {
 		return " until cancelled"
 	case r.Clock == ClockServer:
 		return " at the server"
+	case r.hasUntimedChunks():
+		return " where timed"
 	}
 	return ""
 }

@@ -40,12 +40,15 @@ type windowScope struct {
 	isOneTokenPerChunk bool // the server's count shows it, whatever the tokenizer says
 }
 
-func (w windowScope) contains(e *Event) bool {
+func (w windowScope) contains(e *Event) bool { return w.hasChannelOf(e) && !e.IsUntimed }
+
+// hasChannelOf reports whether an event is a chunk of a kind that the window covers.
+func (w windowScope) hasChannelOf(e *Event) bool {
 	return e.IsOutput() && (!w.hasHiddenReasoning || e.hasAnswerOrTool())
 }
 
 func (w windowScope) tokensOf(e *Event) (count int, estimated bool) {
-	if w.isOneTokenPerChunk && e.Estimated && w.contains(e) {
+	if w.isOneTokenPerChunk && e.Estimated && w.hasChannelOf(e) {
 		return 1, false
 	}
 	return e.Tokens, e.Estimated
@@ -59,6 +62,7 @@ type decodeWindow struct {
 	tokens    Figure // the count of the window
 	estimate  int    // the tokenizer's count of the window's text
 	chunks    int    // in the window
+	untimed   int    // the chunks that are left out of it because they have no time
 }
 
 func (w *decodeWindow) public(d decoding) Window {

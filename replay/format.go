@@ -40,7 +40,8 @@ type firstLine struct {
 	Request   requestField     `json:"request,omitzero"`
 	Redacted  *probe.Redaction `json:"redacted,omitempty"`
 
-	LocalStart probe.LocalStart `json:"local_start,omitzero"`
+	LocalStart   probe.LocalStart `json:"local_start,omitzero"`
+	UntimedReads float64          `json:"untimed_reads,omitempty"`
 }
 
 type requestField struct {

@@ -258,7 +258,8 @@ func (l firstLine) header() (probe.Header, error) {
 			Headers: l.Request.Headers,
 			Body:    string(l.Request.Body),
 		},
-		LocalStart: l.LocalStart,
+		LocalStart:   l.LocalStart,
+		UntimedReads: int(l.UntimedReads),
 	}, err
 }
 

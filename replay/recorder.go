@@ -63,7 +63,8 @@ func (r *Recorder) Begin(h probe.Header) {
 			Headers: h.Request.Headers,
 			Body:    rawJSON(h.Request.Body),
 		},
-		LocalStart: h.LocalStart,
+		LocalStart:   h.LocalStart,
+		UntimedReads: float64(h.UntimedReads),
 	}
 	if !h.Started.IsZero() {
 		line.Started = h.Started.UTC().Format(time.RFC3339Nano)

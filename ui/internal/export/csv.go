@@ -76,7 +76,7 @@ func listFacts(facts format.Facts) string {
 // eventRow has a cell for each of eventColumns up to the marks.
 func eventRow(r *probe.Report, event probe.Event) []string {
 	wallTime, text := "", ""
-	if wall, known := r.WallClock(event.At); known {
+	if wall, known := r.WallClock(event.At); known && !event.IsUntimed {
 		wallTime = wall.Format("2006-01-02T15:04:05.000000Z")
 	}
 	if event.IsOutput() || event.Kind == probe.KindError {
@@ -84,7 +84,7 @@ func eventRow(r *probe.Report, event probe.Event) []string {
 	}
 	return []string{
 		strconv.Itoa(event.Seq),
-		decimal(units.Ms(event.At), r.Timed()),
+		decimal(units.Ms(event.At), r.Timed() && !event.IsUntimed),
 		wallTime,
 		decimal(units.Ms(event.Gap), event.HasGap),
 		strconv.Itoa(event.Read),

@@ -67,6 +67,9 @@ func (s Scene) chunkList(width, height int) []string {
 		}
 		seq, clock := theme.Faint.Paint(strconv.Itoa(event.Seq)), theme.Faint.Paint(s.timeOfDay(event.At, true))
 		at := dimmedUnless(isPlayed, theme.Plain).Paint(s.timestamp(event.At))
+		if event.IsUntimed {
+			clock, at = theme.Faint.Paint(format.Dash), theme.Faint.Paint("untimed")
+		}
 		rows = append(rows, row(s.rowPointer(i), seq, clock, at, s.gapBefore(event, isPlayed), text))
 	}
 	title, count := "Chunks", units.Count(s.Shown(), "event")
