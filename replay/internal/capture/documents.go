@@ -1,4 +1,19 @@
 package capture
 
+import (
+	"io"
+	"strings"
+
+	"tokbeat/probe"
+	"tokbeat/replay/internal/document"
+)
+
 // documentImporters read the files that are one JSON or YAML document, or a series of one tool's records.
-var documentImporters []importer
+var documentImporters = []importer{{document.Recognises, readDocument}}
+
+func readDocument(file io.Reader, options Options) ([]probe.Trace, error) {
+	readLog := func(lines string) ([]probe.Trace, error) {
+		return readingWhole(readText)(strings.NewReader(lines), Options{TextField: options.TextField})
+	}
+	return document.Read(file, document.Options{TextField: options.TextField, ReadLog: readLog})
+}

@@ -1,0 +1,74 @@
+// Package document imports the files that are one JSON or YAML document, or a series of one tool's records:
+// HARs, cassettes and the results of benchmarks. It also names those of that kind that hold no chunks.
+package document
+
+import (
+	"bufio"
+	"io"
+	"slices"
+
+	"tokbeat/probe"
+)
+
+// startBytes is the most of a file's start that is searched for the keys of a format.
+const startBytes = 1 << 20
+
+// Options are what the readers need from outside.
+type Options struct {
+	// TextField is as in probe.Header.
+	TextField string
+	// ReadLog parts lines of timed events into streams. A WebSocket's messages are read with it.
+	ReadLog func(lines string) ([]probe.Trace, error)
+}
+
+type reader func(file io.Reader, options Options) ([]probe.Trace, error)
+
+// A jsonFormat is told by the keys of the file's first value.
+type jsonFormat struct {
+	// keys has a list of paths for each layout of the format. A file needs every path of one list.
+	keys [][]string
+	read reader
+}
+
+var jsonFormats = slices.Concat([]jsonFormat{
+	{[][]string{{"log.entries[]"}, {"log.creator.name", "log.version"}}, readHAR},
+	{[][]string{{"interactions[].request", "interactions[].response"}}, readJSONCassette},
+}, chunklessFormats)
+
+// readerFor returns nil for a file in no format of this package.
+func readerFor(start string) reader {
+	if yamlCassetteStart.MatchString(start) {
+		return readYAMLCassette
+	}
+	paths := keyPaths(start)
+	lacksOne := func(keys []string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return !paths[key] })
+	}
+	for _, format := range jsonFormats {
+		if slices.ContainsFunc(format.keys, func(keys []string) bool { return !lacksOne(keys) }) {
+			return format.read
+		}
+	}
+	return nil
+}
+
+// Recognises reports whether a file that starts with this text is for Read.
+func Recognises(start string) bool { return readerFor(start[:min(len(start), startBytes)]) != nil }
+
+// Read returns the streams of a file, or none if Recognises would not take it.
+func Read(file io.Reader, options Options) ([]probe.Trace, error) {
+	buffered := bufio.NewReaderSize(file, startBytes)
+	start, _ := buffered.Peek(startBytes)
+	read := readerFor(string(start))
+	if read == nil {
+		return nil, nil
+	}
+	return read(buffered, options)
+}
+
+// remarkOnAll adds a remark about the file to each of its streams.
+func remarkOnAll(traces []probe.Trace, remark string) {
+	for i := range traces {
+		traces[i].Header.Remarks = append(slices.Clip(traces[i].Header.Remarks), remark)
+	}
+}
