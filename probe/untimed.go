@@ -1,9 +1,6 @@
 package probe
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 const reasonUntimed = "the source lacks the times of the first events"
 
@@ -42,9 +39,4 @@ func withoutUntimedChunks(s *survey, w decodeWindow) *decodeWindow {
 
 func (r *Report) isUntimed(index int) bool {
 	return index >= 0 && index < len(r.events) && r.events[index].IsUntimed
-}
-
-func (r *Report) hasUntimedChunks() bool {
-	first := slices.IndexFunc(r.events, func(e Event) bool { return e.IsOutput() })
-	return r.isUntimed(first)
 }

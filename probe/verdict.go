@@ -100,7 +100,7 @@ func (r *Report) verdictScope() string {
 		return " until cancelled"
 	case r.Clock == ClockServer:
 		return " at the server"
-	case r.hasUntimedChunks():
+	case r.Window.Untimed > 0:
 		return " where timed"
 	}
 	return ""

@@ -32,6 +32,8 @@ type Window struct {
 
 	// Start is the first chunk's time on the stream's own clock, in milliseconds.
 	Start float64 `json:"-"`
+	// Untimed counts the chunks that are left out of it because they have no time.
+	Untimed int `json:"untimed_chunks,omitempty"`
 }
 
 // A windowScope says which chunks are in the decode window, and how many tokens each is taken to hold.
@@ -66,7 +68,10 @@ type decodeWindow struct {
 }
 
 func (w *decodeWindow) public(d decoding) Window {
-	return Window{Hidden: w.hasHiddenReasoning, Tokens: w.tokens, Span: d.span, Total: w.e2eTokens, Start: d.start}
+	return Window{
+		Hidden: w.hasHiddenReasoning, Tokens: w.tokens, Span: d.span, Total: w.e2eTokens, Start: d.start,
+		Untimed: w.untimed,
+	}
 }
 
 // chooseWindow decides which chunks the decode rate covers, and how many tokens they hold.

@@ -47,7 +47,7 @@ func readCassette(root *yaml.Node, damage string, options Options) ([]probe.Trac
 	case damage != "":
 		return nil, fmt.Errorf("it is a cassette, but %s before any stream", damage)
 	}
-	return nil, fmt.Errorf("it is a cassette of %s, with no stream among them. Record a call that streams", calls.count())
+	return nil, fmt.Errorf("it is a cassette of %s, with no stream. Record a call that streams", calls.count())
 }
 
 func parseInteraction(interaction *yaml.Node) *exchange {

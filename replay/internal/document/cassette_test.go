@@ -52,7 +52,8 @@ interactions:
         duration: 727.24ms
 `,
 		"Ruby": "---\nhttp_interactions:\n" + strings.Replace(vcrpyCall(binary), " string:", " base64_string:", 1),
-		"JSON": `{"version":1,"interactions":[{"request":{"method":"POST","body":"{\"model\":\"m\",\"x\":\"\ud83d\ude00\"}"},` +
+		"JSON": `{"version":1,"interactions":[{"request":{"method":"POST",` +
+			`"body":"{\"model\":\"m\",\"x\":\"\ud83d\ude00\"}"},` +
 			`"response":{"status":{"code":200},"body":{"string":` + quoted + `}}}]}`,
 	}
 }
@@ -91,7 +92,8 @@ func TestACutCassetteKeepsWhatIsWhole(t *testing.T) {
 	if r.Answer != " word time" || r.Ending.Detail != "the recording is cut" {
 		t.Errorf("answer %q, ending %+v", r.Answer, r.Ending)
 	}
-	checkRefused(t, two[:strings.Index(two, "hand")], "it is a cassette, but the file's YAML is cut or damaged")
+	inFirst, _, _ := strings.Cut(two, "hand")
+	checkRefused(t, inFirst, "it is a cassette, but the file's YAML is cut or damaged")
 }
 
 func TestCassettesThatAreRefused(t *testing.T) {

@@ -75,7 +75,7 @@ type harEntry struct {
 
 func (h *harReader) take(entry gjson.Result) error {
 	e := parseEntry(entry)
-	if frames := entry.Get("_webSocketMessages").Array(); len(frames) > 0 {
+	if frames := entry.Get("_webSocketMessages"); frames.Get("0").Exists() {
 		h.takeWebSocket(&e.exchange, frames)
 		return nil
 	}
@@ -96,7 +96,7 @@ func parseEntry(entry gjson.Result) *harEntry {
 	request, response := entry.Get("request"), entry.Get("response")
 	content, headers := response.Get("content"), harHeaders(request.Get("headers"))
 	if headers["cookie"] == "" { // A cookie has to be known to be masked where the server repeats it.
-		for _, cookie := range request.Get("cookies").Array() {
+		for _, cookie := range request.Get("cookies").ForEach {
 			addHeader(headers, "cookie", cookie.Get("name").Str+"="+cookie.Get("value").Str)
 		}
 	}
@@ -125,7 +125,7 @@ func parseEntry(entry gjson.Result) *harEntry {
 
 func harHeaders(list gjson.Result) map[string]string {
 	headers := map[string]string{}
-	for _, header := range list.Array() {
+	for _, header := range list.ForEach {
 		addHeader(headers, header.Get("name").Str, header.Get("value").String())
 	}
 	return headers
@@ -133,8 +133,9 @@ func harHeaders(list gjson.Result) map[string]string {
 
 // addHeader leaves out HTTP/2's pseudo-headers, which only repeat the URL and the status.
 func addHeader(headers map[string]string, name, value string) {
+	const maxValueBytes = 64 << 10 // No server takes more, and joining without end would take for ever.
 	switch name = strings.ToLower(name); {
-	case name == "" || name[0] == ':':
+	case name == "" || name[0] == ':' || len(headers[name]) > maxValueBytes:
 	case headers[name] == "":
 		headers[name] = value
 	case name == "cookie":
@@ -160,12 +161,12 @@ func harBody(content gjson.Result) (body string, isCut bool) {
 
 // decodePieces takes one encoded text, or the JSON list of them that Polly writes. It keeps what is whole of each.
 func decodePieces(text string, decode func(string) ([]byte, error)) string {
-	pieces := []gjson.Result{{Str: text}}
+	pieces := gjson.Result{Type: gjson.String, Str: text}
 	if strings.HasPrefix(text, "[") {
-		pieces = gjson.Parse(text).Array()
+		pieces = gjson.Parse(text)
 	}
 	var body strings.Builder
-	for _, piece := range pieces {
+	for _, piece := range pieces.ForEach {
 		decoded, _ := decode(piece.Str)
 		body.Write(decoded)
 	}

@@ -169,7 +169,7 @@ func TestEndingsOfEntries(t *testing.T) {
 	reset, aborted, clipped := call(unfinished), call(unfinished), call(unfinished)
 	reset.failure, aborted.failure = "net::ERR_CONNECTION_RESET", "net::ERR_ABORTED"
 	clipped.content = object{"size": 2 << 20}
-	refused := entry{method: "POST", url: "https://a.test/v1/messages", status: 429, body: `{"error":{"message":"Wait"}}`}
+	refused := entry{method: "POST", url: "/v1/messages", status: 429, body: `{"error":{"message":"Wait"}}`}
 	unanswered := entry{method: "POST", url: refused.url, failure: "net::ERR_FAILED"}
 	all := reports(t, har(reset, aborted, clipped, refused, unanswered), 5)
 	for i, want := range []string{

@@ -53,13 +53,14 @@ type harMessage struct {
 
 // parseMessages returns none unless each has a time.
 func parseMessages(list gjson.Result, started time.Time) (messages []harMessage) {
-	for _, item := range list.Array() {
+	for _, item := range list.ForEach {
 		seconds, data := item.Get("time"), item.Get("data")
 		if seconds.Type != gjson.Number {
 			return nil
 		}
 		at := fromMs((seconds.Num-float64(started.Unix()))*1e3 - float64(started.Nanosecond())/1e6)
-		messages = append(messages, harMessage{at.Round(time.Microsecond), item.Get("eventName").Str, data.Str, data.Exists()})
+		at = at.Round(time.Microsecond) // An epoch in a float is no more exact.
+		messages = append(messages, harMessage{at, item.Get("eventName").Str, data.Str, data.Exists()})
 	}
 	return messages
 }

@@ -12,10 +12,10 @@ import (
 
 // takeWebSocket reads the JSON messages that a socket received as a log, since one socket carries many replies.
 // Most sockets carry none, so one that cannot be read that way is passed over.
-func (h *harReader) takeWebSocket(e *exchange, frames []gjson.Result) {
+func (h *harReader) takeWebSocket(e *exchange, frames gjson.Result) {
 	const textOpcode = 1
 	var log strings.Builder
-	for _, frame := range frames {
+	for _, frame := range frames.ForEach {
 		data := strings.TrimSpace(frame.Get("data").Str)
 		isEvent := strings.HasPrefix(data, "{") || data == "[DONE]"
 		if frame.Get("type").Str == "receive" && frame.Get("opcode").Int() == textOpcode && isEvent {

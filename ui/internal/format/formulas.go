@@ -53,7 +53,9 @@ func Caveats(metrics probe.Metrics) []string {
 
 // HiddenTokens names the tokens that only the end-to-end rate counts, or is "" if there are none.
 func HiddenTokens(window probe.Window) string {
-	if hidden := int(window.Total.Value - window.Tokens.Value); hidden > 0 {
+	if hidden := int(window.Total.Value - window.Tokens.Value); hidden > 0 && window.Untimed > 0 {
+		return units.Count(hidden, "untimed token")
+	} else if hidden > 0 {
 		return units.Count(hidden, "hidden token")
 	}
 	return ""

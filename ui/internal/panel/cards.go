@@ -121,8 +121,10 @@ func (f cardFigures) decodeFormula() string {
 		return theme.Faint.Paint("unknown")
 	}
 	formula := format.DecodeFormula(f.window)
-	if f.window.Hidden || f.window.Tokens.Value != f.window.Total.Value {
-		formula += theme.Faint.Paint(" visible") // explains why this N is not the one on the other cards
+	if f.window.Untimed > 0 { // The word explains why this N is not the one on the other cards.
+		formula += theme.Faint.Paint(" timed")
+	} else if f.window.Hidden || f.window.Tokens.Value != f.window.Total.Value {
+		formula += theme.Faint.Paint(" visible")
 	}
 	return formula
 }

@@ -43,6 +43,7 @@ var (
 	faultMark      = laneMark{'✗', theme.Bad, "error"}
 	otherEventMark = laneMark{'╷', theme.Faint, "no text"}
 	waitingMark    = laneMark{'·', theme.Faint, "waiting"}
+	untimedMark    = laneMark{'?', theme.Faint, "untimed"}
 )
 
 // densityGlyphs stand for more and more chunks in one column. The last is for a burst.
@@ -133,6 +134,9 @@ func (s Scene) chunkLanes(axis timeAxis, columns []timeColumn, shades density) (
 	for i, channel := range channels {
 		for at, column := range columns {
 			mark := shades.mark(column, channel)
+			if mark.glyph != 0 && s.Report.Event(column.to-1).IsUntimed {
+				mark = untimedMark
+			}
 			if i == len(channels)-1 {
 				mark = s.withOtherEvents(mark, column)
 			}
@@ -161,7 +165,7 @@ func laneLegend(shades density, lanes []track) (legend []string) {
 	if entry := shades.legend(isUsed); entry != "" {
 		legend = append(legend, entry)
 	}
-	for _, mark := range []laneMark{multiTokenMark, emptyMark, faultMark, waitingMark, otherEventMark} {
+	for _, mark := range []laneMark{multiTokenMark, emptyMark, faultMark, untimedMark, waitingMark, otherEventMark} {
 		if isUsed(mark.glyph) {
 			legend = append(legend, legendEntry(mark.glyph, mark.ink, mark.meaning))
 		}
