@@ -13,7 +13,8 @@ var documentImporters = []importer{{document.Recognises, readDocument}}
 
 func readDocument(file io.Reader, options Options) ([]probe.Trace, error) {
 	readLog := func(lines string) ([]probe.Trace, error) {
-		return readingWhole(readText)(strings.NewReader(lines), Options{TextField: options.TextField})
+		start := lines[:min(len(lines), StartBytes)]
+		return readText(start, strings.NewReader(lines), Options{TextField: options.TextField})
 	}
 	return document.Read(file, document.Options{TextField: options.TextField, ReadLog: readLog})
 }
