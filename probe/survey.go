@@ -158,7 +158,7 @@ func (s *survey) counts(multiTokenEvents int) Counts {
 		MalformedEvents:      s.malformedEvents,
 		ToolCalls:            s.facts.ToolCalls,
 	}
-	if s.Header.Unit == UnitBytes {
+	if s.Header.Unit == UnitBytes && s.Header.UntimedReads <= 0 { // With no times, reads cannot be told apart.
 		counts.Reads = len(s.Reads)
 	}
 	return counts

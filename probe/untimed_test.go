@@ -20,6 +20,7 @@ func TestUntimedChunksAreCountedButTimeNothing(t *testing.T) {
 		m := r.Metrics
 		unknown(t, "times of the first events", m.TTFT, m.FirstAnswer, m.FirstEvent, r.Tools[0].TTFT, r.Tools[0].Rate,
 			r.Span(Position{0, 100 * time.Millisecond}, Position{10, 500 * time.Millisecond}).Time)
+		unknown(t, "how the bytes arrived", r.Reads())
 		figures{
 			"window":     {r.Window.Tokens, 41},
 			"decode":     {m.DecodeRate, 40},

@@ -92,7 +92,8 @@ func newRates(metrics probe.Metrics, window probe.Window, received []Point) Rate
 	}
 	if metrics.DecodeRate.Known {
 		base := 0.0
-		if window.Hidden { // The window's tokens come on top of any summary of the reasoning that was streamed.
+		// The window's tokens come on top of any that have no time, and of any summary of the reasoning.
+		if window.Hidden || window.Untimed > 0 {
 			base = max(0, last.Y-window.Tokens.Value)
 		}
 		chart.Decode.From = Point{X: window.Start, Y: base + 1}
