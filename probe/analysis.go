@@ -29,7 +29,7 @@ func analyse(state *streamState) *Report {
 	if gaps.N == 0 {
 		gaps.Reason = decoding.span.Reason
 	}
-	return &Report{
+	return creditBenchmark(&Report{
 		Schema:    Schema,
 		Dialect:   s.dialect(),
 		Clock:     s.Header.Clock,
@@ -65,5 +65,5 @@ func analyse(state *streamState) *Report {
 		events:       slices.Clip(s.events),
 		scope:        window.windowScope,
 		finalSilence: finalSilence(s, ending),
-	}
+	})
 }

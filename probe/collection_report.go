@@ -36,6 +36,9 @@ type CollectionReport struct {
 	Summary  string              `json:"summary"`
 	Findings []CollectionFinding `json:"findings"`
 
+	// Benchmarks has each run of another tool among the streams. A report of only some streams has none.
+	Benchmarks []BenchmarkComparison `json:"benchmarks,omitempty"`
+
 	// Dropped counts the earliest live streams, which are left out because the collection no longer has them.
 	Dropped int `json:"dropped,omitempty"`
 
@@ -82,7 +85,7 @@ func (c *Collection) Report() *CollectionReport {
 	}
 	orderOnOneClock(r.Rows)
 	measureIdleTimes(r.Rows)
-	r.Findings = findAcrossStreams(r.Rows)
+	r.Findings, r.Benchmarks = findAcrossStreams(r.Rows), compareBenchmarks(r.Rows)
 	r.addUp(false)
 	return r
 }
@@ -165,7 +168,7 @@ const reasonNoStreams = "there are no streams"
 // sumCounts adds up the counts that are known, and names the least exact of their sources.
 func sumCounts(counts []Figure) Figure {
 	sum, unknown := Unknown(reasonNoStreams), 0
-	sources := []string{"", SourceServer, sourceNative, sourceEstimate}
+	sources := []string{"", SourceServer, sourceNative, SourceBenchmark, sourceEstimate}
 	for _, count := range counts {
 		if !count.Known {
 			unknown++

@@ -63,6 +63,9 @@ func redactItem(unit Unit, read Read, reading wire.Reading) Read {
 	if !wire.IsProtocolWord(item.Kind) {
 		item.Kind = string(wire.Meta)
 	}
+	if item.Source != SourceBenchmark {
+		item.Source = ""
+	}
 	switch {
 	case unit != UnitEvent:
 		frame := wire.RedactFrame(wire.Frame{Name: item.Name, Data: read.Data}, reading)

@@ -42,6 +42,7 @@ type Summary struct {
 	lastOutput       time.Duration // 0 if there are no stretches
 	gaps             stats.Digest
 	prompt           *promptFingerprint
+	benchmark        *BenchmarkRun
 }
 
 // A Stretch is a time in which one kind of output came. It lasts until the next one starts, or the stream ends.
@@ -76,6 +77,7 @@ func summaryOf(entry *Entry, r *Report) *Summary {
 		lacksRequestTime: r.Origin == OriginUnknown,
 		gaps:             stats.NewDigest(r.Gaps.Samples),
 		prompt:           fingerprintPrompt(r),
+		benchmark:        header.Benchmark,
 	}
 	if address, err := url.Parse(r.Request.URL); err == nil {
 		s.host = keptName(address.Host)

@@ -60,6 +60,8 @@ type Header struct {
 	// UntimedReads is the number of reads that came before the source began to keep time, as a browser's first do.
 	// Their At only gives them a place on the screen, and no figure or finding uses it.
 	UntimedReads int
+	// Benchmark is nil unless the stream is a request from another tool's results. A recording does not keep it.
+	Benchmark *BenchmarkRun
 }
 
 // A Request is what was asked.
@@ -120,6 +122,8 @@ type Item struct {
 	Tokens int `json:"tokens,omitempty"`
 	// InputTokens is the count of the prompt, for KindUsage. It is 0 if unknown.
 	InputTokens int `json:"input_tokens,omitempty"`
+	// Source is SourceBenchmark for a KindUsage whose counts may not be the server's, and otherwise "".
+	Source string `json:"source,omitempty"`
 }
 
 func (r Read) item() Item {

@@ -25,7 +25,7 @@ type Input struct {
 	// IsDemo says that the streams are an example to watch as it unfolds, and not evidence to be shown whole.
 	IsDemo bool
 	// IsCollection says that the streams are to be shown together, however few they turn out to be.
-	// Its files are only listed, and their streams become entries when Streams.Load reads them.
+	// Any files of it are only listed, and their streams become entries when Streams.Load reads them.
 	IsCollection bool
 
 	files []inputFile // those that were given to Streams.AddFile
@@ -115,7 +115,8 @@ func inputOf(name string, traces []probe.Trace) Input {
 		}
 		streams.AddStored(entry, func() (probe.Trace, error) { return trace, nil })
 	}
-	return Input{Streams: streams}
+	// The requests of a benchmark mean most together, so nobody is asked to pick one.
+	return Input{Streams: streams, IsCollection: len(traces) > 1 && traces[0].Header.Benchmark != nil}
 }
 
 func openRunInput(folder, name string) (Input, error) {

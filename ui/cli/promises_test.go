@@ -23,7 +23,10 @@ func TestReportsFollowTheSchema(t *testing.T) {
 			{"ask", "whole", "--url", url},
 			{"replay", "testdata/format1/untimed.jsonl"},
 		},
-		"collection": {{"demo", "agent"}, {"replay", "testdata/format1"}, {"replay", "load", "--stream", "all"}},
+		"collection": {
+			{"demo", "agent"}, {"replay", "testdata/format1"}, {"replay", "load", "--stream", "all"},
+			{"replay", "testdata/vllm.json"},
+		},
 		"comparison": {{"compare", "two-rates", "cut"}, {"compare", url, url, "--prompt", "Hi", "--repeat", "3"}},
 		"load": {
 			{"demo", "load"},

@@ -23,7 +23,7 @@ func TestFilesWithNoChunksAreRefusedByName(t *testing.T) {
 }
 
 func TestAReplyThatQuotesAFormatIsAStream(t *testing.T) {
-	quoted := []string{har(), cassettes()["folded"], cassettes()["JSON"]}
+	quoted := []string{har(), cassettes()["folded"], cassettes()["JSON"], vllmResult, aiperfResult}
 	for _, file := range chunkless {
 		quoted = append(quoted, file)
 	}

@@ -33,6 +33,19 @@ type jsonFormat struct {
 var jsonFormats = slices.Concat([]jsonFormat{
 	{[][]string{{"log.entries[]"}, {"log.creator.name", "log.version"}}, readHAR},
 	{[][]string{{"interactions[].request", "interactions[].response"}}, readJSONCassette},
+	{[][]string{
+		{"itls[][]"}, {"completed", "total_output_tokens_retokenized"},
+		{"completed", "total_input_tokens", "request_throughput"}, {"completed", "duration", "generated_texts[]"},
+	}, readServingResults},
+	{[][]string{
+		{"metadata.x_request_id", "metadata.record_processor_id"},
+		{"metadata.request_start_ns", "metrics"}, {"metadata.timestamp_ns", "metrics.request_latency.unit"},
+		{"start_perf_ns", "responses[]"}, {"start_perf_ns", "payload"},
+	}, readAIPerf},
+	{[][]string{
+		{"experiments[].requests[]", "experiments[].experiment.mode"},
+		{"experiments[].requests[].response_timestamps"},
+	}, readGenAIPerf},
 }, chunklessFormats)
 
 // readerFor returns nil for a file in no format of this package.

@@ -50,7 +50,9 @@ func readHAR(file io.Reader, options Options) ([]probe.Trace, error) {
 	case h.bodiless > 0:
 		return nil, fmt.Errorf("it is a HAR that has %s, but was saved without the body. %s", bodiless, saveHAR)
 	default:
-		return nil, fmt.Errorf("it is a HAR of %s, with no stream of events among them. %s", h.count(), saveHAR)
+		const noStream = "it is a HAR of %s, with no stream of events among them. %s. " +
+			"A HAR cannot show how a reply of plain text arrived; curl -N --trace FILE --trace-time can"
+		return nil, fmt.Errorf(noStream, h.count(), saveHAR)
 	}
 	return traces, nil
 }

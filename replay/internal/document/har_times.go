@@ -34,16 +34,6 @@ func parseTimes(timings gjson.Result) harTimes {
 	}
 }
 
-// fromMs takes a time from a file, where a negative one means that there is none. It stops at a year, which is
-// refused later as too long, so that sums cannot overflow.
-func fromMs(ms float64) time.Duration {
-	const year = 365 * 24 * 3600 * 1000
-	if ms > 0 {
-		return units.FromMs(min(ms, year))
-	}
-	return 0
-}
-
 // A harMessage is an SSE event as DevTools lists it. A sanitized HAR leaves out the data.
 type harMessage struct {
 	at         time.Duration

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -74,10 +75,19 @@ func (d decoder) eachRecord(read func() error) error {
 	return nil
 }
 
+// readNumber returns 0 for any other value, such as null.
+func (d decoder) readNumber() (float64, error) {
+	value, err := d.ReadValue()
+	if number, parseErr := strconv.ParseFloat(string(value), 64); parseErr == nil {
+		return number, err
+	}
+	return 0, err
+}
+
 // keyPaths lists the paths of the first levels of a file's first value, such as "log", "log.entries" and, for an array,
 // "log.entries[]". The text may be cut anywhere. No string's content is looked at, so no text can pass for a format.
 func keyPaths(start string) map[string]bool {
-	const maxDepth, maxPathBytes = 4, 80
+	const maxDepth, maxPathBytes = 5, 80
 	paths, d := map[string]bool{}, newDecoder(withoutNonFinite(strings.NewReader(start)))
 	var walk func(path string, depth int) error
 	walk = func(path string, depth int) error {
@@ -108,3 +118,5 @@ func describeDamage(err error) string {
 	}
 	return fmt.Sprintf("the file's JSON is damaged at byte %d", fault.ByteOffset)
 }
+
+func isJSON(text string) bool { return jsontext.Value(text).IsValid(lenient...) }

@@ -16,6 +16,13 @@ type collectionPage struct {
 	Distributions []distributionRow
 	Waterfall     waterfall
 	Lines         []streamLine
+	Runs          []benchmarkSection
+}
+
+// A benchmarkSection is a run of another tool, with the table of both summaries.
+type benchmarkSection struct {
+	probe.BenchmarkComparison
+	Table [][]string
 }
 
 // A streamLine is a row of the page's table.
@@ -40,6 +47,9 @@ func CollectionHTML(w io.Writer, r *probe.CollectionReport) error {
 			line.StartText = format.Offset(row.Start.Value)
 		}
 		content.Lines = append(content.Lines, line)
+	}
+	for _, run := range r.Benchmarks {
+		content.Runs = append(content.Runs, benchmarkSection{run, format.BenchmarkTable(run)})
 	}
 	return writePage(w, "collection.html", content)
 }

@@ -34,9 +34,28 @@ func CollectionMarkdown(r *probe.CollectionReport) string {
 			listSection("Findings across streams", r.Findings, func(f probe.CollectionFinding) markdown {
 				return "! " + evidenceAndAdvice(f.ID, f.Summary, f.Advice)
 			}),
+			benchmarkList(r.Benchmarks),
 			streams,
 		},
 	}.String()
+}
+
+// benchmarkList has each run's figures before any run's reasons, since the summary may have room for few lines.
+func benchmarkList(runs []probe.BenchmarkComparison) section {
+	var figures, reasons []markdown
+	for _, run := range runs {
+		var name markdown
+		if len(runs) > 1 {
+			name = code(run.Name)
+		}
+		if line := format.BenchmarkLine(run); line != "" {
+			figures = append(figures, join(" · ", name, prose(line)))
+		}
+		for _, reason := range run.Reasons {
+			reasons = append(reasons, join(" · ", name, prose(reason)))
+		}
+	}
+	return listSection("The tool's own summary", append(figures, reasons...), func(l markdown) markdown { return l })
 }
 
 // spread gives a distribution's median and range and what it leaves out, or why it is unknown.

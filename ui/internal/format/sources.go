@@ -66,6 +66,8 @@ func CountSource(count probe.Figure) string {
 		return "an estimate"
 	case count.Source == probe.SourceServer:
 		return "the server's count"
+	case count.Source == probe.SourceBenchmark:
+		return "the benchmark's count"
 	}
 	return "the sum of the events' counts"
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // The most items in each list of a collection's report.
-const maxFindingsOfAKind, maxListedStreams, maxListedFiles = 3, 40, 20
+const maxFindingsOfAKind, maxListedStreams, maxListedFiles, maxListedRuns = 3, 40, 20, 10
 
 // Collection is the report of several streams. It starts with how many have a problem, and where the time went.
 func Collection(r *probe.CollectionReport) string {
@@ -20,6 +20,7 @@ func Collection(r *probe.CollectionReport) string {
 	title := layout.Hang("tokbeat  ", theme.Plain, r.Name, width)
 	return joinBlocks(slices.Concat(
 		[][]string{answer, title, panel.CollectionFindings(r, maxFindingsOfAKind, width)},
+		[][]string{panel.Benchmarks(r, maxListedRuns, width)},
 		streamTables(r),
 		[][]string{
 			section("Totals", "", listFacts(format.CollectionTotals(r))),

@@ -47,7 +47,7 @@ func (p *collectionPage) arrange(width, height int) listArrangement {
 	if p.hasRows() && height >= heightForViewBar {
 		const mostLines = 3
 		sentence := layout.Abridge(layout.Wrap(theme.Plain, p.list.Summary, width-2), width-2, mostLines)
-		a.top = append(a.top, layout.Indent(" ", sentence)...)
+		a.top = slices.Concat(a.top, layout.Indent(" ", sentence), p.benchmarkLine(width))
 	}
 	if a.findingsRow = len(a.top); p.hasRows() && p.viewIndex == streamsView {
 		a.top = append(a.top, p.findingLines(width, height/12)...)
@@ -86,7 +86,8 @@ func (p *collectionPage) viewText(width, height int) []string {
 	const mostListed = 100
 	r := p.list.CollectionReport
 	if p.viewIndex == totalsView {
-		return append([]string{""}, panel.CollectionTotals(r, width, height-1)...)
+		runs := panel.Benchmarks(r, mostListed, width)
+		return slices.Concat([]string{""}, runs, panel.CollectionTotals(r, width, height-1))
 	}
 	findings := panel.CollectionFindings(r, mostListed, width)
 	if len(findings) == 0 {
@@ -145,6 +146,19 @@ func (p *collectionPage) status() string {
 		parts = append(parts, theme.Bad.Paint("✗ "+units.Count(n, "problem")))
 	}
 	return format.List(parts...)
+}
+
+// benchmarkLine points from the list to the view that has a benchmark's own summary.
+func (p *collectionPage) benchmarkLine(width int) []string {
+	runs := p.list.Benchmarks
+	if len(runs) == 0 || p.viewIndex != streamsView || !runs[0].Theirs.MeanTTFT.Known {
+		return nil
+	}
+	line := format.BenchmarkLine(runs[0]) + theme.Faint.Paint(" Press 2 to compare.")
+	if len(runs) > 1 {
+		line = fmt.Sprintf("These are %d runs of a benchmark. Press 2 for the summary of each.", len(runs))
+	}
+	return []string{layout.Cut(" "+line, width)}
 }
 
 // findingLines has the first findings, each in one line. A lone one may take them all.
