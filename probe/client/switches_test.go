@@ -35,7 +35,7 @@ func TestExactCounts(t *testing.T) {
 		{"", "host/api/generate", `{"logprobs":true}`},
 		{"openai", "", "cannot be asked of openai, only of llama.cpp, vLLM and Ollama"},
 		{"", "api.anthropic.com", "cannot be asked of anthropic"},
-		{"llama.cpp", "host/v1/messages", "in the anthropic dialect, only in llama.cpp, openai-chat, openai-completions"},
+		{"llama.cpp", "host/v1/messages", "in the anthropic dialect, only in llama.cpp, openai-chat"},
 		{"ollama", "host/v1/completions", "in the openai-completions dialect, only in ollama, openai-chat"},
 	} {
 		checkSwitch(t, Options{Provider: c.provider, URL: c.url, ExactCounts: true}, fields, c.want)

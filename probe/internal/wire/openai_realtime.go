@@ -55,4 +55,8 @@ func decodeRealtime(d *Decoder, name string, event gjson.Result, m *Decoded) {
 	default:
 		decodeResponses(d, name, event, m)
 	}
+	// The count of a spoken reply includes its audio, which a log often leaves out.
+	if m.Answer != "" && strings.Contains(kind, "audio") {
+		m.noteUnread("audio")
+	}
 }
