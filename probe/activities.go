@@ -13,7 +13,8 @@ import (
 // listActivities returns the times in which the events show the server at work without sending text: in its own
 // tools, in hidden reasoning, or on output that is not read. They are in the order of their ends.
 func listActivities(s *survey, w *decodeWindow, awaitsUsage bool) []diagnose.Activity {
-	activities := slices.Concat(toolActivities(s), hiddenReasoningActivities(s, w, awaitsUsage), unreadActivities(s))
+	activities := slices.Concat(
+		toolActivities(s), nextCallActivities(s), hiddenReasoningActivities(s, w, awaitsUsage), unreadActivities(s))
 	slices.SortStableFunc(activities, func(a, b diagnose.Activity) int { return cmp.Compare(a.To, b.To) })
 	return activities
 }
@@ -44,6 +45,30 @@ func toolActivities(s *survey) (activities []diagnose.Activity) {
 	if s.facts.Finish == "" {
 		for _, start := range open {
 			add(start, s.Duration())
+		}
+	}
+	return activities
+}
+
+// nextCallActivities gives the waits in which an app has sent a tool's result to the model, and no chunk has come yet.
+func nextCallActivities(s *survey) (activities []diagnose.Activity) {
+	next := 0 // the index of the chunk that ends the latest wait
+	for _, mark := range s.serverTools {
+		if !mark.value.AwaitsModel || mark.seq <= next {
+			continue
+		}
+		next = mark.seq
+		for next < len(s.events) && !s.events[next].IsOutput() {
+			next++
+		}
+		wait := diagnose.Activity{Tool: "its next call to the model", From: units.Ms(s.events[mark.seq-1].At)}
+		if next < len(s.events) {
+			wait.To = units.Ms(s.events[next].At)
+		} else if s.End == nil {
+			wait.To = units.Ms(s.Duration())
+		}
+		if wait.To > wait.From {
+			activities = append(activities, wait)
 		}
 	}
 	return activities

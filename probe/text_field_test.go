@@ -183,7 +183,7 @@ func TestAClosingEventWithMoreTextShowsThatSomeWasDropped(t *testing.T) {
 	}
 }
 
-func TestAPauseForAnAppsToolIsNoStall(t *testing.T) {
+func TestAPauseForAnAppsToolAndItsNextCallIsNoStall(t *testing.T) {
 	for dialect, events := range map[string][4]string{
 		"ai-sdk": {
 			`{"type":"text-delta","delta":"WORD"}`,
@@ -204,11 +204,25 @@ func TestAPauseForAnAppsToolIsNoStall(t *testing.T) {
 			}
 		}
 		say(200)
-		r.event(700, events[1]).event(3700, events[2])
+		r.event(700, events[1]).event(900, events[2])
 		say(3725)
 		report := r.event(4210, events[3]).done()
-		if findingIDs(report) != "server-tool" || !strings.Contains(fmt.Sprint(report.Findings), "weather") {
+		if findingIDs(report) != "server-tool" || !containsAll(fmt.Sprint(report.Findings), "weather", "next call") {
 			t.Errorf("%s: %+v", dialect, report.Findings)
+		}
+	}
+}
+
+func TestASpokenReplysCountIsNotTakenForItsText(t *testing.T) {
+	for details, want := range map[string]string{``: "(audio)", `,"output_token_details":{"audio_tokens":100}`: ""} {
+		r := newReply()
+		for i := range 21 {
+			r.event(200+25*float64(i), `{"type":"response.output_audio_transcript.delta","delta":"`+r.word()+`"}`)
+		}
+		r.event(701, `{"type":"response.done","response":{"usage":{"output_tokens":121`+details+`}}}`)
+		rate := r.end(702, EOF).Metrics.DecodeRate
+		if !strings.Contains(rate.Caveat, want) || want == "" && rate != Known(40) {
+			t.Errorf("with %q: %+v", details, rate)
 		}
 	}
 }

@@ -86,7 +86,7 @@ func (d *Decoder) decodeAGUITool(kind string, event gjson.Result, m *Decoded) {
 		d.endCall(m, key)
 		m.ServerTool = ServerTool{Name: d.nameOfCall(key), ID: call.ID}
 	case "TOOL_CALL_RESULT":
-		m.ServerTool = ServerTool{ID: call.ID, Ends: true}
+		m.ServerTool = ServerTool{ID: call.ID, Ends: true, AwaitsModel: true}
 	default:
 		if _, started := d.callNumber(key); !started && call.Name != "" {
 			d.startCall(m, key, call)

@@ -86,7 +86,7 @@ func (d *Decoder) decodeAISDKTool(kind string, event gjson.Result, m *Decoded) {
 		m.ServerTool = ServerTool{Name: call.Name, ID: call.ID}
 	case "tool-output-available", "tool-output-error", "tool-output-denied":
 		if !event.Get("preliminary").Bool() {
-			m.ServerTool = ServerTool{ID: call.ID, Ends: true}
+			m.ServerTool = ServerTool{ID: call.ID, Ends: true, AwaitsModel: true}
 		}
 	}
 }

@@ -23,6 +23,8 @@ type ServerTool struct {
 	Name string // only at the start
 	ID   string // pairs an end with its start, in the dialects that say which it is
 	Ends bool
+	// AwaitsModel says that the app now sends the result to the model, in a request with a wait of its own.
+	AwaitsModel bool
 }
 
 // A callState is what later events need to know of a call.
