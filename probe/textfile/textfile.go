@@ -47,6 +47,10 @@ func Read(file io.Reader, maxBytes int64) (string, error) {
 	return content.String(), nil
 }
 
+// lineEnds has CR CR LF because that is what CRLF becomes when a Windows program writes it in text mode.
+// One that starts another comes after it.
+var lineEnds = [...]string{"\n", "\r\n", "\r\r\n", "\r"}
+
 // NewScanner splits text into lines as Lines does, and holds only one at a time.
 func NewScanner(text io.Reader) *bufio.Scanner {
 	scanner := bufio.NewScanner(text)
@@ -62,7 +66,7 @@ func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	} else if end < 0 {
 		return 0, nil, nil
 	}
-	for _, lineEnd := range [...]string{"\n", "\r\n", "\r\r\n"} {
+	for _, lineEnd := range lineEnds {
 		switch rest := string(data[end:min(len(data), end+len(lineEnd))]); {
 		case rest == lineEnd:
 			return end + len(lineEnd), data[:end], nil
@@ -70,22 +74,15 @@ func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 			return 0, nil, nil
 		}
 	}
-	return end + 1, data[:end], nil
+	return 0, nil, nil
 }
-
-// lineEnds has CR CR LF because that is what CRLF becomes when a Windows program writes it in text mode.
-var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
 // Lines yields each line's number, from 1, and its text without the LF, CRLF or CR. The last line needs no line end.
 func Lines(text string) iter.Seq2[int, string] {
-	if strings.Contains(text, "\r") { // The replacer would copy a text that it does not change.
-		text = lineEnds.Replace(text)
-	}
 	return func(yield func(int, string) bool) {
-		number := 0
-		for line := range strings.Lines(text) {
-			number++
-			if !yield(number, strings.TrimSuffix(line, "\n")) {
+		for number, rest := 1, text; rest != ""; number++ {
+			var line string
+			if line, rest = CutLine(rest); !yield(number, line) {
 				return
 			}
 		}
@@ -94,12 +91,20 @@ func Lines(text string) iter.Seq2[int, string] {
 
 // CutLine returns the first of a text's lines as Lines does, and the text after its line end.
 func CutLine(text string) (line, rest string) {
-	line, rest, _ = strings.Cut(text, "\n")
-	if end := strings.IndexByte(line, '\r'); end >= 0 {
-		if after := text[end:]; !strings.HasPrefix(after, "\r\n") && !strings.HasPrefix(after, "\r\r\n") {
-			rest = after[1:]
+	// Two searches for one byte are quicker than one for either. The steps keep a text with no LF from being searched
+	// whole for each of its lines.
+	const step = 1 << 10
+	for from := 0; from < len(text); from += step {
+		part, _, hasLF := strings.Cut(text[from:min(len(text), from+step)], "\n")
+		if part, _, hasCR := strings.Cut(part, "\r"); hasLF || hasCR {
+			line, rest = text[:from+len(part)], text[from+len(part):]
+			break
 		}
-		line = line[:end]
 	}
-	return line, rest
+	for _, lineEnd := range lineEnds {
+		if strings.HasPrefix(rest, lineEnd) {
+			return line, rest[len(lineEnd):]
+		}
+	}
+	return text, ""
 }
