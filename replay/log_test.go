@@ -110,6 +110,8 @@ func TestTheBodyThatALogGives(t *testing.T) {
 	for name, c := range map[string]struct{ log, want string }{
 		"a name":                  {"event: delta\n" + dataA + dataB, "event: delta\n" + eventA + eventB},
 		"a name in prose":         {"event: not a name\n" + dataA + dataB, eventA + eventB},
+		"a ping with no data":     {"event: ping\n\n" + dataA + dataB, eventA + eventB},
+		"many comments first":     {strings.Repeat(": wait\n\n", 5) + dataA, strings.Repeat(": wait\n\n", 5) + eventA},
 		"a comment":               {dataA + ": ping\n" + dataB, eventA + ": ping\n\n" + eventB},
 		"a colon after words":     {dataA + "note : ping\n" + dataB, eventA + eventB},
 		"a colon after a time":    {"0.40: " + dataA + "0.41: ping\n0.42 : " + dataB, eventA + eventB},

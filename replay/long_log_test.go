@@ -80,3 +80,34 @@ func BenchmarkLongLog(b *testing.B) {
 		}
 	}
 }
+
+func TestALongLogLosesNothingThatItsStreamNeeds(t *testing.T) {
+	// Each of these has more other lines than are kept: 100,000 of at least 144 bytes each.
+	prose, objects := strings.Repeat("all is well\n", 100_000), strings.Repeat(`{"hits":3}`+"\n", 100_000)
+	const key = "sk-0123456789abcdef"
+	checkCases(t, map[string]fileCase{
+		"times on the line above": {
+			content: objects + lines("got at <T>\n<E>\n"+prose, timesOfDay...),
+			want:    wholeReply,
+			remark:  "skipped 400003 lines with no event, the first at line 1",
+		},
+		"times since the line before": {
+			content: lines("<T> data: <E>\n"+prose, "0.400", "0.020", "0.030"),
+			// 12 MiB hold 81,181 lines of 144 + 11 bytes. They follow the event and the three lines near it.
+			want: "f:81186: the times count from the line before",
+		},
+		"only objects": {content: objects + objects, want: "f: no stream found in it: it has objects"},
+	})
+	request, echo := "headers {'api-key': '"+key+"'}\n", `data: {"error":"bad `+key+`"}`+"\n"
+	r := imported(t, prose+request+prose+echo+bareBody, Options{})
+	if r.Ending.Detail != "bad *******************" {
+		t.Errorf("%+v", r.Ending)
+	}
+}
+
+func TestALogHasALimitOnItsEvents(t *testing.T) {
+	_, err := read(strings.Repeat(":\n", 2_000_001))
+	if !strings.HasPrefix(fmt.Sprint(err), "f:2000001: the log has more events than the limit") {
+		t.Error(err)
+	}
+}

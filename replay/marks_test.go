@@ -18,7 +18,7 @@ func TestMarksAreSavedInFormat1(t *testing.T) {
 	if want := `{"tokbeat":1,"marks":[{"t_ms":1.5,"note":"deploy\nbegan"},{"t_ms":0}]}` + "\n"; file.String() != want {
 		t.Errorf("got %s", &file)
 	}
-	if trace, err := readRecording(file.String()); err != nil || !slices.Equal(trace.Header.Marks, marks) {
+	if trace, err := readRecording(strings.NewReader(file.String())); err != nil || !slices.Equal(trace.Header.Marks, marks) {
 		t.Errorf("got %v, %v", trace.Header.Marks, err)
 	}
 }
@@ -35,7 +35,7 @@ func TestAMarkThatCannotBeReadIsAnError(t *testing.T) {
 		`[{"t_ms":-5}]`:           "the t_ms of mark 1 is -5",
 		`[{"t_ms":2592000000.5}]`: "30 days",
 	} {
-		_, err := readRecording(`{"tokbeat":1,"marks":` + marks + "}\n")
+		_, err := readRecording(strings.NewReader(`{"tokbeat":1,"marks":` + marks + "}\n"))
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %q", marks, err, want)
 		}

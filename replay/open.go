@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"tokbeat/probe"
 	"tokbeat/probe/textfile"
@@ -136,18 +135,13 @@ func (r fileReader) readTraces(from io.Reader) ([]probe.Trace, error) {
 			return nil, errBinary
 		}
 	}
-	text := textfile.NewReader(unpacked, maxFileBytes)
-	var content strings.Builder
-	if _, err := io.Copy(&content, io.LimitReader(text, capture.StartBytes)); err != nil {
+	start, file, err := capture.PeekStart(textfile.NewReader(unpacked, maxFileBytes))
+	if err != nil {
 		return nil, err
+	} else if !isRecording(start) {
+		return capture.Import(start, file, capture.Options(r.Options))
 	}
-	if !isRecording(content.String()) {
-		return capture.Import(content.String(), text, capture.Options(r.Options))
-	}
-	if _, err := io.Copy(&content, text); err != nil {
-		return nil, err
-	}
-	trace, err := readRecording(content.String())
+	trace, err := readRecording(file)
 	// A recording that was exported from a log still has the remark that suggests --time-kind request.
 	if r.TimeKind == capture.SinceRequest && trace.Header.Clock == probe.ClockLine {
 		trace.Header.Origin = probe.OriginRequest

@@ -35,9 +35,10 @@ func plainLogs() map[string]string {
 
 func TestATimeAndSomeText(t *testing.T) {
 	cases := map[string]fileCase{
-		"line ends":     {"0.40 Tide\n\n0.42  a\n0.45  b\nc\n0.46  d\n", "Tide\n a b\nc d [10 20 30] unknown", ""},
-		"Chinese":       {"0.40 潮\n0.42 水是\n0.45 什么\n", "潮水是什么 [20 30] unknown", ""},
-		"whole seconds": {"09:15:02 Tide\n09:15:02  a\n09:15:03  b\n", "Tide a b [] unknown", "whole seconds"},
+		"line ends":             {"0.40 Tide\n\n0.42  a\n0.45  b\nc\n0.46  d\n", "Tide\n a b\nc d [10 20 30] unknown", ""},
+		"quoted, with no times": {textLines(`"<X>"`), "Tide café 1.5 [] unknown", "no times"},
+		"Chinese":               {"0.40 潮\n0.42 水是\n0.45 什么\n", "潮水是什么 [20 30] unknown", ""},
+		"whole seconds":         {"09:15:02 Tide\n09:15:02  a\n09:15:03  b\n", "Tide a b [] unknown", "whole seconds"},
 		"CSV of two requests": {
 			content: "request_id,t_ms,text\na,400,Tide\nb,410,A\na,420, café\nb,415, b\n",
 			want:    "Tide café [20] unknown | A b [5] unknown",
@@ -122,7 +123,7 @@ func TestWhatTheOptionsMakeOfAFile(t *testing.T) {
 	}{
 		{"0.40 One two.\n0.42 Three four.\n0.45 Five.\n", Options{Lines: true}, "One two.Three four.Five. [20 30]"},
 		{"0.40 got one\n0.42 got one\n0.45 got one\n", Options{Lines: true}, " [20 30]"},
-		{"One\n\nTwo\n", Options{Lines: true}, "One\n\nTwo\n []"},
+		{"One\n\nTwo\n", Options{Lines: true}, "OneTwo []"},
 		{table, Options{TimeField: "when", TextField: "message"}, "One.Two.Three. [20 30]"},
 		{table, Options{TimeField: "when"}, " [20 30]"},
 		{table, Options{TimeField: "when", TextField: "body"}, `f: the table has no column "body"`},

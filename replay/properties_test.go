@@ -70,6 +70,7 @@ var (
 		`{"created_at":"2026-01-05T09:15:02.5Z","done":true}`,
 		strings.TrimSpace(anthropicStart), strings.TrimSpace(anthropicStop),
 		`{"error":{"message":"no"}}`, `error: {"message":"no"}`, `WARN {"error":"other"}`,
+		"{ content: ' a' }", "Chunk(choices=[", "Choice(delta=Delta(content='b')),", "])", `{"token":" c"}`, "' d'", " e",
 	}
 	recordingLines = []string{
 		`"status":200`, `"status":429,"data":"{}"`, `"status":0.5`, `"status":1e30`,
@@ -124,6 +125,9 @@ func TestLinesInAnyOrderReopenToTheSameReport(t *testing.T) {
 
 func FuzzImport(f *testing.F) {
 	captures := timedCaptures()
+	maps.Copy(captures, printedLogs())
+	maps.Copy(captures, plainLogs())
+	maps.Copy(captures, appLogs())
 	for _, name := range slices.Sorted(maps.Keys(captures)) {
 		f.Add(captures[name])
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,11 +53,12 @@ type recordingParser struct {
 
 // readRecording reads up to the last whole line. A last line that is not JSON is what a crash leaves, but such a line
 // anywhere else is an error.
-func readRecording(content string) (probe.Trace, error) {
+func readRecording(file io.Reader) (probe.Trace, error) {
 	var p recordingParser
 	var invalidLine error
-	for number, text := range textfile.Lines(content) {
-		line := strings.TrimSpace(text)
+	lines := textfile.NewScanner(file)
+	for number := 1; lines.Scan(); number++ {
+		line := strings.TrimSpace(lines.Text())
 		if p.ignores(line) {
 			continue
 		}
@@ -71,7 +73,9 @@ func readRecording(content string) (probe.Trace, error) {
 			return p.trace, capture.LineError{Line: number, Err: err}
 		}
 	}
-	if !p.hasHeader {
+	if lines.Err() != nil {
+		return p.trace, lines.Err()
+	} else if !p.hasHeader {
 		return p.trace, errFirstLine
 	}
 	p.finish(invalidLine != nil)

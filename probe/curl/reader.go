@@ -48,7 +48,7 @@ type Reader struct {
 
 	pending      strings.Builder // bytes that only later ones can classify
 	pendingReads []probe.Read    // the reads that they came in, each cut down to its pending bytes
-	bodyParts    []string        // bytes of the body from pendingReads[0] that the handler has not been given
+	bodyPart     []byte          // bytes of the body from pendingReads[0] that the handler has not been given
 
 	sawMeter      bool
 	verbose       bool // a line of -v has been seen
@@ -245,7 +245,7 @@ func (r *Reader) consume(n int, isBody bool) {
 		read := &r.pendingReads[0]
 		taken := min(n, len(read.Data))
 		if isBody {
-			r.bodyParts = append(r.bodyParts, read.Data[:taken])
+			r.bodyPart = append(r.bodyPart, read.Data[:taken]...)
 		}
 		if read.Data, n = read.Data[taken:], n-taken; read.Data == "" {
 			r.flush()
@@ -262,9 +262,9 @@ func (r *Reader) consume(n int, isBody bool) {
 func (r *Reader) lastReadAt() time.Duration { return r.pendingReads[len(r.pendingReads)-1].At }
 
 func (r *Reader) flush() {
-	if len(r.bodyParts) > 0 {
+	if len(r.bodyPart) > 0 {
 		read := r.pendingReads[0]
-		read.Data, r.bodyParts = strings.Join(r.bodyParts, ""), r.bodyParts[:0]
+		read.Data, r.bodyPart = string(r.bodyPart), r.bodyPart[:0]
 		r.handler.Read(read)
 	}
 }

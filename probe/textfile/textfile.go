@@ -55,25 +55,33 @@ var lineEnds = [...]string{"\n", "\r\n", "\r\r\n", "\r"}
 func NewScanner(text io.Reader) *bufio.Scanner {
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(nil, math.MaxInt) // The limit on the file's size bounds a line.
-	scanner.Split(splitLine)
+	scanner.Split(new(lineSplitter).split)
 	return scanner
 }
 
-func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
-	if end < 0 && atEOF && len(data) > 0 {
+// A lineSplitter remembers how far it has searched, since a long line is offered again after every read.
+type lineSplitter struct{ searched int }
+
+func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	found := bytes.IndexAny(data[s.searched:], "\r\n")
+	if found < 0 && atEOF && len(data) > 0 {
+		s.searched = 0
 		return len(data), data, nil
-	} else if end < 0 {
+	} else if found < 0 {
+		s.searched = len(data)
 		return 0, nil, nil
 	}
+	end := s.searched + found
 	for _, lineEnd := range lineEnds {
-		switch rest := string(data[end:min(len(data), end+len(lineEnd))]); {
-		case rest == lineEnd:
+		rest := string(data[end:min(len(data), end+len(lineEnd))])
+		if rest == lineEnd {
+			s.searched = 0
 			return end + len(lineEnd), data[:end], nil
-		case !atEOF && strings.HasPrefix(lineEnd, rest):
-			return 0, nil, nil
+		} else if !atEOF && strings.HasPrefix(lineEnd, rest) {
+			break
 		}
 	}
+	s.searched = end
 	return 0, nil, nil
 }
 

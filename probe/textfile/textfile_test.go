@@ -43,12 +43,16 @@ func TestReadFails(t *testing.T) {
 func TestLines(t *testing.T) {
 	for _, end := range []string{"\n", "\r\n", "\r", "\r\r\n"} {
 		for _, lastEnd := range []string{end, ""} {
-			var got string
-			for number, line := range Lines("a" + end + end + " b " + lastEnd) {
+			var got, scanned string
+			text := "a" + end + end + " b " + lastEnd
+			for number, line := range Lines(text) {
 				got += fmt.Sprintf("%d[%s]", number, line)
 			}
-			if got != "1[a]2[]3[ b ]" {
-				t.Errorf("lines that end in %q, the last in %q: %q", end, lastEnd, got)
+			for lines := NewScanner(iotest.OneByteReader(strings.NewReader(text))); lines.Scan(); {
+				scanned += "[" + lines.Text() + "]"
+			}
+			if got != "1[a]2[]3[ b ]" || scanned != "[a][][ b ]" {
+				t.Errorf("lines that end in %q, the last in %q: %q and %q", end, lastEnd, got, scanned)
 			}
 		}
 	}

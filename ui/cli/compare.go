@@ -51,7 +51,7 @@ go one at a time. A's key and headers go to B only if both are on the same host.
 	spokenDialectFlag(command, &f.b.Dialect, "dialect-b", "B's API (default: as A)")
 	f.request.register(command)
 	countFlag(command, &f.input.stream, "stream", "which of a file's several streams to take", 1, math.MaxInt32)
-	f.input.registerTimes(command)
+	f.input.registerLogOptions(command)
 	countFlag(command, &f.streamB, "stream-b", "which of B's several streams to take", 1, math.MaxInt32)
 	f.record.register(command, "write each stream to a file in this `folder`")
 	registerPlayback(command, &f.screen.Speed, &f.screen.Paused)

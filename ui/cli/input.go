@@ -43,15 +43,15 @@ func (f *inputFlags) registerImport(command *cobra.Command) {
 		return nil
 	}}, "stream", "which of several streams to take, by its number, or all")
 	complete(command, "stream", []string{"all"})
-	f.registerTimes(command)
+	f.registerLogOptions(command)
 }
 
-func (f *inputFlags) registerTimes(command *cobra.Command) {
+func (f *inputFlags) registerLogOptions(command *cobra.Command) {
 	const unitUsage = "unit of the numbers in front of lines (default: guessed)"
 	choiceFlag(command, &f.TimeUnit, "time-unit", unitUsage, replay.TimeUnits())
 	choiceFlag(command, &f.TimeKind, "time-kind", "what they count from (default: guessed)", replay.TimeKinds())
 	flags := command.Flags()
-	flags.StringVar(&f.Options.TextField, "text-field", "", "`PATH` of the text in each JSON event (default: found)")
+	flags.StringVar(&f.TextField, "text-field", "", "`PATH` of the text in each JSON event (default: found)")
 	flags.StringVar(&f.TimeField, "time-field", "", "`PATH` of the time in each JSON event")
 	flags.BoolVar(&f.Lines, "lines", false, "take each line for one chunk of plain text")
 	command.ValidArgsFunction = cobra.FixedCompletions(fixtures.Names(), cobra.ShellCompDirectiveDefault)

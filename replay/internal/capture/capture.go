@@ -25,6 +25,7 @@ import (
 	"time"
 
 	"tokbeat/probe"
+	"tokbeat/replay/internal/document"
 )
 
 // MaxDuration is 30 days. A later time is a mistake, such as an epoch or a clock that was set.
@@ -53,42 +54,41 @@ func (e LineError) Error() string { return fmt.Sprintf("%d: %v", e.Line, e.Err) 
 // StartBytes is how much of a file's start tells its format.
 const StartBytes = 1 << 20
 
-// An importer reads one family of files. Its read is given the whole file, the start included.
-type importer struct {
-	recognises func(start string) bool
-	read       func(file io.Reader, options Options) ([]probe.Trace, error)
+// PeekStart returns a file's first StartBytes, and the whole file, which is then still to be read.
+func PeekStart(file io.Reader) (start string, whole io.Reader, err error) {
+	var text strings.Builder
+	_, err = io.Copy(&text, io.LimitReader(file, StartBytes))
+	return text.String(), io.MultiReader(strings.NewReader(text.String()), file), err
 }
 
-// importers are tried in this order. The last takes any text.
-var importers = slices.Concat(documentImporters, []importer{
-	{isPacketCapture, readingWhole(readPacketCapture)},
-	{isBinaryBody, readingWhole(readBinaryBody)},
-	{isCurlTrace, readingWhole(readCurlTrace)},
-	{func(string) bool { return true }, readPlainOrLog},
-})
+// A readFunc reads a whole file of one format.
+type readFunc func(file io.Reader, options Options) ([]probe.Trace, error)
 
-// readPlainOrLog chooses among the formats of text that only the options and a look at many lines tell apart.
-func readPlainOrLog(file io.Reader, options Options) ([]probe.Trace, error) {
-	var text strings.Builder
-	if _, err := io.Copy(&text, io.LimitReader(file, StartBytes)); err != nil {
-		return nil, err
+// chooseFormat goes by a file's start. Whatever it does not know is read as a log.
+func chooseFormat(start string, options Options) readFunc {
+	switch {
+	case isPacketCapture(start):
+		return readingWhole(readPacketCapture)
+	case isBinaryBody(start):
+		return readingWhole(readBinaryBody)
+	case options.Lines:
+	case document.Recognises(start):
+		return readDocument
+	case isCurlTrace(start):
+		return readCurlTrace
 	}
-	start := text.String()
-	file = io.MultiReader(strings.NewReader(start), file)
 	if startsTimeList(start) {
-		return readTimeList(file, options)
+		return readTimeList
 	} else if table, isTable := findTable(start, options); isTable {
-		return table.read(file, options)
+		return table.read
 	} else if layout, isPlain := findLineLayout(start, options); isPlain {
-		return layout.read(file, options)
+		return layout.read
 	}
-	return readText(start, file, options)
+	return func(file io.Reader, options Options) ([]probe.Trace, error) { return readText(start, file, options) }
 }
 
 // readingWhole is for a format that is little else than its streams, so that holding all of it costs little more.
-func readingWhole(
-	read func(content string, options Options) ([]probe.Trace, error),
-) func(io.Reader, Options) ([]probe.Trace, error) {
+func readingWhole(read func(content string, options Options) ([]probe.Trace, error)) readFunc {
 	return func(file io.Reader, options Options) ([]probe.Trace, error) {
 		var content strings.Builder
 		if _, err := io.Copy(&content, file); err != nil {
@@ -115,25 +115,22 @@ tokbeat reads:
 Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`,
 	ErrNoStream)
 
-// Import returns the streams in a file, at least one. start is its first StartBytes, and rest is what follows.
-func Import(start string, rest io.Reader, options Options) ([]probe.Trace, error) {
+// Import returns the streams in a file, at least one. It takes what PeekStart returns.
+func Import(start string, file io.Reader, options Options) ([]probe.Trace, error) {
 	if len(start) < StartBytes && strings.TrimSpace(start) == "" {
 		return nil, errors.New("the file is empty")
 	}
-	for _, importer := range importers {
-		if importer.recognises(start) {
-			traces, err := importer.read(io.MultiReader(strings.NewReader(start), rest), options)
-			if err == nil && len(traces) == 0 {
-				break
-			}
-			if slices.ContainsFunc(traces, isTooLong) {
-				return nil, errTooLong
-			}
-			dateByServer(traces)
-			return traces, err
-		}
+	traces, err := chooseFormat(start, options)(file, options)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(traces) == 0:
+		return nil, errNoKnownFormat
+	case slices.ContainsFunc(traces, isTooLong):
+		return nil, errTooLong
 	}
-	return nil, errNoKnownFormat
+	dateByServer(traces)
+	return traces, nil
 }
 
 // IsOtherBinary reports whether a file's first bytes are neither text nor of a binary format that holds streams.

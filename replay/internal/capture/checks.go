@@ -95,7 +95,7 @@ func (c *logCollector) looksLikeStream(stream *loggedStream) bool {
 	const maxSampled, maxLinesBesideError = 300, 20
 	alone := 0
 	for _, e := range stream.entries {
-		if e.isAlone && e.text != "" {
+		if e.isAlone && e.hasMessage() && e.text != "" {
 			alone++
 		}
 	}

@@ -92,7 +92,7 @@ func (c *logCollector) add(e entry) {
 		spent = &c.objectBytes
 	}
 	switch {
-	case e.kind == blank && strings.TrimSpace(e.text) == "" && !c.mayEndDataLines():
+	case e.kind == blank && strings.TrimSpace(e.text) == "" && !c.mayEndEvent():
 	case e.isSure():
 		for _, near := range c.waiting {
 			c.keep(near)
@@ -116,10 +116,15 @@ func (c *logCollector) add(e entry) {
 	}
 }
 
-// mayEndDataLines reports whether an empty line here would say something: that an SSE event has no more data lines.
-func (c *logCollector) mayEndDataLines() bool {
-	last := len(c.entries) - 1
-	return last >= 0 && c.entries[last].kind == sseData && !c.entries[last].isWhole
+// mayEndEvent reports whether an empty line here would say something: that an SSE event has no more data lines, or none.
+func (c *logCollector) mayEndEvent() bool {
+	var last entry
+	if n := len(c.waiting); n > 0 {
+		last = c.waiting[n-1]
+	} else if n := len(c.entries); n > 0 {
+		last = *c.entries[n-1]
+	}
+	return last.kind == eventName || last.kind == sseData && !last.isWhole
 }
 
 // keep returns the bytes that the entry takes.

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -69,11 +70,17 @@ type dumpRow struct {
 }
 
 // readDumps parses the output of curl --trace or --trace-ascii. timed says whether it was made with --trace-time.
-func readDumps(content string) (dumps []dump, timed bool) {
+func readDumps(file io.Reader) (dumps []dump, timed, usesTLS bool, err error) {
 	var clock dayClock
 	// Spaces at a row's end are data, unless a heading has some too: then an editor or a mailer has padded every line.
 	padded := false
-	for number, line := range textfile.Lines(content) {
+	lines := textfile.NewScanner(file)
+	for number := 1; lines.Scan(); number++ {
+		line := lines.Text()
+		if line == "" {
+			continue
+		}
+		usesTLS = usesTLS || strings.Contains(line, "SSL connection using")
 		if trimmed := strings.TrimRight(line, " \t"); padded || trimmed != line && dumpHeading.MatchString(line) {
 			line, padded = trimmed, true
 		}
@@ -90,7 +97,7 @@ func readDumps(content string) (dumps []dump, timed bool) {
 			dumps = append(dumps, d)
 		}
 	}
-	return dumps, timed
+	return dumps, timed, usesTLS, lines.Err()
 }
 
 // bytes rebuilds a dump's data. whole is false if rows are missing or clipped.
@@ -130,8 +137,11 @@ type transfer struct {
 	chunked  bool // The body still has its chunk sizes, which not every curl shows.
 }
 
-func readCurlTrace(content string, _ Options) ([]probe.Trace, error) {
-	dumps, timed := readDumps(content)
+func readCurlTrace(file io.Reader, _ Options) ([]probe.Trace, error) {
+	dumps, timed, usesTLS, err := readDumps(file)
+	if err != nil {
+		return nil, err
+	}
 	isHex := true
 	for _, d := range dumps {
 		if d.part == "header" && len(d.rows) > 0 {
@@ -144,7 +154,7 @@ func readCurlTrace(content string, _ Options) ([]probe.Trace, error) {
 		return nil, err
 	}
 	scheme := "http"
-	if strings.Contains(content, "SSL connection using") {
+	if usesTLS {
 		scheme = "https"
 	}
 	var traces []probe.Trace

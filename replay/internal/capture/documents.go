@@ -8,9 +8,7 @@ import (
 	"tokbeat/replay/internal/document"
 )
 
-// documentImporters read the files that are one JSON or YAML document, or a series of one tool's records.
-var documentImporters = []importer{{document.Recognises, readDocument}}
-
+// readDocument reads a file that is one JSON or YAML document, or a series of one tool's records.
 func readDocument(file io.Reader, options Options) ([]probe.Trace, error) {
 	readLog := func(lines string) ([]probe.Trace, error) {
 		start := lines[:min(len(lines), StartBytes)]

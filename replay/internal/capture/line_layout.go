@@ -63,13 +63,25 @@ func findLineLayout(start string, options Options) (layout lineLayout, isPlain b
 		}
 	}
 	if !isMost(timed, len(lines)) {
-		return lineLayout{hasText: true}, options.Lines
+		return untimedLayout(lines, options)
 	}
 	layout.isQuoted, layout.hasText = isMost(quoted, len(texts)), !isMost(timed-len(texts), timed)
 	isRunningText := layout.hasText && looksLikeChunks(texts) && (layout.isQuoted || isMost(brief, timed))
 	// An event in the file would be lost among the skipped lines, or taken for text.
 	isPlain = timed >= minMessagesPerID && (isRunningText || isMost(alone, len(lines))) && !hasEvents(lines)
 	return layout, isPlain || options.Lines
+}
+
+// untimedLayout is findLineLayout for lines that share no time. They are plain only if each is a quoted chunk.
+func untimedLayout(lines []string, options Options) (layout lineLayout, isPlain bool) {
+	var texts []string
+	for _, line := range lines {
+		if text, isQuoted := unquoteWhole(line); isQuoted {
+			texts = append(texts, text)
+		}
+	}
+	layout = lineLayout{hasText: true, isQuoted: isMost(len(texts), len(lines)), isDoubleSpaced: true}
+	return layout, options.Lines || layout.isQuoted && looksLikeChunks(texts) && !hasEvents(lines)
 }
 
 // isMost reports whether a part is at least two thirds of the whole.
@@ -193,13 +205,11 @@ func skipAll(lines []numberedLine, skipped *tally) []numberedLine {
 
 func (l lineLayout) split(line string, takesAny bool) (time timestamp, text string, isChunk bool) {
 	text, fits := cutShape(line, l.prefix)
-	if time = findFinestTimestamp(line[:len(line)-len(text)]); !fits || !time.exists() {
-		if !takesAny || strings.TrimSpace(line) == "" {
-			return time, "", false
-		}
-		if !time.exists() {
-			time, text = findTimeInProse(line[:min(len(line), maxPrefixBytes)]), line
-		}
+	time = findFinestTimestamp(line[:len(line)-len(text)])
+	if strings.TrimSpace(line) == "" || !takesAny && (!fits || !time.exists() && l.prefix != "") {
+		return time, "", false
+	} else if !time.exists() && !l.isQuoted {
+		time, text = findTimeInProse(line[:min(len(line), maxPrefixBytes)]), line
 	}
 	unquoted, isQuoted := unquoteWhole(text)
 	switch {
@@ -207,8 +217,8 @@ func (l lineLayout) split(line string, takesAny bool) (time timestamp, text stri
 		return time, "", takesAny || text == ""
 	case l.isQuoted && !isQuoted && !takesAny:
 		return time, "", false
-	case l.prefix == "":
-		return time, line + "\n", true
+	case !l.isQuoted && l.prefix == "":
+		return time, text, true
 	}
 	return time, unquoted, true
 }

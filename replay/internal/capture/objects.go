@@ -13,7 +13,8 @@ import (
 // scanObject adds the entry for the JSON or the printed object that e's text starts with, and returns the text after
 // it. isObject is false if that text is only prose in braces.
 func (s *lineScanner) scanObject(e entry) (rest string, isObject bool) {
-	if e.isWhole = isJSON(e.text); !e.isWhole {
+	// A long text may be many objects in a row, and isJSON would copy all of it for each.
+	if e.isWhole = len(e.text) < shortBytes && isJSON(e.text); !e.isWhole {
 		value, source := s.parse(e)
 		// JSON that a server got wrong is its fault to show, and is not mended.
 		isMeantAsJSON := strings.HasPrefix(e.text, `{"`) || e.text == "{"
@@ -37,9 +38,11 @@ func (s *lineScanner) scanObject(e entry) (rest string, isObject bool) {
 	return rest, true
 }
 
-// isJSON is json.Valid, but quicker for a text that is too short to overflow the stack of gjson's recursive check.
+// shortBytes of JSON cannot nest deeply enough to overflow the stack of gjson's recursive check.
+const shortBytes = 64 << 10
+
+// isJSON is json.Valid, but quicker for a short text.
 func isJSON(text string) bool {
-	const shortBytes = 64 << 10
 	if len(text) < shortBytes {
 		return gjson.Valid(text)
 	}

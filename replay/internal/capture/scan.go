@@ -46,7 +46,8 @@ func (s *lineScanner) scan(line string) []entry {
 // scanText adds an entry for each payload in a text. timeText stands for the prefix of each, unless it is "".
 func (s *lineScanner) scanText(text, timeText string) {
 	prefix, previous := "", blank
-	for from := 0; ; {
+	const maxPerLine = 500_001 // This is past the limit on a stream's events.
+	for from := 0; len(s.found) < maxPerLine; {
 		start := findPayload(text, from)
 		if start < 0 {
 			return
@@ -169,6 +170,10 @@ func scanPayload(prefix, payload string) (e entry, ok bool) {
 		return row, true
 	}
 	e.prefix = prefix
+	if payload[0] == '{' {
+		e.kind, e.text = bareJSON, strings.TrimSpace(payload)
+		return e, true
+	}
 	field, value, _ := strings.Cut(payload, ":")
 	value = strings.TrimSpace(value)
 	isObject := strings.HasPrefix(value, "{") || printed.StartsCall(value)
@@ -177,8 +182,8 @@ func scanPayload(prefix, payload string) (e entry, ok bool) {
 	// After other words, a field's name is more likely a word of their sentence. So most cases ask for atMostTime.
 	switch {
 	case field == "":
-		e.kind, e.text = comment, value
-		return e, !isSeparator && atMostTime(prefix)
+		e.kind, e.text, e.isAlone = comment, value, !isSeparator && atMostTime(prefix)
+		return e, e.isAlone
 	case startsLiteral(payload):
 		e.kind = rawBytes
 		e.text, _, _ = printed.Unquote(payload)

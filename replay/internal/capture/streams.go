@@ -56,6 +56,8 @@ func (s *splitter) take(index int) {
 	e, reply := s.entries[index], s.replies[index]
 	if e.kind == eventName {
 		s.pendingName = e.text
+	} else if e.kind == blank && s.pendingName == "ping" {
+		s.pendingName = "" // It had no data. Any other name stays, as printing may have put an empty line after each.
 	}
 	isErrorPage := e.kind == prose && s.current != nil && s.current.messages == 0 && s.current.startsWithStatus()
 	if !e.isEvent() && e.kind != statusLine && e.kind != headerLine && !isErrorPage {
