@@ -77,7 +77,7 @@ var (
 // ReadPrompts reads one prompt a line, as plain text or, if the first is an object, as JSON Lines.
 // It returns the first 500,000 prompts of a file that has more, and does not read the rest.
 func ReadPrompts(from io.Reader, name string) ([]Prompt, error) {
-	lines := textfile.NewScanner(fillingReader{textfile.NewReader(from, maxPromptFileBytes)})
+	lines := textfile.NewScanner(textfile.NewReader(from, maxPromptFileBytes))
 	lines.Buffer(nil, maxPromptLineBytes)
 	var prompts []Prompt
 	number, parsedBytes, isJSON := 1, 0, false
@@ -112,19 +112,6 @@ func ReadPrompts(from io.Reader, name string) ([]Prompt, error) {
 		return nil, fmt.Errorf("%s holds no prompt", name)
 	}
 	return prompts, nil
-}
-
-// A fillingReader fills every buffer that it is given. A scanner searches a line again from its start after each read,
-// so a long line that came in small reads would take quadratic time.
-type fillingReader struct{ from io.Reader }
-
-func (r fillingReader) Read(p []byte) (n int, err error) {
-	for n < len(p) && err == nil {
-		var more int
-		more, err = r.from.Read(p[n:])
-		n += more
-	}
-	return n, err
 }
 
 func parsePrompt(line string, isJSON bool) (Prompt, error) {
