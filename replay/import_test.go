@@ -57,6 +57,7 @@ func timedCaptures() map[string]string {
 		"a JSON logger":                   jsonLog,
 		"time on the line above":          lines("2026-01-05 <T> DEBUG got\n<E>", timesOfDay...),
 		"another part's error":            strings.Replace(epochLog, "\n", "\n"+cacheError+"\n", 1),
+		"lines out of order":              strings.Replace(epochLog, "\n", "\n1767000000.900 a\n1767000000.100 b\n", 1),
 		"the app's own lines":             "got token: finish_reason\n" + epochLog,
 		"text after the event":            lines("<T> data: <E> (req=abc)", timesOfDay...),
 

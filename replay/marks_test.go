@@ -18,7 +18,8 @@ func TestMarksAreSavedInFormat1(t *testing.T) {
 	if want := `{"tokbeat":1,"marks":[{"t_ms":1.5,"note":"deploy\nbegan"},{"t_ms":0}]}` + "\n"; file.String() != want {
 		t.Errorf("got %s", &file)
 	}
-	if trace, err := readRecording(strings.NewReader(file.String())); err != nil || !slices.Equal(trace.Header.Marks, marks) {
+	trace, err := readRecording(strings.NewReader(file.String()))
+	if err != nil || !slices.Equal(trace.Header.Marks, marks) {
 		t.Errorf("got %v, %v", trace.Header.Marks, err)
 	}
 }

@@ -22,12 +22,16 @@ func plainLogs() map[string]string {
 		"aligned, with units": "  990ms Tide\n1.010s  café\n1.040s  1.5\n",
 		"None at the end":     textLines("<T> <X>") + "09:15:02.900 None\n",
 		"a title and a fence": "Log:\n```\n" + textLines("<T> <X>") + "```\n",
+		"padded":              textLines("<T> <X>  "),
 		"double spaced":       textLines("<T> <X>\n"),
 		"a list of pairs":     "[(0.40, 'Tide'), (0.42, ' café'),\n (0.45, ' 1.5')]",
 
 		"CSV":                  "time,text\n" + textLines("<T>,<X>"),
 		"CSV with no header":   textLines(`<T>,"<X>"`),
 		"CSV of a spreadsheet": "Run 1;;\r;;\rIndex;Time (s);Token\r0;0,40;Tide\r1;0,42; café\r2;0,45; 1.5\r;;\r",
+		"CSV with spaces":      "time, text\n" + textLines("<T>, <X>"),
+		"CSV with a total":     "t_ms;text\n990;Tide\n1 010; café\n1 040; 1.5\nTotal;3\n",
+		"CSV with thousands":   "t_ms;text\n990;Tide\n1,010.0; café\n1,040; 1.5\n",
 		"CSV of gaps":          "token,gapMs\nTide,\n café,20\n 1.5,30\n",
 		"CSV of both":          "gap_ms,t_ms,chunk,text\n5,400,0,Tide\n5,420,1, café\n5,450,2, 1.5\n",
 	}
@@ -35,10 +39,10 @@ func plainLogs() map[string]string {
 
 func TestATimeAndSomeText(t *testing.T) {
 	cases := map[string]fileCase{
-		"line ends":             {"0.40 Tide\n\n0.42  a\n0.45  b\nc\n0.46  d\n", "Tide\n a b\nc d [10 20 30] unknown", ""},
-		"quoted, with no times": {textLines(`"<X>"`), "Tide café 1.5 [] unknown", "no times"},
-		"Chinese":               {"0.40 潮\n0.42 水是\n0.45 什么\n", "潮水是什么 [20 30] unknown", ""},
-		"whole seconds":         {"09:15:02 Tide\n09:15:02  a\n09:15:03  b\n", "Tide a b [] unknown", "whole seconds"},
+		"line ends":     {"0.40 Tide\n\n0.42  a\n0.45  b\nc\n0.46  d\n", "Tide\n a b\nc d [10 20 30] unknown", ""},
+		"no times":      {textLines(`"<X>"`), "Tide café 1.5 [] unknown", "no times"},
+		"Chinese":       {"0.40 潮\n0.42 水是\n0.45 什么\n", "潮水是什么 [20 30] unknown", ""},
+		"whole seconds": {"09:15:02 Tide\n09:15:02  a\n09:15:03  b\n", "Tide a b [] unknown", "whole seconds"},
 		"CSV of two requests": {
 			content: "request_id,t_ms,text\na,400,Tide\nb,410,A\na,420, café\nb,415, b\n",
 			want:    "Tide café [20] unknown | A b [5] unknown",
@@ -64,6 +68,8 @@ func TestTimesAlone(t *testing.T) {
 		"seq,elapsed_s\n1,0.4\n2,0.42\n3,0.45\n",
 		"[0.4, 0.42, 0.45]",
 		"[400,420,450]",
+		"4.000000e-01\n4.200000e-01\n4.500000e-01\n",
+		"1.00e+03\n1.02e+03\n1.05e+03\n",
 		"times = [np.float64(0.4),\n np.float64(0.42),\n np.float64(0.45)]\n",
 		"[\n  \"2026-01-05T09:15:02.400Z\",\n  \"2026-01-05T09:15:02.420Z\",\n  \"2026-01-05T09:15:02.450Z\"\n]",
 		"[" + day + "400000), " + day + "420000), " + day + "450000)]",
@@ -128,6 +134,7 @@ func TestWhatTheOptionsMakeOfAFile(t *testing.T) {
 		{table, Options{TimeField: "when"}, " [20 30]"},
 		{table, Options{TimeField: "when", TextField: "body"}, `f: the table has no column "body"`},
 		{"time,volts\n0.1,5\n0.2,6\n", Options{}, "f: no stream found in it: it is a table with times"},
+		{"t_ms,text\n1,A\n2, b\nNaN, c\n4, d\n", Options{}, `f:4: "NaN" is no time`},
 		{"1\n2\n3\n4\n", Options{}, "f: it has no text, and its times are of no use"},
 		{"[0.4, 0.42, 0.4", Options{}, "f: it starts as a list of times, but is cut"},
 		{lines(`{"m":{"at_ms":<T>},"e":<E>}`, "400", "420", "450"), Options{TimeField: "m.at_ms"},

@@ -70,7 +70,8 @@ var (
 		`{"created_at":"2026-01-05T09:15:02.5Z","done":true}`,
 		strings.TrimSpace(anthropicStart), strings.TrimSpace(anthropicStop),
 		`{"error":{"message":"no"}}`, `error: {"message":"no"}`, `WARN {"error":"other"}`,
-		"{ content: ' a' }", "Chunk(choices=[", "Choice(delta=Delta(content='b')),", "])", `{"token":" c"}`, "' d'", " e",
+		"{ content: ' a' }", "Chunk(choices=[", "Choice(delta=Delta(content='b')),", "])",
+		`{"token":" c"}`, "' d'", " e",
 	}
 	recordingLines = []string{
 		`"status":200`, `"status":429,"data":"{}"`, `"status":0.5`, `"status":1e30`,

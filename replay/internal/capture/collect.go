@@ -116,7 +116,7 @@ func (c *logCollector) add(e entry) {
 	}
 }
 
-// mayEndEvent reports whether an empty line here would say something: that an SSE event has no more data lines, or none.
+// mayEndEvent reports whether an empty line here would say something: that an SSE event has no more data.
 func (c *logCollector) mayEndEvent() bool {
 	var last entry
 	if n := len(c.waiting); n > 0 {

@@ -20,7 +20,7 @@ func langChainFields(chunk gjson.Result) gjson.Result {
 	return chunk
 }
 
-// isLangChainChunk leaves out the messages that LangChain prints in the same way: a user's, a tool's, and a whole reply.
+// isLangChainChunk leaves out the messages that are printed in the same way: a user's, a tool's, and a whole reply.
 func isLangChainChunk(object gjson.Result) bool {
 	fields := langChainFields(object)
 	id := fields.Get("id").Str

@@ -3,6 +3,7 @@ package capture
 import (
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -24,6 +25,7 @@ type lineLayout struct {
 	prefix         string // the shape of those words, or "" if they hold no time
 	isQuoted       bool
 	hasText        bool
+	isPadded       bool // Every line ends with blank space, which is then no part of the text.
 	isDoubleSpaced bool // Empty lines are then no part of the text.
 }
 
@@ -39,7 +41,11 @@ func findLineLayout(start string, options Options) (layout lineLayout, isPlain b
 			lines = append(lines, stripEscapes(line[:min(len(line), 4*maxPrefixBytes)]))
 		}
 	}
-	layout = lineLayout{prefix: commonPrefix(lines), isDoubleSpaced: 2*emptyLines >= len(lines)}
+	layout = lineLayout{isPadded: isPadded(lines), isDoubleSpaced: 2*emptyLines >= len(lines)}
+	for i, line := range lines {
+		lines[i] = layout.withoutPadding(line)
+	}
+	layout.prefix = commonPrefix(lines)
 	var texts []string
 	timed, quoted, alone, brief := 0, 0, 0, 0
 	count := func(n *int, isSo bool) {
@@ -70,6 +76,21 @@ func findLineLayout(start string, options Options) (layout lineLayout, isPlain b
 	// An event in the file would be lost among the skipped lines, or taken for text.
 	isPlain = timed >= minMessagesPerID && (isRunningText || isMost(alone, len(lines))) && !hasEvents(lines)
 	return layout, isPlain || options.Lines
+}
+
+// isPadded tells padding from words that each end with a space: where tokens start with one, some lines have two in a
+// row before their end.
+func isPadded(lines []string) bool {
+	hasTwoSpaces := func(line string) bool { return strings.Contains(strings.TrimSpace(line), "  ") }
+	endsBare := func(line string) bool { return line == strings.TrimRight(line, " \t") }
+	return !slices.ContainsFunc(lines, endsBare) && slices.ContainsFunc(lines, hasTwoSpaces)
+}
+
+func (l lineLayout) withoutPadding(line string) string {
+	if l.isPadded {
+		return strings.TrimRight(line, " \t")
+	}
+	return line
 }
 
 // untimedLayout is findLineLayout for lines that share no time. They are plain only if each is a quoted chunk.
@@ -163,7 +184,7 @@ func (l lineLayout) read(file io.Reader, options Options) ([]probe.Trace, error)
 	var between []numberedLine // since the last chunk
 	lines := textfile.NewScanner(file)
 	for number := 1; lines.Scan(); number++ {
-		line := stripEscapes(lines.Text())
+		line := l.withoutPadding(stripEscapes(lines.Text()))
 		time, text, isChunk := l.split(line, options.Lines)
 		if isBlank := strings.TrimSpace(line) == ""; !isChunk && (!isBlank || !l.isDoubleSpaced) {
 			if between = append(between, numberedLine{number: number, text: line}); len(between) > sampledLines {

@@ -58,12 +58,24 @@ func separatesThousands(all []*series) bool {
 	return hasSmall
 }
 
+// thousandsMark returns the separator that comes first in a number with two, such as 1,010.5, or "" if there is none.
+func thousandsMark(all []*series) string {
+	for _, s := range all {
+		for _, stamp := range s.stamps {
+			if strings.Contains(stamp.digits, ",") && strings.Contains(stamp.digits, ".") {
+				return stamp.digits[strings.IndexAny(stamp.digits, ".,"):][:1]
+			}
+		}
+	}
+	return ""
+}
+
 // normaliseNumbers rewrites a file's numbers with a decimal point and no thousands separator.
 func normaliseNumbers(all []*series) {
-	inThousands := separatesThousands(all)
+	inThousands, mark := separatesThousands(all), thousandsMark(all)
 	for _, s := range all {
 		for i, stamp := range s.stamps {
-			digits := stamp.digits
+			digits := strings.ReplaceAll(stamp.digits, mark, "")
 			last := strings.LastIndexAny(digits, ".,")
 			// A separator that comes twice in a number cannot be its decimal point.
 			if last < 0 || inThousands && stamp.unit != time.Second || strings.Count(digits, digits[last:last+1]) > 1 {
@@ -99,7 +111,7 @@ func readNumbers(all []*series, forcedUnit time.Duration) (description string, e
 
 // parseNumber also returns what the last digit is worth. It avoids floats, which would lose an epoch's microseconds.
 func parseNumber(digits string, unit time.Duration) (value, tick time.Duration, err error) {
-	if strings.Contains(digits, "e") { // Python prints 0.00004 as 4e-05.
+	if strings.ContainsAny(digits, "eE") { // Python prints 0.00004 as 4e-05.
 		number, _ := strconv.ParseFloat(digits, 64)
 		digits = strconv.FormatFloat(number, 'f', 9, 64)
 	}

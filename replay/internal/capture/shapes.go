@@ -1,10 +1,15 @@
 package capture
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // numberMark stands for a number in a shape. A text's shape is what it has in common with the same words at another
 // time: all but its numbers.
 const numberMark = 0
+
+var exponentStarts = []string{"e-", "e+", "E-", "E+"}
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
@@ -23,8 +28,8 @@ func numberLength(text string) int {
 		}
 		hasPoint = hasPoint || c == '.'
 	}
-	if exponent, isSmall := strings.CutPrefix(text[n:], "e-"); isSmall && exponent != "" && isDigit(exponent[0]) {
-		n = len(text) - len(strings.TrimLeft(exponent, "0123456789"))
+	if rest := text[n:]; len(rest) > 2 && slices.Contains(exponentStarts, rest[:2]) && isDigit(rest[2]) {
+		n = len(text) - len(strings.TrimLeft(rest[2:], "0123456789"))
 	}
 	unit := strings.TrimLeft(text[n:], "mnuµμsec")
 	if suffix := text[n : len(text)-len(unit)]; unitsBySuffix[suffix] != 0 && !strings.HasPrefix(unit, "o") {

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,7 @@ type table struct {
 	delimiter  rune
 	headerLine int
 	names      []string
+	isPadded   bool // A space follows each delimiter, and is no part of a text.
 
 	time, text, stream int // the index of each column, or -1
 	hasEvents          bool
@@ -67,16 +69,18 @@ func findTable(start string, options Options) (t table, isTable bool) {
 func (t *table) findColumns(text string, options Options) bool {
 	reader := newCSVReader(&lineFeeder{lines: textfile.NewScanner(strings.NewReader(text))}, t.delimiter)
 	t.names, _ = reader.Read()
+	t.isPadded = len(t.names) > 1 && strings.HasPrefix(t.names[1], " ")
+	t.names = t.withoutPadding(t.names)
 	isNamedAsTime := func(name string) bool {
 		parsed := parseTimeName(name)
-		return strings.TrimSpace(name) == options.TimeField && name != "" || parsed.isTime || parsed.isGap
+		return name == options.TimeField && name != "" || parsed.isTime || parsed.isGap
 	}
 	if !slices.ContainsFunc(t.names, isNamedAsTime) {
 		return false
 	}
 	var rows [][]string
 	for row, err := reader.Read(); err == nil && len(rows) < sampledLines; row, err = reader.Read() {
-		rows = append(rows, row)
+		rows = append(rows, t.withoutPadding(row))
 	}
 	t.isOwnExport = t.column("t_ms") >= 0 && t.column("tokens_estimated") >= 0
 	t.time, t.stream = t.findTimeColumn(rows, options.TimeField), t.firstColumn(streamColumns, rows, false)
@@ -114,8 +118,32 @@ func (t *table) findColumns(text string, options Options) bool {
 	return true
 }
 
+func (t *table) withoutPadding(row []string) []string {
+	for i := 1; t.isPadded && i < len(row); i++ {
+		row[i], _ = unquoteWhole(strings.TrimPrefix(row[i], " "))
+	}
+	return row
+}
+
+// groupedDigits matches a number that a spreadsheet has written with spaces between its thousands.
+var groupedDigits = regexp.MustCompile(`^\d{1,3}(\pZ\d{3})+([.,]\d+)?$`)
+
+// timeIn returns the time that a cell holds, or "".
+func timeIn(cell string) string {
+	if cell = strings.TrimSpace(cell); groupedDigits.MatchString(cell) {
+		return strings.Join(strings.Fields(cell), "")
+	} else if onlyTime.MatchString(cell) {
+		return cell
+	}
+	return ""
+}
+
 func (t *table) column(name string) int {
-	isNamed := func(header string) bool { return strings.EqualFold(strings.TrimSpace(header), name) }
+	if exact := slices.Index(t.names, name); exact >= 0 {
+		return exact
+	}
+	words := wordsOf(name)
+	isNamed := func(header string) bool { return len(words) > 0 && slices.Equal(wordsOf(header), words) }
 	return slices.IndexFunc(t.names, isNamed)
 }
 
@@ -138,7 +166,7 @@ func cells(rows [][]string, column int) (filled []string) {
 
 func holdsTimes(rows [][]string, column int) bool {
 	filled := cells(rows, column)
-	others := slices.DeleteFunc(slices.Clone(filled), onlyTime.MatchString)
+	others := slices.DeleteFunc(slices.Clone(filled), func(cell string) bool { return timeIn(cell) != "" })
 	return isMost(len(filled)-len(others), len(filled)) && len(filled) >= len(rows)/3
 }
 

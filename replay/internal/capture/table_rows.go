@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,15 +43,16 @@ func (t table) read(file io.Reader, options Options) ([]probe.Trace, error) {
 	return chunks.traces(recognised+"; --time-field and --text-field overrule that", options)
 }
 
-// eachRow visits the rows that have a time, which it writes with the unit that the column's name gives.
-// The first of some gaps may be empty, and so may all the times of tokbeat's own export.
+// eachRow visits the rows with their times, which it writes with the unit that the column's name gives. A time may be
+// missing. Rows with anything else in its place are skipped below the table, as totals are, and refused within it.
 func (t table) eachRow(file io.Reader, skipped *tally, visit func(line int, row []string, time string) error) error {
 	lines := textfile.NewScanner(file)
 	for range t.headerLine {
 		lines.Scan()
 	}
 	reader, name := newCSVReader(&lineFeeder{lines: lines}, t.delimiter), parseTimeName(t.names[t.time])
-	for isFirst := true; ; isFirst = false {
+	var noTime error
+	for isFirst := true; ; {
 		row, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -58,24 +60,29 @@ func (t table) eachRow(file io.Reader, skipped *tally, visit func(line int, row 
 			return err
 		}
 		line, _ := reader.FieldPos(0)
-		line += t.headerLine
-		time := strings.TrimSpace(cell(row, t.time))
-		if time == "" && isFirst && name.isGap {
+		line, row = line+t.headerLine, t.withoutPadding(row)
+		written := strings.TrimSpace(cell(row, t.time))
+		time := timeIn(written)
+		if time == "" && isFirst && name.isGap { // The first chunk has no gap before it.
 			time = "0"
 		}
 		switch {
-		case strings.TrimSpace(strings.Join(row, "")) == "":
-		case time == "" && t.isOwnExport && isDigit(cmp.Or(row[0], " ")[0]):
-			err = visit(line, row, "")
-		case !onlyTime.MatchString(time):
-			skipped.add(line)
-		case isDigit(time[len(time)-1]) && !strings.Contains(time, ":"):
-			err = visit(line, row, time+name.unit)
-		default:
-			err = visit(line, row, time)
+		case strings.TrimSpace(strings.Join(row, "")) == "", slices.Equal(row, t.names):
+			continue
+		case time == "" && (written != "" || cell(row, t.text) == "" && !t.isOwnExport || len(row) < len(t.names)):
+			if skipped.add(line); written != "" && len(row) == len(t.names) {
+				noTime = cmp.Or[error](noTime, LineError{line, fmt.Errorf("%.40q is no time; mend the cell", written)})
+			}
+			continue
+		case noTime != nil && time != "":
+			return noTime
+		case time != "" && isDigit(time[len(time)-1]) && !strings.Contains(time, ":"):
+			time += name.unit
 		}
-		if err != nil {
-			return err
+		if isFirst = false; noTime == nil {
+			if err := visit(line, row, time); err != nil {
+				return err
+			}
 		}
 	}
 }
@@ -107,11 +114,15 @@ func (t table) readOwnExport(file io.Reader, options Options) ([]probe.Trace, er
 		if err != nil {
 			return err
 		}
-		item := &probe.Item{Kind: cell(row, kind)}
-		if item.Tokens, _ = strconv.Atoi(cell(row, tokens)); item.Tokens == 0 && isChunkKind(item.Kind) {
+		item := &probe.Item{Kind: strings.ToLower(strings.TrimSpace(cell(row, kind)))}
+		count, _ := strconv.ParseFloat(strings.TrimSpace(strings.Replace(cell(row, tokens), ",", ".", 1)), 32)
+		switch {
+		case count >= 1 && !isChunkKind(item.Kind):
+			return LineError{line, fmt.Errorf("a row with tokens cannot be of the kind %.40q", item.Kind)}
+		case isChunkKind(item.Kind) && count < 1 && e.text == "":
 			item.Kind = kindMeta // It is an empty event of a chunk's kind.
-		} else if !strings.EqualFold(cell(row, isEstimated), "false") {
-			item.Tokens = 0
+		case strings.EqualFold(strings.TrimSpace(cell(row, isEstimated)), "false"):
+			item.Tokens = int(min(count, math.MaxInt32))
 		}
 		chunks.items[e] = item
 		return nil

@@ -55,7 +55,7 @@ var (
 )
 
 const (
-	numeral    = `\d+(?:[.,]\d+)*(?:e-0?\d)?`
+	numeral    = `\d+(?:[.,]\d+)*(?:[eE][-+]\d\d?)?`
 	unitSuffix = `ms|msec|[uµμ]s|ns|seconds|secs?|s`
 )
 
@@ -137,7 +137,7 @@ func findNumber(text string) (best timestamp) {
 	bestRank := rankAddress
 	for _, match := range numberPattern.FindAllStringSubmatch(text, maxMatches) {
 		found := timestamp{format: numberTime, digits: match[1], unit: unitsBySuffix[match[2]]}
-		found.hasSeparator = strings.ContainsAny(found.digits, ".,e")
+		found.hasSeparator = strings.ContainsAny(found.digits, ".,eE")
 		if rank := found.rank(); rank > bestRank {
 			best, bestRank = found, rank
 		}

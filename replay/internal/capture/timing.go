@@ -294,10 +294,12 @@ func (s *series) assign(kind string) error {
 			if kind == sinceLineBefore && next > 0 {
 				value += now
 			}
-			if err := s.checkTime(value, now, kind == SinceRequest && next == 0); err != nil {
-				return LineError{e.line, err}
+			if next == 0 || kind == sinceLineBefore || stream.usesTimeOf(i) {
+				if err := s.checkTime(value, now, kind == SinceRequest && next == 0); err != nil {
+					return LineError{e.line, err}
+				}
+				now = max(now, value)
 			}
-			now = max(now, value)
 			if s.indexes[next] == i {
 				next, hasTime = next+1, true
 			}
@@ -311,6 +313,22 @@ func (s *series) assign(kind string) error {
 		stream.times[i] = now
 	}
 	return nil
+}
+
+// usesTimeOf reports whether the time of the entry at an index is one of the stream's. That of any other line counts
+// only for an event below it that has none, since other threads' lines are seldom quite in order.
+func (s *loggedStream) usesTimeOf(index int) bool {
+	if e := s.entries[index]; e.kind != prose && e.kind != blank || s.messages == 0 {
+		return true
+	}
+	for _, e := range s.entries[index+1:] {
+		if e.time.format == s.entries[index].time.format {
+			return false
+		} else if e.isEvent() {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *series) checkTime(value, previous time.Duration, isFirstSinceRequest bool) error {

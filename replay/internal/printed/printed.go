@@ -8,6 +8,7 @@
 package printed
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,6 +16,9 @@ import (
 
 // maxDepth is the limit that any event's JSON has.
 const maxDepth = 200
+
+// moreItems matches what stands for the rest of a long list.
+var moreItems = regexp.MustCompile(`^\.\.\.(?: \d+ more items?)?`)
 
 // A Value is the result of parsing.
 type Value struct {
@@ -170,8 +174,8 @@ func (p *parser) items(closer byte, item func() bool) bool {
 		return false
 	}
 	for p.peek() != closer {
-		if strings.HasPrefix(p.rest, "...") { // Node writes "... 5 more items".
-			p.rest, p.isAbridged = strings.TrimLeft(p.rest, ".0123456789 moreitems"), true
+		if strings.HasPrefix(p.rest, "...") {
+			p.rest, p.isAbridged = p.rest[len(moreItems.FindString(p.rest)):], true
 		} else if !item() {
 			return false
 		}

@@ -30,6 +30,7 @@ var wholeValues = []struct{ printed, want string }{
 	{"[`a'\"`, '\\'', \"\\/\", '']", `["a'\"","'","/",""]`},
 	{`['\xe9', b'\xc3\xa9', '\u00e9', '\ud83d\ude00', '\U0001f600', '\q']`, `["é","é","é","😀","😀","\\q"]`},
 	{`[<Reason.STOP: 'STOP'>, <dict len=3>, Reason.STOP, np.float64(0.5)]`, `["STOP","dict len=3","Reason.STOP",0.5]`},
+	{`{ at: 2026-03-04T09:41:10.000Z }`, `{"at":"2026-03-04T09:41:10.000Z"}`},
 	{`[True]`, `[true]`},
 	{`[Chunk { a: 1 }]`, `[{"a":1}]`},
 	{`datetime.datetime(2026, 3, 4, 9, 41)`, `"2026-03-04T09:41:00.000000"`},

@@ -1,7 +1,9 @@
 package printed
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,6 +13,9 @@ var constants = map[string]string{
 	"True": "true", "true": "true", "False": "false", "false": "false",
 	"None": "null", "null": "null", "undefined": "null", "NaN": "null", "nan": "null",
 }
+
+// nodeDate matches a Date, which Node prints without quotes.
+var nodeDate = regexp.MustCompile(`^\d{4}-\d\d-\d\dT[\d:.]+Z`)
 
 // leadingWord returns the name or the number that a text starts with.
 func leadingWord(text string) string {
@@ -28,6 +33,9 @@ func leadingWord(text string) string {
 // word reads a number, a constant, or a name with whatever brackets belong to it.
 func (p *parser) word() bool {
 	word := leadingWord(p.rest)
+	if strings.HasPrefix(p.rest[len(word):], ":") {
+		word = cmp.Or(nodeDate.FindString(p.rest), word)
+	}
 	switch p.rest = p.rest[len(word):]; {
 	case word == "":
 		return false
