@@ -104,6 +104,7 @@ func TestServingResultsThatAreRefusedOrCut(t *testing.T) {
 	checkRefused(t, sglangSummary+"}\n", "SGLang's results", "--output-details")
 	checkRefused(t, strings.Replace(vllmResult, "[0.1, ", "[", 1), "3 ttfts for 4 itls")
 	checkRefused(t, strings.Replace(vllmResult, `"ttfts"`, `"other"`, 1), "0 ttfts for 4 itls")
+	checkRefused(t, strings.Replace(vllmResult, "0.5,", `"0.5",`, 1), `the value at "/ttfts/1" is not a number`)
 	checkRefused(t, summary, "cut short before any whole request")
 	checkRefused(t, `{"itls": [`+strings.Repeat("[],", 200_001), "more requests than the limit")
 

@@ -104,6 +104,7 @@ func TestCassettesThatAreRefused(t *testing.T) {
 	checkRefused(t, bomb, "the limit of 16 MiB once its aliases are expanded")
 	checkRefused(t, "interactions:\n- request: &loop {body: *loop}\n", "aliases")
 	checkRefused(t, "interactions:\n"+vcrpyCall(strings.Repeat("x", 16<<20)), "larger than the limit of 16 MiB")
+	checkRefused(t, "interactions:\n- request: ["+strings.Repeat("1,", 2_000_000), "the limit of 2,000,000")
 	checkRefused(t, "interactions: []\n", "a cassette of 0 requests, with no stream")
 
 	packed := base64.StdEncoding.EncodeToString(gzipped(strings.Repeat("\n", 65<<20)))

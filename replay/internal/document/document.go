@@ -5,7 +5,9 @@ package document
 import (
 	"bufio"
 	"io"
+	"regexp"
 	"slices"
+	"strings"
 
 	"tokbeat/probe"
 )
@@ -34,11 +36,11 @@ var jsonFormats = slices.Concat([]jsonFormat{
 	{[][]string{{"log.entries[]"}, {"log.creator.name", "log.version"}}, readHAR},
 	{[][]string{{"interactions[].request", "interactions[].response"}}, readJSONCassette},
 	{[][]string{
-		{"itls[][]"}, {"completed", "total_output_tokens_retokenized"},
+		{"itls[][]"}, {"[].itls[][]"}, {"completed", "total_output_tokens_retokenized"},
 		{"completed", "total_input_tokens", "request_throughput"}, {"completed", "duration", "generated_texts[]"},
 	}, readServingResults},
 	{[][]string{
-		{"metadata.x_request_id", "metadata.record_processor_id"},
+		{"metadata.x_request_id", "metadata.record_processor_id"}, {"[].metadata.record_processor_id"},
 		{"metadata.request_start_ns", "metrics"}, {"metadata.timestamp_ns", "metrics.request_latency.unit"},
 		{"start_perf_ns", "responses[]"}, {"start_perf_ns", "payload"},
 	}, readAIPerf},
@@ -65,17 +67,36 @@ func readerFor(start string) reader {
 	return nil
 }
 
+// pastedStart matches the comments and the opening of a code fence that may come before a pasted document.
+var pastedStart = regexp.MustCompile("\\A(?:\\s*(?:```|#|//).*\n)*")
+
+// withoutWrapping returns the document in a file's start, and where it begins. isWhole says that a fence closes it.
+func withoutWrapping(start string) (document string, offset int, isWhole bool) {
+	before := pastedStart.FindString(start)
+	if document = start[len(before):]; strings.Contains(before, "```") {
+		document, _, isWhole = strings.Cut(document, "\n```")
+	}
+	return document, len(before), isWhole
+}
+
 // Recognises reports whether a file that starts with this text is for Read.
-func Recognises(start string) bool { return readerFor(start[:min(len(start), startBytes)]) != nil }
+func Recognises(start string) bool {
+	document, _, _ := withoutWrapping(start[:min(len(start), startBytes)])
+	return readerFor(document) != nil
+}
 
 // Read returns the streams of a file, or none if Recognises would not take it.
 func Read(file io.Reader, options Options) ([]probe.Trace, error) {
 	buffered := bufio.NewReaderSize(file, startBytes)
 	start, _ := buffered.Peek(startBytes)
-	read := readerFor(string(start))
+	document, offset, isWhole := withoutWrapping(string(start))
+	read := readerFor(document)
 	if read == nil {
 		return nil, nil
+	} else if isWhole {
+		return read(strings.NewReader(document+"\n"), options)
 	}
+	_, _ = buffered.Discard(offset) // These bytes are in the buffer.
 	return read(buffered, options)
 }
 

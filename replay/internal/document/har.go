@@ -119,9 +119,8 @@ func parseEntry(entry gjson.Result) *harEntry {
 		e.response.Headers["content-type"] = mimeType
 	}
 	e.body, e.isCut = harBody(content)
-	if started, err := time.Parse(time.RFC3339Nano, entry.Get("startedDateTime").Str); err == nil {
-		e.started, e.messages = started.UTC(), parseMessages(entry.Get("_eventSourceMessages"), started)
-	}
+	e.started = parseDate(entry.Get("startedDateTime").Str)
+	e.messages = parseMessages(entry.Get("_eventSourceMessages"), e.started)
 	return e
 }
 

@@ -124,12 +124,13 @@ func TestUntimedEventsHideNoFault(t *testing.T) {
 func TestAHARWithoutEventTimesGivesNoTiming(t *testing.T) {
 	playwright := call(sse(chatEvents(60)))
 	playwright.wait, playwright.receive = 2000, 60
-	polly, unpaired := playwright, playwright
-	polly.receive, unpaired.times = 0, every(1, 59, 2005)
+	polly, unpaired, shifted := playwright, playwright, playwright
+	polly.receive, unpaired.times, shifted.times = 0, every(1, 59, 2005), every(1, 60, 3600_000)
 	for want, e := range map[string]entry{
 		"The headers came after 2.00 s": playwright,
 		"The whole exchange took 2.00":  polly,
 		"it has 59 for a body of 60":    unpaired,
+		"it has 0 for a body of 60":     shifted,
 	} {
 		r := report(t, har(e))
 		if checkSays(t, remarks(r), want); r.Timed() || r.Counts.OutputEvents != 60 || problems(r) != "" {

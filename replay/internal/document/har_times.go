@@ -58,7 +58,7 @@ func parseMessages(list gjson.Result, started time.Time) (messages []harMessage)
 // trace uses the best times that the entry has.
 func (e *harEntry) trace() (trace probe.Trace) {
 	events, rest := splitEvents(e.body)
-	hasTimes := e.untimedMessages() < len(e.messages)
+	hasTimes := e.timedMessages() > 0
 	hasData := len(e.messages) > 0 && !slices.ContainsFunc(e.messages, func(m harMessage) bool { return !m.hasData })
 	if hasData && (e.body == "" || len(events) < len(e.messages)) {
 		events, rest = e.eventsOfMessages(), ""
@@ -114,6 +114,15 @@ func (e *harEntry) untimedMessages() (count int) {
 		count++
 	}
 	return count
+}
+
+// timedMessages is 0 if the times lie outside the exchange, as they do if a tool has rewritten the entry's start.
+func (e *harEntry) timedMessages() int {
+	timed := e.messages[e.untimedMessages():]
+	if len(timed) == 0 || e.started.IsZero() || timed[0].at > e.times.end()+time.Second {
+		return 0
+	}
+	return len(timed)
 }
 
 const devToolsRemark = "a HAR from DevTools: each event has the time at which the browser received it"
@@ -213,7 +222,7 @@ func (e *harEntry) describeMissingTimes(events int) string {
 	remark := "a HAR with no time for an event, which only the DevTools of Chrome or Edge save, and only for SSE"
 	if len(e.messages) > 0 {
 		const format = "a HAR whose times cannot be used: it has %d for a body of %s"
-		remark = fmt.Sprintf(format, len(e.messages)-e.untimedMessages(), units.Count(events, "event"))
+		remark = fmt.Sprintf(format, e.timedMessages(), units.Count(events, "event"))
 	}
 	switch end := units.Duration(e.times.end()); {
 	case e.times.receive > 0:

@@ -62,8 +62,11 @@ func (d decoder) eachAt(path []string, read func() error) error {
 	})
 }
 
-// eachRecord calls read at each of the values that follow one another in a file.
+// eachRecord calls read at each of the values that follow one another in a file, or that are in its one array.
 func (d decoder) eachRecord(read func() error) error {
+	if d.PeekKind() == '[' {
+		return d.eachElement(read)
+	}
 	for d.PeekKind() != 0 {
 		if err := read(); err != nil {
 			return err
@@ -75,13 +78,17 @@ func (d decoder) eachRecord(read func() error) error {
 	return nil
 }
 
-// readNumber returns 0 for any other value, such as null.
+// readNumber refuses any other value, which would otherwise pass for 0.
 func (d decoder) readNumber() (float64, error) {
 	value, err := d.ReadValue()
-	if number, parseErr := strconv.ParseFloat(string(value), 64); parseErr == nil {
-		return number, err
+	if err != nil {
+		return 0, err
 	}
-	return 0, err
+	number, err := strconv.ParseFloat(string(value), 64)
+	if err != nil {
+		return 0, fmt.Errorf("the value at %.60q is not a number", d.StackPointer())
+	}
+	return number, nil
 }
 
 // keyPaths lists the paths of the first levels of a file's first value, such as "log", "log.entries" and, for an array,

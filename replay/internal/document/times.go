@@ -1,6 +1,7 @@
 package document
 
 import (
+	"strings"
 	"time"
 
 	"tokbeat/probe/units"
@@ -15,6 +16,16 @@ func fromMs(ms float64) time.Duration {
 		return units.FromMs(min(ms, units.Ms(maxTime)))
 	}
 	return 0
+}
+
+// parseDate returns the zero time unless the text has a date, a time and a zone.
+func parseDate(text string) time.Time {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		if date, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
+			return date.UTC()
+		}
+	}
+	return time.Time{}
 }
 
 // between is the time from one count of nanoseconds to another, or 0 if the second is not later.

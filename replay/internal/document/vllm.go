@@ -73,6 +73,10 @@ func (r *servingResult) readField(d decoder, name string, list *resultList) erro
 		})
 	case slices.Contains(numberLists, name):
 		return eachRequest(d, func() error {
+			if d.PeekKind() == 'n' && name != "ttfts" { // A null count or start is only unknown.
+				r.lists[name] = append(r.lists[name], 0)
+				return d.SkipValue()
+			}
 			number, err := d.readNumber()
 			if err == nil {
 				r.lists[name] = append(r.lists[name], number)

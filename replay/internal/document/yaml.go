@@ -19,7 +19,11 @@ import (
 // maxCassetteBytes limits a cassette, both as a file and with its aliases expanded. The parser holds it whole.
 const maxCassetteBytes = 16 << 20
 
+// maxSeparators bounds the values before they are parsed, since each takes about 200 bytes however short it is.
+const maxSeparators = 2_000_000
+
 var (
+	errSeparators   = errors.New("it is a cassette with more lines, commas and brackets than the limit of 2,000,000")
 	errCassetteSize = fmt.Errorf("it is a cassette larger than the limit of %d MiB", maxCassetteBytes>>20)
 	errAliases      = fmt.Errorf("%w once its aliases are expanded", errCassetteSize)
 )
@@ -33,6 +37,13 @@ func readWithinLimit(file io.Reader) ([]byte, error) {
 	content, err := io.ReadAll(io.LimitReader(file, maxCassetteBytes+1))
 	if len(content) > maxCassetteBytes {
 		return nil, errCassetteSize
+	}
+	separators := 0
+	for _, separator := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		separators += bytes.Count(content, []byte(separator))
+	}
+	if separators > maxSeparators {
+		return nil, errSeparators
 	}
 	return content, err
 }
