@@ -2,6 +2,7 @@ package document_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"tokbeat/probe"
@@ -53,5 +54,6 @@ func FuzzCassette(f *testing.F) {
 }
 
 func FuzzBenchmarkResults(f *testing.F) {
+	f.Add(strings.Replace(vllmResult, "200.0", "1e999", 1))
 	fuzz(f, vllmResult, aiperfResult, aiperfRaw(), genAIPerfExport("response", threeWords[:90], threeWords[90:]))
 }

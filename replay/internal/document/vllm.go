@@ -134,7 +134,7 @@ func (r *servingResult) addTo(list *resultList, run *probe.BenchmarkRun) error {
 		}
 	}
 	run.Summary = readSummary(func(name string) probe.Figure {
-		if field := r.fields[name]; field.Type == gjson.Number {
+		if field := r.fields[name]; field.Type == gjson.Number && !math.IsInf(field.Num, 0) {
 			return probe.Known(field.Num)
 		}
 		return probe.Unknown("the file lacks it")
