@@ -77,6 +77,9 @@ func (t *timeline) columnsOf(kind string, takesOthers bool) (columns []column) {
 		if _, found := places[place]; !found {
 			places[place] = len(columns)
 			place.Tip = format.List(fmt.Sprintf("#%d %s", event.Seq, event.Kind), format.CallNames(t.report, event))
+			if event.IsUntimed {
+				place.Tip = format.List(place.Tip, "untimed")
+			}
 			columns = append(columns, column{place, 1})
 		} else {
 			columns[places[place]].count++
@@ -88,6 +91,8 @@ func (t *timeline) columnsOf(kind string, takesOthers bool) (columns []column) {
 // classOf gives the class in style.css by which an event is drawn in a lane.
 func classOf(event probe.Event, lane string) string {
 	switch {
+	case event.IsUntimed:
+		return "other"
 	case event.IsMultiToken():
 		return "multi"
 	case event.IsOutput():

@@ -28,6 +28,15 @@ func TestTheTimelineKeepsOneColumnForEachPixel(t *testing.T) {
 	}
 }
 
+func TestAnUntimedChunkIsNotDrawnAsAnArrival(t *testing.T) {
+	trace := reportOf("a", 50, 830).Trace
+	trace.Header.UntimedReads = 1
+	got := timelineOf(probe.Inspect(trace).Report()).Events
+	if got[0].Class != "other" || got[0].Tip != "#1 answer · untimed" || got[1].Class != "answer" {
+		t.Errorf("got the events %v", got)
+	}
+}
+
 // The usual gap is 100 ms, so the scale runs over three decades from 10 ms to 10 s.
 func TestAStallLeavesTheOtherGapsReadable(t *testing.T) {
 	drawing := timelineOf(reportOf("a", 0, 100, 200, 300, 500, 10_500))
