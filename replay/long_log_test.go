@@ -96,7 +96,8 @@ func TestALongLogLosesNothingThatItsStreamNeeds(t *testing.T) {
 			// 12 MiB hold 81,181 lines of 144 + 11 bytes. They follow the event and the three lines near it.
 			want: "f:81186: the times count from the line before",
 		},
-		"only objects": {content: objects + objects, want: "f: no stream found in it: it has objects"},
+		"a dialect's word by chance": {content: `{"type":"start"}` + "\n" + prose, want: "f: no stream found"},
+		"only objects":               {content: objects + objects, want: "f: no stream found in it: it has objects"},
 	})
 	request, echo := "headers {'api-key': '"+key+"'}\n", `data: {"error":"bad `+key+`"}`+"\n"
 	r := imported(t, prose+request+prose+echo+bareBody, Options{})

@@ -26,8 +26,8 @@ const MaxPromptTokens = 2_000_000
 const (
 	maxPromptLineBytes = 16 << 20
 	maxPromptFileBytes = 256 << 20
-	// maxPrompts bounds the memory of a file of very short lines, since a Prompt takes 64 bytes beside its text.
-	maxPrompts = 500_000
+	// MaxPrompts bounds the memory of a file of very short lines, since a Prompt takes 64 bytes beside its text.
+	MaxPrompts = 500_000
 	// collectAfterBytes is how much text is parsed between two garbage collections. Left to itself, the collector would
 	// let the garbage grow as large as the prompts that are kept.
 	collectAfterBytes = 4 << 20
@@ -82,7 +82,7 @@ func ReadPrompts(from io.Reader, name string) ([]Prompt, error) {
 	var prompts []Prompt
 	number, parsedBytes, isJSON := 1, 0, false
 	// After an error the scanner still gives what it holds, which may be part of a line.
-	for ; len(prompts) < maxPrompts && lines.Scan() && lines.Err() == nil; number++ {
+	for ; len(prompts) < MaxPrompts && lines.Scan() && lines.Err() == nil; number++ {
 		line := bytes.TrimSpace(lines.Bytes())
 		if len(line) == 0 {
 			continue
@@ -94,7 +94,7 @@ func ReadPrompts(from io.Reader, name string) ([]Prompt, error) {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
 		if len(prompts) == cap(prompts) { // Doubling leaves less garbage than the small steps of append do.
-			prompts = slices.Grow(prompts, min(len(prompts), maxPrompts-len(prompts)))
+			prompts = slices.Grow(prompts, min(len(prompts), MaxPrompts-len(prompts)))
 		}
 		prompts = append(prompts, parsed)
 		if parsedBytes += len(line); parsedBytes > collectAfterBytes {

@@ -64,7 +64,9 @@ func (s *session) obtainSides(f compareFlags, arguments [2]string) (sides [2]com
 }
 
 // fileExtensions end the names of recordings and captures, and of no host.
-var fileExtensions = []string{".jsonl", ".json", ".ndjson", ".sse", ".pcap", ".pcapng", ".har", ".trace", ".log"}
+var fileExtensions = []string{
+	".jsonl", ".json", ".ndjson", ".sse", ".pcap", ".pcapng", ".har", ".trace", ".log", ".csv", ".yaml", ".yml", ".txt",
+}
 
 // classifySides tells files from endpoints. A name with no scheme and no port is a host only if both sides are to be
 // sent --prompt, so that a file's misspelt name is reported and is not sent a request.

@@ -119,6 +119,9 @@ func (f loadFlags) readPrompts(s *session) (prompts []load.Prompt, described str
 		tokens := cmp.Or(f.promptTokens, defaultPromptTokens)
 		prompts, described = []load.Prompt{{Tokens: tokens}}, fmt.Sprintf("generated, of about %d tokens", tokens)
 	}
+	if len(prompts) == load.MaxPrompts {
+		described = "the first " + units.Count(len(prompts), "prompt") + " of a file, which is the limit, in turn"
+	}
 	described = cmp.Or(described, units.Count(len(prompts), "prompt")+" from a file, in turn")
 	if f.samePrompts {
 		return prompts, described + ", sent as they are, so a prefix cache may help", err

@@ -37,9 +37,10 @@ func (s *session) replayCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "replay FILE...",
 		Short: "Replay recordings, a load run or another tool's captures",
-		Long: `Replay a recording, a load run's folder, or a capture: a response body, curl -i
-output, a curl trace, timed log lines, EventStream rows or a pcap. The format is
-told by the content. FILE may also be a demo's name, or - for standard input.
+		Long: `Replay a recording, a load run's folder, or what another tool saved: a browser's
+HAR, a benchmark's results, a test's cassette, a log of events or printed objects,
+times with text, CSV, a response body, a curl trace or a pcap. The format is told
+by the content. FILE may also be a demo's name, or - for standard input.
 
 A folder or several files are shown as a collection: a row for each stream, all
 on one clock. So is a file with many streams, or a load run, with --stream all.

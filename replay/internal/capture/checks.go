@@ -65,13 +65,19 @@ func (c *logCollector) checkEntries(entries []*entry) (remarks []string, err err
 
 const invalidUTF8Remark = "the file is not valid UTF-8, so some characters are lost: save it as UTF-8"
 
+// fewLines are as many as a report of a fault has around what it quotes.
+const fewLines = 20
+
 // checkIsStream tells streams from a file that merely has some JSON, or the word "data:".
 func (c *logCollector) checkIsStream(streams []*loggedStream, options Options) error {
 	const maxTried = 20
 	isCertain := func(e *entry) bool {
 		return e.kind == statusLine || e.isKnown && e.kind != rawBytes && !e.isDone() && !e.mayBeWhole
 	}
-	hasCertain := func(s *loggedStream) bool { return slices.ContainsFunc(s.entries, isCertain) }
+	// In a long log, a few objects may look like a dialect's by chance. A stream there has something to show.
+	hasCertain := func(s *loggedStream) bool {
+		return slices.ContainsFunc(s.entries, isCertain) && (c.skipped.count <= fewLines || s.showsSomething())
+	}
 	switch {
 	case slices.ContainsFunc(streams, hasCertain):
 		return nil
@@ -92,7 +98,6 @@ func notEventsError(options Options) error {
 
 // looksLikeStream judges a stream that has no event of a known dialect, by its start.
 func (c *logCollector) looksLikeStream(stream *loggedStream) bool {
-	const maxSampled, maxLinesBesideError = 300, 20
 	alone := 0
 	for _, e := range stream.entries {
 		if e.isAlone && e.hasMessage() && e.text != "" {
@@ -103,18 +108,33 @@ func (c *logCollector) looksLikeStream(stream *loggedStream) bool {
 	if isSSE || stream.id != "" && stream.messages >= minMessagesPerID {
 		return true
 	}
-	sample := loggedStream{entries: stream.entries[:min(len(stream.entries), maxSampled)], messages: stream.messages}
-	report := probe.Inspect(sample.trace(untimed(""))).Report()
+	report := stream.reportOnStart()
 	var texts []string
 	for i := range report.Counts.Events {
 		if event := report.Event(i); event.IsOutput() {
 			texts = append(texts, event.Text)
 		}
 	}
-	isInDialect := report.Dialect != "unknown" && !stream.firstMessage().mayBeWhole
+	isInDialect := report.Dialect != "unknown" && !stream.firstMessage().mayBeWhole && len(texts) > 0
 	isOnlyError := report.Counts.Events == 1 && report.Event(0).Kind == probe.KindError
 	return isInDialect || report.Counts.ToolCalls > 0 || looksLikeChunks(texts) ||
-		isOnlyError && c.skipped.count <= maxLinesBesideError
+		isOnlyError && c.skipped.count <= fewLines
+}
+
+// showsSomething reports whether the stream has a response, output, an error or a finish.
+func (s *loggedStream) showsSomething() bool {
+	if s.startsWithStatus() || slices.ContainsFunc(s.entries, (*entry).hasOutput) {
+		return true
+	}
+	report := s.reportOnStart()
+	return report.Counts.OutputEvents > 0 || report.Ending.Kind == probe.Failed || report.Ending.Finish != ""
+}
+
+// reportOnStart analyses the stream's first few hundred lines, without their times.
+func (s *loggedStream) reportOnStart() *probe.Report {
+	const maxEntries = 300
+	start := loggedStream{entries: s.entries[:min(len(s.entries), maxEntries)], messages: s.messages}
+	return probe.Inspect(start.trace(untimed(""))).Report()
 }
 
 // looksLikeChunks tells the pieces of one running text from the messages of a log, each of which stands alone.

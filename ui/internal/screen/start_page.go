@@ -55,7 +55,7 @@ func (a *App) Start() {
 	f := a.form
 	p := &startPage{
 		app: a, form: f, recent: a.config.Asker.History.Entries(),
-		file: newLineField("a recording, curl trace, log or pcap", ""),
+		file: newLineField("a recording, HAR, log, CSV or capture", ""),
 	}
 	p.rows = []formRow{
 		{f.prompt, "Prompt", "The message to send."},
