@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"tokbeat/probe"
+	"tokbeat/probe/units"
 )
 
 // kindMeta is the kind of an event that carries no text.
@@ -65,6 +66,10 @@ func (l *chunkList) traces(recognised string, options Options) (traces []probe.T
 				read.Item = &probe.Item{Kind: kindMeta}
 			}
 			trace.Reads = append(trace.Reads, read)
+		}
+		if untimed := slices.IndexFunc(stream.entries, (*entry).hasTime); untimed > 0 && stream.times != nil {
+			trace.Header.UntimedReads = untimed
+			remarks = append(remarks, "the file has no time for the first "+units.Count(untimed, "event"))
 		}
 		if l.skipped.count > 0 {
 			remarks = append(remarks, "skipped "+l.skipped.describe("line", "with no chunk"))

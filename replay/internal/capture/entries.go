@@ -46,6 +46,8 @@ const (
 	plainChunk                  // a chunk's text, or only its time, with no JSON around it
 )
 
+func (e *entry) hasTime() bool { return e.time.exists() }
+
 func (e *entry) head() string { return e.text[:min(len(e.text), maxPrefixBytes)] }
 
 func (e *entry) findTime() {

@@ -305,7 +305,8 @@ func (s *series) assign(kind string) error {
 			}
 		}
 		if e.hasMessage() {
-			if !hasTime && !e.isGlued && e.text != probe.DoneMessage {
+			isLeading := next == 0 && e.kind == plainChunk // chunkList marks those as untimed.
+			if !hasTime && !e.isGlued && !isLeading && e.text != probe.DoneMessage {
 				stream.untimedLines.add(e.line)
 			}
 			hasTime = false

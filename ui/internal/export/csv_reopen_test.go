@@ -19,9 +19,15 @@ func TestTheCSVOfAStreamOpensAgain(t *testing.T) {
 		trace.Reads = append(trace.Reads, probe.Read{At: time.Duration(100+i*i*10) * time.Millisecond, Data: data})
 	}
 	trace.Reads = append(trace.Reads, probe.Read{At: time.Second, Data: "data: [DONE]\n\n"})
-	ttfts := map[probe.Origin]string{probe.OriginRequest: "true 140", probe.OriginUnknown: "false 0"}
-	for origin, wantTTFT := range ttfts {
-		trace.Header.Origin = origin
+	for _, c := range []struct {
+		header     probe.Header
+		ttft, gaps string
+	}{
+		{probe.Header{}, "true 140", "[50 70]"},
+		{probe.Header{Origin: probe.OriginUnknown}, "false 0", "[50 70]"},
+		{probe.Header{UntimedReads: 3}, "false 0", "[70]"},
+	} {
+		trace.Header = c.header
 		var file strings.Builder
 		if err := EventsCSV(&file, probe.Inspect(trace).Report()); err != nil {
 			t.Fatal(err)
@@ -33,8 +39,8 @@ func TestTheCSVOfAStreamOpensAgain(t *testing.T) {
 		r := probe.Inspect(traces[0]).Report()
 		ttft := fmt.Sprint(r.Metrics.TTFT.Known, r.Metrics.TTFT.Value)
 		got := fmt.Sprint(r.Reasoning, "|", r.Answer, r.Gaps.Samples, r.Counts.Events, " ", r.Ending.Kind)
-		if ttft != wantTTFT || got != "Hm|=1\n\"a\", b[50 70] 6 complete" {
-			t.Errorf("from the %s origin: TTFT %s, %q", origin, ttft, got)
+		if ttft != c.ttft || got != "Hm|=1\n\"a\", b"+c.gaps+" 6 complete" {
+			t.Errorf("with %+v: TTFT %s, %q", c.header, ttft, got)
 		}
 	}
 }
