@@ -132,7 +132,6 @@ func TestTheBodyThatALogGives(t *testing.T) {
 		"reads of bytes":          {asBytes(eventA[:15]) + asBytes(eventA[15:]+eventB), eventA + eventB},
 		"a Python string":         {`'data: {"error":"\xe9"}'`, `data: {"error":"é"}` + "\n\n"},
 		"only an error":           {failure, failure + "\n"},
-		"SSE of plain text":       {"data: a\n\ndata: b\n\n", "data: a\n\ndata: b\n\n"},
 		"colours":                 {"\x1b[1mdata:\x1b[0m " + a + "\n", eventA},
 	} {
 		var body string

@@ -11,20 +11,29 @@ import (
 // plainLogs returns the sample reply with times and no JSON.
 func plainLogs() map[string]string {
 	return map[string]string{
-		"a time and a space":  textLines("<T> <X>"),
-		"a colon":             "1767000000380: \n1767000000400: Tide\n1767000000420:  café\n1767000000450:  1.5\n",
-		"no separator":        textLines("[<T>]<X>"),
-		"a tab":               textLines("<T>\t<X>"),
-		"words around":        textLines("got at <T> (client): <X>"),
-		"quoted":              textLines("2026-01-05 <T> DEBUG chunk 7 '<X>'"),
-		"quoted as JSON":      strings.ReplaceAll(textLines(`<T> token="<X>"`), "é", `\u00e9`),
-		"bytes":               strings.ReplaceAll(textLines(`<T> b'<X>'`), "é", `\xc3\xa9`),
-		"aligned, with units": "  990ms Tide\n1.010s  café\n1.040s  1.5\n",
-		"None at the end":     textLines("<T> <X>") + "09:15:02.900 None\n",
-		"a title and a fence": "Log:\n```\n" + textLines("<T> <X>") + "```\n",
-		"padded":              textLines("<T> <X>  "),
-		"double spaced":       textLines("<T> <X>\n"),
-		"a list of pairs":     "[(0.40, 'Tide'), (0.42, ' café'),\n (0.45, ' 1.5')]",
+		"a time and a space":     textLines("<T> <X>"),
+		"a colon":                "1767000000380: \n1767000000400: Tide\n1767000000420:  café\n1767000000450:  1.5\n",
+		"no separator":           textLines("[<T>]<X>"),
+		"a tab":                  textLines("<T>\t<X>"),
+		"words around":           textLines("got at <T> (client): <X>"),
+		"quoted":                 textLines("2026-01-05 <T> DEBUG chunk 7 '<X>'"),
+		"quoted as JSON":         strings.ReplaceAll(textLines(`<T> token="<X>"`), "é", `\u00e9`),
+		"bytes":                  strings.ReplaceAll(textLines(`<T> b'<X>'`), "é", `\xc3\xa9`),
+		"aligned, with units":    "  990ms Tide\n1.010s  café\n1.040s  1.5\n",
+		"None at the end":        textLines("<T> <X>") + "09:15:02.900 None\n",
+		"a title and a fence":    "Log:\n```\n" + textLines("<T> <X>") + "```\n",
+		"in brackets":            textLines("<T> token=[<X>]"),
+		"the time last":          textLines("'<X>' at <T>"),
+		"words after":            textLines("<T> <X> Chat.tsx:42:15"),
+		"a Chinese label":        textLines("<T> 收到：<X>"),
+		"a tuple a line":         "(0.40, 'Tide')\n(0.42, ' café')\n(0.45, ' 1.5')\n",
+		"quoted only if need be": strings.Replace(textLines(`time=<T> token="<X>"`), `"Tide"`, "Tide", 1),
+		"SSE":                    textLines("<T> data: <X>\n<T> "),
+		"a browser's rows":       textLines("message\t<X>\t<T>"),
+		"Markdown":               "| Time | Text |\n|---|---|\n" + textLines("| <T> | `<X>`  |"),
+		"padded":                 textLines("<T> <X>  "),
+		"double spaced":          textLines("<T> <X>\n"),
+		"a list of pairs":        "[(0.40, 'Tide'), (0.42, ' café'),\n (0.45, ' 1.5')]",
 
 		"CSV":                  "time,text\n" + textLines("<T>,<X>"),
 		"CSV with no header":   textLines(`<T>,"<X>"`),
@@ -41,6 +50,9 @@ func TestATimeAndSomeText(t *testing.T) {
 	cases := map[string]fileCase{
 		"line ends":     {"0.40 Tide\n\n0.42  a\n0.45  b\nc\n0.46  d\n", "Tide\n a b\nc d [10 20 30] unknown", ""},
 		"no times":      {textLines(`"<X>"`), "Tide café 1.5 [] unknown", "no times"},
+		"counting":      {"0.40 s: 1\n0.42 s: ,\n0.45 s:  \n0.49 s: 2\n", "1, 2 [20 30 40] unknown", ""},
+		"a long stall":  {"0.412 A\n0.432  b\n0.462  c\n40.462  d\n", "A b c d [20 30 40000] unknown", ""},
+		"a stray line":  {strings.Replace(textLines("<T> <X>"), "\n", "\nGET /health 200\n", 1), openReply, "skipped"},
 		"Chinese":       {"0.40 潮\n0.42 水是\n0.45 什么\n", "潮水是什么 [20 30] unknown", ""},
 		"whole seconds": {"09:15:02 Tide\n09:15:02  a\n09:15:03  b\n", "Tide a b [] unknown", "whole seconds"},
 		"CSV of two requests": {
@@ -68,6 +80,7 @@ func TestTimesAlone(t *testing.T) {
 		"seq,elapsed_s\n1,0.4\n2,0.42\n3,0.45\n",
 		"[0.4, 0.42, 0.45]",
 		"[400,420,450]",
+		"gaps (ms): array([400, 20, 30])",
 		"4.000000e-01\n4.200000e-01\n4.500000e-01\n",
 		"1.00e+03\n1.02e+03\n1.05e+03\n",
 		"times = [np.float64(0.4),\n np.float64(0.42),\n np.float64(0.45)]\n",
@@ -135,6 +148,11 @@ func TestWhatTheOptionsMakeOfAFile(t *testing.T) {
 		{table, Options{TimeField: "when", TextField: "body"}, `f: the table has no column "body"`},
 		{"time,volts\n0.1,5\n0.2,6\n", Options{}, "f: no stream found in it: it is a table with times"},
 		{"t_ms,text\n1,A\n2, b\nNaN, c\n4, d\n", Options{}, `f:4: "NaN" is no time`},
+		{"price\n4.5\n9.9\n2.5\n", Options{}, "f: no stream found"},
+		{"[0.1, -0.2, 0.3]", Options{}, "f: it starts as a list of times"},
+		{`[{"text":"Home"},{"text":"Docs"},{"text":"Blog"}]`, Options{}, "f: no stream found"},
+		{"up\nup\n" + `db said {"error":"full"}`, Options{}, "f: no stream found"},
+		{strings.Repeat("0.1 A\n0.2  b\n0.3  c\n0.4  d\n0.5  e\n", 2), Options{}, "f:6: the time goes back"},
 		{"1\n2\n3\n4\n", Options{}, "f: it has no text, and its times are of no use"},
 		{"[0.4, 0.42, 0.4", Options{}, "f: it starts as a list of times, but is cut"},
 		{lines(`{"m":{"at_ms":<T>},"e":<E>}`, "400", "420", "450"), Options{TimeField: "m.at_ms"},
@@ -176,4 +194,20 @@ func TestALogOfOllamasLinesHasTwoClocks(t *testing.T) {
 			t.Errorf("read every %d ms: %s", readEveryMs, got)
 		}
 	}
+}
+
+func TestLinesThatWereCutOutMakeNoStall(t *testing.T) {
+	// The other gaps are 20 and 40 ms, so the one across the cut becomes 30.
+	cut := func(line, dots string) string {
+		return fmt.Sprintf(strings.Repeat(line+"\n", 3)+dots+"\n"+strings.Repeat(line+"\n", 1),
+			"0.400", "A", "0.420", " b", "0.460", " c", "9.460", " d")
+	}
+	const closed, removed = "A b c d [20 30 40] unknown", "The 8.97 s that they may have filled"
+	checkCases(t, map[string]fileCase{
+		"dots":          {cut("%s %s", "..."), closed, removed},
+		"a count":       {cut("%s '%s'", "... (200 more chunks)"), closed, removed},
+		"events":        {cut("%s Delta(content='%s')", "[snip]"), closed, removed},
+		"a stack trace": {cut("%s '%s'", "... 23 more"), "A b c d [20 40 9000] unknown", "skipped 1 line"},
+		"a real pause":  {cut("%s '%s'", "... long pause ..."), "A b c d [20 40 9000] unknown", "skipped 1 line"},
+	})
 }

@@ -27,6 +27,7 @@ func printedLogs() map[string]string {
 		nodeChunk   = "{\n  id: 'c',\n  choices: [\n    { index: 0, delta: { content: '<X>' } }\n  ]\n}"
 		langChain   = "content='<X>' additional_kwargs={} response_metadata={} id='run-1'"
 		langChainJS = "AIMessageChunk {\n  \"content\": \"<X>\",\n  \"additional_kwargs\": {},\n  a: undefined\n}"
+		inEvent     = "{'chunk': Chunk(content='<X>', additional_kwargs={})}"
 		anthropic   = "Event(delta=TextDelta(text='<X>', type='text_delta'), type='content_block_delta')"
 		gemini      = "GenerateContentResponse(\n  candidates=[\n    Candidate(\n      content=Content(\n" +
 			"        parts=[Part(text=\"\"\"<X>\"\"\"),],\n      )\n    ),\n  ],\n  sdk_http_response=<dict len=9>\n)"
@@ -46,11 +47,17 @@ func printedLogs() map[string]string {
 		"Anthropic's delta":   textLines("[<T>] content_block_delta { type: 'text_delta', text: '<X>' }"),
 		"Ollama's SDK":        textLines("<T> model='m' done=False message=Message(role='assistant', content='<X>')"),
 		"Google's SDK":        textLines("<T> " + gemini),
+		"Google's print":      textLines("<T> candidates=[Candidate(\n  content=C(parts=[Part(text='<X>')])\n)] a=1"),
+		"boto3":               textLines(`<T> {'chunk': {'bytes': b'{"choices":[{"text":"<X>"}]}'}}`),
+		"the time after":      textLines("ChoiceDelta(content='<X>') <T>"),
+		"the time in a field": textLines("{ time: '<T>', token: '<X>' }"),
+		"LangChain's chain": textLines("<T> {'event': 'on_chat_model_stream', 'data': " + inEvent + "}\n" +
+			"<T> {'event': 'on_chain_stream', 'data': " + inEvent + "}"),
 		"LangChain":           textLines("<T> " + langChain),
 		"LangChain's blocks":  textLines("<T> content=[{'text': '<X>', 'type': 'text'}] response_metadata={}"),
 		"LangChain.js":        textLines("<T> " + langChainJS),
 		"LangGraph's pair":    textLines("<T> (AIMessageChunk(content='<X>', additional_kwargs={}), {'node': 'a'})"),
-		"LangChain's events":  textLines("<T> {'data': {'chunk': Chunk(content='<X>', additional_kwargs={})}}"),
+		"LangChain's events":  textLines("<T> {'data': " + inEvent + "}"),
 		"a chunk and a delta": textLines("<T> " + chunk + "\n<T> ChoiceDelta(content='<X>')"),
 		"after the prompt":    "{'role': 'user', 'content': 'Hi'}\n" + textLines("<T> {'content': '<X>'}"),
 	}

@@ -71,7 +71,7 @@ var (
 		strings.TrimSpace(anthropicStart), strings.TrimSpace(anthropicStop),
 		`{"error":{"message":"no"}}`, `error: {"message":"no"}`, `WARN {"error":"other"}`,
 		"{ content: ' a' }", "Chunk(choices=[", "Choice(delta=Delta(content='b')),", "])",
-		`{"token":" c"}`, "' d'", " e",
+		`{"token":" c"}`, "' d'", " e", "...", "data: f",
 	}
 	recordingLines = []string{
 		`"status":200`, `"status":429,"data":"{}"`, `"status":0.5`, `"status":1e30`,

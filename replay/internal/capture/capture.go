@@ -101,19 +101,11 @@ func readingWhole(read func(content string, options Options) ([]probe.Trace, err
 // ErrNoStream is wrapped by an error that goes on to list the formats.
 var ErrNoStream = errors.New("no stream found in it")
 
-var errNoKnownFormat = fmt.Errorf(`%w.
+var errNoKnownFormat = fmt.Errorf(`%w: no line holds an event, and the lines are not plainly chunks.
 If each line is one chunk of plain text, with or without a time, pass --lines.
-If each line is JSON with a chunk in one field, name that with --text-field.
-tokbeat reads:
-  its own recordings, and its own or any other CSV with a column of times
-  response bodies (SSE, JSON lines, a JSON array, Bedrock frames), alone or from curl -i
-  logs of events as JSON or as Python and Node print them, and lists of times
-  HAR files, rows from a browser's EventStream tab, and vcrpy and go-vcr cassettes
-  detailed results from the benchmarks of vLLM, SGLang, AIPerf and GenAI-Perf
-  curl --trace and --trace-ascii, with --trace-time
-  pcap and pcapng of plain HTTP/1.1
-Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`,
-	ErrNoStream)
+If it is JSON or CSV with a chunk in one field, pass --text-field, and --time-field for its time.
+tokbeat replay --help lists the kinds of file that are read. Text must be UTF-8, or UTF-16 with a byte-order mark.
+A file may be gzipped; unpack any other archive first`, ErrNoStream)
 
 // Import returns the streams in a file, at least one. It takes what PeekStart returns.
 func Import(start string, file io.Reader, options Options) ([]probe.Trace, error) {

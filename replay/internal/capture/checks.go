@@ -116,8 +116,10 @@ func (c *logCollector) looksLikeStream(stream *loggedStream) bool {
 		}
 	}
 	isInDialect := report.Dialect != "unknown" && !stream.firstMessage().mayBeWhole && len(texts) > 0
-	isOnlyError := report.Counts.Events == 1 && report.Event(0).Kind == probe.KindError
-	return isInDialect || report.Counts.ToolCalls > 0 || looksLikeChunks(texts) ||
+	// After a logger's words, an error with no stream around it may be that of any part of the program.
+	isOnlyError := report.Counts.Events == 1 && report.Event(0).Kind == probe.KindError &&
+		(atMostTime(stream.firstMessage().prefix) || c.skipped.count == 0)
+	return isInDialect || report.Counts.ToolCalls > 0 || looksLikeChunks(texts, stream.firstMessage().hasTime()) ||
 		isOnlyError && c.skipped.count <= fewLines
 }
 
@@ -137,24 +139,25 @@ func (s *loggedStream) reportOnStart() *probe.Report {
 	return probe.Inspect(start.trace(untimed(""))).Report()
 }
 
-// looksLikeChunks tells the pieces of one running text from the messages of a log, each of which stands alone.
-// Pieces often start with the space before a word or, in scripts without spaces and in JSON, are very short.
-func looksLikeChunks(texts []string) bool {
-	const maxShortRunes, enoughDistinct = 4, 20
-	spaced, short, worded, distinct := 0, 0, 0, map[string]bool{}
-	for _, text := range texts {
-		if strings.HasPrefix(text, " ") || strings.HasSuffix(text, " ") {
-			spaced++
-		}
-		if utf8.RuneCountInString(text) <= maxShortRunes {
-			short++
-		}
-		if strings.ContainsFunc(text, unicode.IsLetter) {
-			worded++
-		}
-		distinct[text] = true
-	}
+// looksLikeChunks tells the pieces of one running text from a log's messages or a list's labels, which stand alone.
+// Pieces often have the space between two words. Without spaces, as in JSON and in Chinese, they are very short.
+// Short words alone could be labels, unless each has a time.
+func looksLikeChunks(texts []string, areTimed bool) bool {
+	const maxShortRunes = 4
+	spaced := countWhere(texts, func(text string) bool { return text != strings.Trim(text, " ") })
+	short := countWhere(texts, func(text string) bool { return utf8.RuneCountInString(text) <= maxShortRunes })
+	numbers := countWhere(texts, func(text string) bool { return text != "" && numberLength(text) == len(text) })
+	noWords := countWhere(texts, func(text string) bool {
+		return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || unicode.IsPunct(r) })
+	})
 	n := len(texts)
-	isVaried := len(distinct) >= max(2, min(n/2, enoughDistinct))
-	return isVaried && 3*worded >= n && (4*spaced >= n || 3*short >= 2*n)
+	areUnspaced := isMost(short, n) && (areTimed || 4*noWords >= n)
+	return areVaried(texts, 4) && !isMost(numbers, n) && (4*spaced >= n || areUnspaced)
+}
+
+// areVaried reports whether at least one text in so many differs from all the others before it.
+func areVaried(texts []string, oneIn int) bool {
+	const enough = 20
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(texts))))
+	return distinct >= max(2, min(len(texts)/oneIn, enough))
 }

@@ -42,6 +42,11 @@ func (l *chunkList) add(name string, line int, time timestamp, text string) (*en
 	return e, nil
 }
 
+// addOmission notes that lines were cut out of the only stream.
+func (l *chunkList) addOmission(line int) {
+	l.streams[0].entries = append(l.streams[0].entries, &entry{kind: omission, line: line})
+}
+
 // traces starts each stream's remarks with what was recognised.
 func (l *chunkList) traces(recognised string, options Options) (traces []probe.Trace, err error) {
 	timing, err := assignTimes(l.streams, options)
@@ -52,8 +57,9 @@ func (l *chunkList) traces(recognised string, options Options) (traces []probe.T
 		timing.remarks = []string{"the file has no times: it gives text, counts and labels, but no timing"}
 	}
 	for _, stream := range l.streams {
+		timing, omitted := stream.closeOmissions(timing)
 		trace := probe.Trace{Header: stream.header(timing)}
-		remarks := slices.Concat([]string{recognised}, timing.remarks, stream.untimedRemarks())
+		remarks := slices.Concat(omitted, []string{recognised}, timing.remarks, stream.untimedRemarks())
 		hasText := slices.ContainsFunc(stream.entries, func(e *entry) bool { return e.text != "" })
 		if !hasText && timing.clock == probe.ClockNone && len(l.items) == 0 {
 			return nil, errors.New("it has no text, and its times are of no use: " + timing.remarks[0])
@@ -61,8 +67,11 @@ func (l *chunkList) traces(recognised string, options Options) (traces []probe.T
 			remarks = append(remarks, noTextRemark)
 		}
 		for i, e := range stream.entries {
+			if e.kind == omission {
+				continue
+			}
 			read := probe.Read{At: stream.timeAt(i), Data: e.text, Item: l.items[e]}
-			if read.Item == nil && hasText && (e.text == "" || isMissingText(e.text, i, stream.messages)) {
+			if read.Item == nil && hasText && (e.text == "" || isMissingText(e.text, i, len(stream.entries))) {
 				read.Item = &probe.Item{Kind: kindMeta}
 			}
 			trace.Reads = append(trace.Reads, read)

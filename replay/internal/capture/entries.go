@@ -24,10 +24,12 @@ type entry struct {
 	isAlone      bool // It is a field of SSE, with no more than a time in front.
 	isGlued      bool // It follows another message on its line, and so shares that one's time.
 	hasNamedTime bool // prefix comes from the field that the user named.
+	hasOwnTime   bool // prefix comes from a field of an object in no known dialect.
 	isPrinted    bool // The file has it as Python or Node prints an object.
 	isAbridged   bool // Node has left out a part of it.
 	isPart       bool // The file has only a part of the event, such as its choice.
 	isBareDelta  bool // It may be such a part.
+	isRepeat     bool // The log is likely to have it once more, from nearer the model.
 	mayBeWhole   bool // A whole message of a conversation is printed in the same way as this part.
 }
 
@@ -43,6 +45,7 @@ const (
 	sseData                     // SSE's data:, or a row of a browser's EventStream tab
 	bareJSON                    // an object with no data: in front
 	rawBytes                    // a Python literal that holds a whole read, with its line ends
+	omission                    // dots or a note in place of lines that were cut out
 	plainChunk                  // a chunk's text, or only its time, with no JSON around it
 )
 

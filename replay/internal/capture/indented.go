@@ -20,9 +20,12 @@ type indentedObject struct {
 	isLong  bool
 }
 
-// parse is lineScanner.parse for such an object.
-func (o *indentedObject) parse() (value printed.Value, source string) {
-	if value = printed.Parse(o.first.text, o.nextLine); !value.IsWhole {
+// A parseFunc is printed.Parse or printed.ParseFields.
+type parseFunc func(line string, nextLine func() (string, bool)) printed.Value
+
+// read is lineScanner.parse for such an object.
+func (o *indentedObject) read(parse parseFunc) (value printed.Value, source string) {
+	if value = parse(o.first.text, o.nextLine); !value.IsWhole {
 		o.from.unread(o.latest)
 	}
 	return value, strings.TrimSpace(strings.TrimSuffix(o.first.text+o.further.String(), value.Rest))
@@ -52,7 +55,7 @@ func withoutRepeatedPrefix(line, prefix string) string {
 	if prefix == "" || strings.HasPrefix(line, " ") {
 		return line
 	}
-	if rest, _ := cutShape(line, shapeOf(prefix)); strings.ContainsAny(line[:len(line)-len(rest)], "0123456789") {
+	if rest, _ := cutShape(line, shapeOf(prefix)); strings.ContainsAny(line[:len(line)-len(rest)], digits) {
 		return rest
 	}
 	return line

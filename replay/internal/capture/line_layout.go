@@ -15,14 +15,18 @@ import (
 // sampledLines of a file's start decide what its lines or rows hold.
 const sampledLines = 500
 
+// minPlainLines is the fewest lines that show a layout.
+const minPlainLines = 3
+
 // onlyTime matches a line that has one time and nothing else.
 var onlyTime = regexp.MustCompile(`^[\s>\[(+"']*(?:` + numeral + `\s?(?:` + unitSuffix + `)?|` +
 	`(?:\d{4}[-/]\d\d[-/]\d\d[T _]+)?\d+:\d+(?::\d+)?(?:[.,:]\d+)?\s?(?:Z|UTC|[AP]M|[+-]\d\d:?\d\d)?)[\s\]),;"']*$`)
 
-// A lineLayout describes a file with one chunk of plain text a line. Its lines start with the same words, apart from
-// their numbers, and those words hold a time. The rest of each line is the text, which may be quoted.
+// A lineLayout describes a file with one chunk of plain text a line. Its lines start and end with the same words, apart
+// from their numbers, and those words hold a time. The rest of each line is the text, which may be quoted.
 type lineLayout struct {
-	prefix         string // the shape of those words, or "" if they hold no time
+	prefix, suffix string // the shapes of those words
+	isTimed        bool
 	isQuoted       bool
 	hasText        bool
 	isPadded       bool // Every line ends with blank space, which is then no part of the text.
@@ -31,8 +35,46 @@ type lineLayout struct {
 
 // findLineLayout reports whether the file is plainly such lines, or the user has said that it is.
 func findLineLayout(start string, options Options) (layout lineLayout, isPlain bool) {
-	var lines []string
-	emptyLines := 0
+	lines, emptyLines := sampleLines(start)
+	if isPlainSSE(lines) {
+		return layout, false
+	}
+	layout = lineLayout{isPadded: isPadded(lines), isDoubleSpaced: 2*emptyLines >= len(lines)}
+	for i, line := range lines {
+		lines[i] = layout.withoutPadding(line)
+	}
+	layout.prefix = commonPrefix(lines)
+	layout.suffix = commonSuffix(lines, layout.prefix)
+	var texts []string
+	timed := 0
+	for _, line := range lines {
+		// The lines that fit have their numbers in the same places, so a few show whether one is a time.
+		text, around, fits := layout.cut(line)
+		if fits && (timed >= minPlainLines || findFinestTimestamp(around).exists()) {
+			if timed++; text != "" {
+				texts = append(texts, text)
+			}
+		}
+	}
+	if layout.isTimed = isMost(timed, len(lines)); !layout.isTimed {
+		layout, texts = lineLayout{isDoubleSpaced: true}, slices.Clone(lines)
+	}
+	layout.isQuoted, layout.hasText = unquoteAll(texts), !isMost(timed-len(texts), timed)
+	switch {
+	case options.Lines:
+		return layout, true
+	case layout.hasText:
+		isPlain = looksLikeChunks(texts, layout.isTimed) && (layout.isQuoted || layout.isTimed && startVariously(texts))
+	default:
+		isPlain = areTimesAlone(lines)
+	}
+	// Objects and events are for the log's reader. Here they would be skipped, or taken for text.
+	hasObjects := strings.Contains(layout.prefix, "{")
+	return layout, isPlain && len(lines) >= minPlainLines && !hasObjects && !hasEvents(lines)
+}
+
+// sampleLines returns the first lines that are neither empty nor a code fence.
+func sampleLines(start string) (lines []string, emptyLines int) {
 	for rest := start; rest != "" && len(lines) < sampledLines; {
 		var line string
 		if line, rest = textfile.CutLine(rest); strings.TrimSpace(line) == "" {
@@ -41,41 +83,62 @@ func findLineLayout(start string, options Options) (layout lineLayout, isPlain b
 			lines = append(lines, stripEscapes(line[:min(len(line), 4*maxPrefixBytes)]))
 		}
 	}
-	layout = lineLayout{isPadded: isPadded(lines), isDoubleSpaced: 2*emptyLines >= len(lines)}
-	for i, line := range lines {
-		lines[i] = layout.withoutPadding(line)
-	}
-	layout.prefix = commonPrefix(lines)
-	var texts []string
-	timed, quoted, alone, brief := 0, 0, 0, 0
-	count := func(n *int, isSo bool) {
-		if isSo {
-			*n++
+	return lines, emptyLines
+}
+
+// isPlainSSE reports whether the lines are a body of SSE, which the log's reader takes with its names and its ending.
+func isPlainSSE(lines []string) bool {
+	var scanner lineScanner
+	data := countWhere(lines, func(line string) bool {
+		e := scanner.scan(line)[0]
+		return e.kind == sseData && e.isAlone && strings.Contains(line, "data:")
+	})
+	return 3*data >= len(lines)
+}
+
+func countWhere(texts []string, isSo func(string) bool) (count int) {
+	for _, text := range texts {
+		if isSo(text) {
+			count++
 		}
 	}
-	for _, line := range lines {
-		rest, fits := cutShape(line, layout.prefix)
-		if !fits || timed >= minMessagesPerID && rest == "" && !onlyTime.MatchString(line) {
-			count(&timed, fits)
-			continue
-		}
-		text, isQuoted := unquoteWhole(rest)
-		count(&timed, timed >= minMessagesPerID || findFinestTimestamp(line[:len(line)-len(rest)]).exists())
-		count(&quoted, isQuoted)
-		count(&alone, rest == "" && onlyTime.MatchString(line))
-		count(&brief, len(strings.Fields(text)) <= 2)
-		if text != "" {
-			texts = append(texts, text)
+	return count
+}
+
+// unquoteAll undoes the quotes of each text that has them, and reports whether most do.
+func unquoteAll(texts []string) (areQuoted bool) {
+	quoted := 0
+	for i, text := range texts {
+		if value, isQuoted := unquoteWhole(text); isQuoted {
+			texts[i], quoted = value, quoted+1
 		}
 	}
-	if !isMost(timed, len(lines)) {
-		return untimedLayout(lines, options)
+	return isMost(quoted, len(texts))
+}
+
+// startVariously tells chunks from the rest of a log's lines, which can start with spaces too: those that align a
+// column, or that pad one of a few words such as INFO.
+func startVariously(texts []string) bool {
+	firstWords := make([]string, len(texts))
+	for i, text := range texts {
+		firstWords[i], _, _ = strings.Cut(strings.TrimPrefix(text, " "), " ")
 	}
-	layout.isQuoted, layout.hasText = isMost(quoted, len(texts)), !isMost(timed-len(texts), timed)
-	isRunningText := layout.hasText && looksLikeChunks(texts) && (layout.isQuoted || isMost(brief, timed))
-	// An event in the file would be lost among the skipped lines, or taken for text.
-	isPlain = timed >= minMessagesPerID && (isRunningText || isMost(alone, len(lines))) && !hasEvents(lines)
-	return layout, isPlain || options.Lines
+	isBrief := func(text string) bool { return len(strings.Fields(text)) <= 2 }
+	return isMost(countWhere(texts, isBrief), len(texts)) || areVaried(firstWords, 2)
+}
+
+// areTimesAlone leaves out a column of numbers whose heading calls them something else. findTable takes any other.
+func areTimesAlone(lines []string) bool {
+	hasHeading := len(strings.Fields(lines[0])) == 1 && unicode.IsLetter(rune(lines[0][0])) &&
+		!strings.HasSuffix(lines[0], ":")
+	return !hasHeading && isMost(countWhere(lines, onlyTime.MatchString), len(lines))
+}
+
+// cut parts a line into its text and the words around that.
+func (l lineLayout) cut(line string) (text, around string, fits bool) {
+	rest, fits := cutShape(line, l.prefix)
+	text, ends := cutSuffixShape(rest, l.suffix)
+	return text, line[:len(line)-len(rest)] + " " + rest[len(text):], fits && ends
 }
 
 // isPadded tells padding from words that each end with a space: where tokens start with one, some lines have two in a
@@ -91,18 +154,6 @@ func (l lineLayout) withoutPadding(line string) string {
 		return strings.TrimRight(line, " \t")
 	}
 	return line
-}
-
-// untimedLayout is findLineLayout for lines that share no time. They are plain only if each is a quoted chunk.
-func untimedLayout(lines []string, options Options) (layout lineLayout, isPlain bool) {
-	var texts []string
-	for _, line := range lines {
-		if text, isQuoted := unquoteWhole(line); isQuoted {
-			texts = append(texts, text)
-		}
-	}
-	layout = lineLayout{hasText: true, isQuoted: isMost(len(texts), len(lines)), isDoubleSpaced: true}
-	return layout, options.Lines || layout.isQuoted && looksLikeChunks(texts) && !hasEvents(lines)
 }
 
 // isMost reports whether a part is at least two thirds of the whole.
@@ -127,56 +178,6 @@ func unquoteWhole(text string) (_ string, isQuoted bool) {
 	return text, false
 }
 
-// commonPrefix returns the shape that most lines start with, without any of it that may be the start of their text.
-func commonPrefix(lines []string) string {
-	shapes := make([]string, len(lines))
-	for i, line := range lines {
-		shapes[i] = shapeOf(line[:min(len(line), maxPrefixBytes)]) + "\n"
-	}
-	prefix := ""
-	for isLonger := true; isLonger; {
-		var votes [256]int
-		isLonger = false
-		for _, shape := range shapes {
-			if rest, agrees := strings.CutPrefix(shape, prefix); agrees && rest != "" {
-				if votes[rest[0]]++; isMost(votes[rest[0]], len(lines)) {
-					prefix, isLonger = prefix+rest[:1], true
-					break
-				}
-			}
-		}
-	}
-	prefix, isWholeLine := strings.CutSuffix(prefix, "\n")
-	if !isWholeLine {
-		opening := strings.TrimRight(prefix, " \t")
-		if strings.HasSuffix(opening, "'") || strings.HasSuffix(opening, `"`) {
-			prefix = opening[:len(opening)-1]
-		}
-		prefix = strings.TrimRightFunc(prefix, func(r rune) bool { return unicode.IsLetter(r) || r > unicode.MaxASCII })
-	}
-	// Most tokens start with a space, so blank space belongs to the prefix only if every line has it.
-	for prefix = strings.TrimRight(prefix, " \t"); ; {
-		blank := commonBlank(lines, prefix)
-		if blank == "" || len(prefix) > maxPrefixBytes {
-			return prefix
-		}
-		prefix += blank
-	}
-}
-
-// commonBlank returns the space or the tab that follows the prefix in all the lines that go on after it, or "".
-func commonBlank(lines []string, prefix string) (blank string) {
-	for _, line := range lines {
-		if rest, fits := cutShape(line, prefix); fits && rest != "" {
-			if rest[0] != ' ' && rest[0] != '\t' || blank != "" && rest[:1] != blank {
-				return ""
-			}
-			blank = rest[:1]
-		}
-	}
-	return blank
-}
-
 // read takes each line that fits the layout for a chunk, and with --lines every line that is not empty.
 func (l lineLayout) read(file io.Reader, options Options) ([]probe.Trace, error) {
 	var chunks chunkList
@@ -194,11 +195,13 @@ func (l lineLayout) read(file io.Reader, options Options) ([]probe.Trace, error)
 		if !isChunk {
 			continue
 		}
-		// A text that is not quoted prints its own line ends, so untimed lines between two chunks are the first's.
 		for _, more := range between {
-			if last != nil && l.hasText && !l.isQuoted && !findTimeInProse(more.text).exists() {
+			switch {
+			case last != nil && isOmission(more.text):
+				chunks.addOmission(more.number)
+			case last != nil && l.continuesText(more.text):
 				last.text += "\n" + more.text
-			} else {
+			default:
 				skipAll([]numberedLine{more}, &chunks.skipped)
 			}
 		}
@@ -211,7 +214,16 @@ func (l lineLayout) read(file io.Reader, options Options) ([]probe.Trace, error)
 	if skipAll(between, &chunks.skipped); lines.Err() != nil {
 		return nil, lines.Err()
 	}
+	if !l.hasText {
+		return chunks.traces("each line is taken for the time of one chunk", options)
+	}
 	return chunks.traces("each line is taken for one chunk of plain text", options)
+}
+
+// continuesText reports whether a line between two chunks is the first's. A text that is not quoted prints its own line
+// ends, and what follows one within a chunk is short.
+func (l lineLayout) continuesText(line string) bool {
+	return l.hasText && !l.isQuoted && len(strings.Fields(line)) <= 2 && !findTimeInProse(line).exists()
 }
 
 // skipAll counts the lines as skipped, and returns their slice emptied.
@@ -225,20 +237,23 @@ func skipAll(lines []numberedLine, skipped *tally) []numberedLine {
 }
 
 func (l lineLayout) split(line string, takesAny bool) (time timestamp, text string, isChunk bool) {
-	text, fits := cutShape(line, l.prefix)
-	time = findFinestTimestamp(line[:len(line)-len(text)])
-	if strings.TrimSpace(line) == "" || !takesAny && (!fits || !time.exists() && l.prefix != "") {
+	text, around, fits := l.cut(line)
+	time = findFinestTimestamp(around)
+	switch isUntimed := !time.exists(); {
+	case strings.TrimSpace(line) == "", l.isTimed && isUntimed && isOmission(line):
 		return time, "", false
-	} else if !time.exists() && !l.isQuoted {
+	case !takesAny && (!fits || l.isTimed && isUntimed):
+		return time, "", false
+	case isUntimed && !l.isQuoted:
 		time, text = findTimeInProse(line[:min(len(line), maxPrefixBytes)]), line
 	}
 	unquoted, isQuoted := unquoteWhole(text)
 	switch {
 	case !l.hasText:
 		return time, "", takesAny || text == ""
-	case l.isQuoted && !isQuoted && !takesAny:
-		return time, "", false
-	case !l.isQuoted && l.prefix == "":
+	case l.isQuoted && !isQuoted: // Some loggers quote a text only if it has a space.
+		return time, text, takesAny || l.isTimed && !strings.Contains(text, " ")
+	case !l.isQuoted && !l.isTimed:
 		return time, text, true
 	}
 	return time, unquoted, true

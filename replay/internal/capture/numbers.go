@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -146,8 +147,21 @@ func guessUnit(s *series) time.Duration {
 	// A buffered reply has hardly any gaps. Its unit shows in a first time that would be a very long wait in seconds,
 	// with fewer decimals than anyone gives to seconds.
 	startsLate := values[0] >= maxFirstSeconds && decimals <= 2
-	if meanGap >= maxMeanGapSeconds || startsLate {
+	// One long stall raises the mean. A first time of about a second, with decimals, still shows the unit.
+	const minFirstSeconds, likelyFirstSeconds = 0.05, 10
+	startsInSeconds := values[0] >= minFirstSeconds && values[0] < likelyFirstSeconds && decimals >= 2 &&
+		len(values) > 2 && medianRise(values) < maxMeanGapSeconds && !looksLikeDeltas(values)
+	if meanGap >= maxMeanGapSeconds && !startsInSeconds || startsLate {
 		return time.Millisecond
 	}
 	return time.Second
+}
+
+func medianRise(values []float64) float64 {
+	rises := make([]float64, len(values)-1)
+	for i := range rises {
+		rises[i] = values[i+1] - values[i]
+	}
+	slices.Sort(rises)
+	return rises[len(rises)/2]
 }

@@ -17,7 +17,8 @@ type objectFields struct {
 	mayBePart bool   // It has a field that a part of an event has, or none at all.
 	hasObject bool   // A field holds another object.
 	logged    string // the logger's message
-	time      string
+
+	time, timeField string
 }
 
 // A kindCache remembers which kinds of object the dialects recognise, since asking them all takes longer than
@@ -49,10 +50,12 @@ func (c *kindCache) survey(object string) (fields objectFields) {
 		case "data", "chunk", "raw":
 			fields.logged = cmp.Or(value.Str, fields.logged)
 		case "t", "t_ms", "ts", "time", "timestamp", "@timestamp", "asctime", "elapsed", "elapsed_ms":
-			fields.time = cmp.Or(fields.time, timeText(name, value))
+			if fields.time == "" {
+				fields.time, fields.timeField = timeText(name, value), name
+			}
 		}
 		fields.mayBePart = fields.mayBePart || partFields[name]
-		fields.hasObject = fields.hasObject || value.IsObject()
+		fields.hasObject = fields.hasObject || objectIn(value) != ""
 		return true
 	})
 	isKnown, isCached := c.isKnown[kind.Sum64()]
@@ -70,15 +73,26 @@ func (c *kindCache) findEvent(object string, fields objectFields, levels int) (e
 		return ""
 	}
 	gjson.Parse(object).ForEach(func(_, value gjson.Result) bool {
-		if !value.IsObject() {
+		nested := objectIn(value)
+		if nested == "" {
 			return true
 		}
-		if inner := c.survey(value.Raw); inner.isKnown || inner.mayBePart && isLangChainChunk(value) {
-			event = value.Raw
+		if inner := c.survey(nested); inner.isKnown || inner.mayBePart && isLangChainChunk(gjson.Parse(nested)) {
+			event = nested
 		} else {
-			event = c.findEvent(value.Raw, inner, levels-1)
+			event = c.findEvent(nested, inner, levels-1)
 		}
 		return event == ""
 	})
 	return event
+}
+
+// objectIn returns the object that a field is or has as a string of JSON, as Bedrock's bytes do, or else "".
+func objectIn(value gjson.Result) string {
+	if value.IsObject() {
+		return value.Raw
+	} else if strings.HasPrefix(value.Str, `{"`) && isJSON(value.Str) {
+		return value.Str
+	}
+	return ""
 }

@@ -34,6 +34,12 @@ func (s *lineScanner) scanObject(e entry) (rest string, isObject bool) {
 			return "", false
 		}
 	}
+	// A time may follow the event, if it surely is one and nothing stands in front.
+	if len(rest) <= maxSuffixBytes && strings.ContainsAny(rest, digits) && !strings.ContainsAny(e.prefix, digits) {
+		if time := findTimestamp(rest); findPayload(rest, 0) < 0 && (time.isSurelyTime() || time.rank() == rankEpoch) {
+			e.prefix += rest
+		}
+	}
 	s.interpret(e)
 	return rest, true
 }
@@ -52,13 +58,14 @@ func isJSON(text string) bool {
 // parse reads the object that an entry's text starts with, through any further lines that it takes.
 // source is the object as the file has it.
 func (s *lineScanner) parse(e entry) (value printed.Value, source string) {
-	switch {
-	case startsModelFields(e.text):
-		return printed.ParseFields(e.text), ""
-	case s.from != nil && printed.IsOpen(e.text):
-		return (&indentedObject{first: e, from: s.from}).parse()
+	parse := printed.Parse
+	if startsModelFields(e.text) {
+		parse = printed.ParseFields
 	}
-	value = printed.Parse(e.text, nil)
+	if s.from != nil && printed.IsOpen(e.text) {
+		return (&indentedObject{first: e, from: s.from}).read(parse)
+	}
+	value = parse(e.text, nil)
 	return value, strings.TrimSpace(strings.TrimSuffix(e.text, value.Rest))
 }
 
@@ -78,13 +85,13 @@ func (s *lineScanner) interpret(e entry) {
 		if e.isKnown = true; e.isPrinted {
 			e.text = withAPINames(e.text)
 		}
-		if fields.isRecord && !fields.isKnown {
-			e.prefix = wrapper.prefix
-		}
 	case e.kind == sseData && !e.isPrinted:
 	case !fields.isRecord && fields.mayBePart && e.completePart():
 	case s.unwrap(wrapper, fields):
 		return
+	}
+	if !fields.isKnown && wrapper.prefix != e.prefix && !strings.ContainsAny(e.prefix, digits) {
+		e.prefix, e.hasOwnTime = wrapper.prefix, true
 	}
 	s.found = append(s.found, e)
 }
@@ -117,7 +124,8 @@ func (s *lineScanner) unwrap(e entry, fields objectFields) bool {
 	const levels = 2
 	if inner := s.kinds.findEvent(e.text, fields, levels); inner != "" && len(s.found) == before {
 		wrapped := e
-		wrapped.text = inner
+		// LangChain's astream_events reports each of a model's chunks again as its chain's.
+		wrapped.text, wrapped.isRepeat = inner, gjson.Get(e.text, "event").Str == "on_chain_stream"
 		s.interpret(wrapped)
 	}
 	for i := range s.found[before:] {

@@ -64,8 +64,9 @@ func resolveParts(entries []*entry) {
 		return
 	}
 	isRepeated := slices.ContainsFunc(entries, func(e *entry) bool { return e.isKnown && !e.isPart && e.hasOutput() })
+	hasOriginals := slices.ContainsFunc(entries, func(e *entry) bool { return e.isPart && !e.isRepeat })
 	for _, e := range entries {
-		if isRepeated && (e.isPart || e.isBareDelta) {
+		if isRepeated && (e.isPart || e.isBareDelta) || e.isRepeat && hasOriginals {
 			e.kind = prose
 		} else if e.isBareDelta {
 			e.text, e.isPart = `{"choices":[{"delta":`+e.text+`}]}`, true

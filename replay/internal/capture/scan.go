@@ -157,7 +157,9 @@ func atMostTime(text string) bool {
 // otherLine is the entry of a line with no payload.
 func otherLine(line string) entry {
 	e := entry{kind: prose, text: line}
-	if atMostTime(e.head()) {
+	if isOmission(line) {
+		e.kind = omission
+	} else if atMostTime(e.head()) {
 		e.kind = blank
 	}
 	return e
@@ -175,6 +177,7 @@ func scanPayload(prefix, payload string) (e entry, ok bool) {
 		return e, true
 	}
 	field, value, _ := strings.Cut(payload, ":")
+	plainText := strings.TrimPrefix(value, " ")
 	value = strings.TrimSpace(value)
 	isObject := strings.HasPrefix(value, "{") || printed.StartsCall(value)
 	// A colon that touches the time, or that an event follows, is a logger's separator.
@@ -195,7 +198,9 @@ func scanPayload(prefix, payload string) (e entry, ok bool) {
 		e.kind, e.text = statusLine, payload
 		return e, atMostTime(prefix)
 	case field == "data":
-		e.kind, e.text, e.isAlone = sseData, value, atMostTime(prefix)
+		if e.kind, e.text, e.isAlone = sseData, value, atMostTime(prefix); !isObject {
+			e.text = plainText
+		}
 		return e, e.isAlone || isObject
 	case field == "error":
 		e.kind, e.name, e.text, e.isAlone = sseData, field, value, atMostTime(prefix)

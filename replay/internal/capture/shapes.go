@@ -9,6 +9,8 @@ import (
 // time: all but its numbers.
 const numberMark = 0
 
+const digits = "0123456789"
+
 var exponentStarts = []string{"e-", "e+", "E-", "E+"}
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -29,7 +31,7 @@ func numberLength(text string) int {
 		hasPoint = hasPoint || c == '.'
 	}
 	if rest := text[n:]; len(rest) > 2 && slices.Contains(exponentStarts, rest[:2]) && isDigit(rest[2]) {
-		n = len(text) - len(strings.TrimLeft(rest[2:], "0123456789"))
+		n = len(text) - len(strings.TrimLeft(rest[2:], digits))
 	}
 	unit := strings.TrimLeft(text[n:], "mnuµμsec")
 	if suffix := text[n : len(text)-len(unit)]; unitsBySuffix[suffix] != 0 && !strings.HasPrefix(unit, "o") {

@@ -96,6 +96,9 @@ func (t *table) findColumns(text string, options Options) bool {
 	}
 	isOther := func(name string) bool {
 		words := strings.Join(wordsOf(name), " ")
+		if strings.Contains(words, "latency") { // With no text beside it, it is likely to be that of a whole request.
+			return true
+		}
 		return !isNamedAsTime(name) && !slices.Contains(countColumns, words) && !slices.Contains(streamColumns, words)
 	}
 	switch named := t.column(options.TextField); {
@@ -104,7 +107,7 @@ func (t *table) findColumns(text string, options Options) bool {
 		t.text = named
 	case options.TextField != "":
 		t.err = fmt.Errorf("the table has no column %q, which --text-field names", options.TextField)
-	case looksLikeChunks(texts):
+	case looksLikeChunks(texts, true):
 	case options.TimeField == "" && slices.ContainsFunc(t.names, isOther):
 		t.err = fmt.Errorf("%w: it is a table with times, but no column of it reads as a model's chunks.\n"+
 			"Name the column of the text with --text-field, or for times alone name theirs with --time-field",
@@ -120,6 +123,9 @@ func (t *table) findColumns(text string, options Options) bool {
 
 func (t *table) withoutPadding(row []string) []string {
 	for i := 1; t.isPadded && i < len(row); i++ {
+		if t.delimiter == '|' { // Markdown aligns its cells, so only quotes can keep a space there.
+			row[i] = strings.TrimRight(row[i], " ")
+		}
 		row[i], _ = unquoteWhole(strings.TrimPrefix(row[i], " "))
 	}
 	return row

@@ -67,7 +67,7 @@ func (t table) eachRow(file io.Reader, skipped *tally, visit func(line int, row 
 			time = "0"
 		}
 		switch {
-		case strings.TrimSpace(strings.Join(row, "")) == "", slices.Equal(row, t.names):
+		case strings.Trim(strings.Join(row, ""), " \t-:") == "", slices.Equal(row, t.names):
 			continue
 		case time == "" && (written != "" || cell(row, t.text) == "" && !t.isOwnExport || len(row) < len(t.names)):
 			if skipped.add(line); written != "" && len(row) == len(t.names) {

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -14,7 +15,8 @@ import (
 )
 
 // timeListStart matches a printed list up to its second element. Its first is a time, or a time and a text in brackets.
-var timeListStart = regexp.MustCompile(`^\s*(?:` + "```\\w*" + `\s+)?(?:\w+ ?[=:] ?)?(\[)\s*[(\[]?\s*` +
+var timeListStart = regexp.MustCompile(`^\s*(?:` + "```\\w*" + `\s+)?` +
+	`([A-Za-z_][A-Za-z_ ()-]*[=:] ?)?(?:array\()?(\[)\s*[(\[]?\s*` +
 	`(?:[\w.]+\(\d|['"]\d[\d:.,TZ +-]+['"],|\d[\d.e-]*,(?:\s|\d[\d.e-]*,))`)
 
 var errTimeList = errors.New("it starts as a list of times, but is cut or holds something else")
@@ -22,7 +24,10 @@ var errTimeList = errors.New("it starts as a list of times, but is cut or holds 
 // startsTimeList leaves out lines that each have a time in brackets, such as "[09:15:02,400] a".
 func startsTimeList(start string) bool {
 	const enoughBytes = 200
-	return timeListStart.MatchString(start[:min(len(start), enoughBytes)])
+	const maxBytesAfter = 100 // More lines than that show a log, whose first line only happens to have a list.
+	end := strings.Index(start, "]\n")
+	isAlone := end < 0 || len(start)-end <= maxBytesAfter || strings.HasPrefix(strings.TrimSpace(start), "[")
+	return isAlone && timeListStart.MatchString(start[:min(len(start), enoughBytes)])
 }
 
 // readTimeList reads a list of times as JSON, Python or Node has it. An element may also be a time and a text.
@@ -31,7 +36,11 @@ func readTimeList(file io.Reader, options Options) ([]probe.Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	start := timeListStart.FindStringSubmatchIndex(content)[2]
+	match := timeListStart.FindStringSubmatchIndex(content)
+	start, label := match[4], parseTimeName(content[max(0, match[2]):max(0, match[3])])
+	if label.isGap {
+		options.TimeKind = cmp.Or(options.TimeKind, sinceLineBefore)
+	}
 	list := printed.Parse(strings.NewReplacer("\r", " ", "\n", " ").Replace(content[start:]), nil)
 	if !list.IsWhole || list.IsAbridged {
 		return nil, errTimeList
@@ -42,7 +51,8 @@ func readTimeList(file io.Reader, options Options) ([]probe.Trace, error) {
 		if element.IsArray() {
 			when, text = element.Get("0"), element.Get("1")
 		}
-		if time := findTimestamp(timeText("", when)); !time.exists() || text.Exists() && text.Type > gjson.String {
+		time := findTimestamp(timeText(label.unit, when))
+		if !time.exists() || when.Num < 0 || text.Type > gjson.String {
 			err = errTimeList
 		} else {
 			_, err = chunks.add("", chunks.count+1, time, text.Str)
@@ -52,5 +62,5 @@ func readTimeList(file io.Reader, options Options) ([]probe.Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return chunks.traces("a list of times, whose elements are counted here as lines", options)
+	return chunks.traces("a list of times, with one element for each chunk", options)
 }

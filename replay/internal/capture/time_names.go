@@ -14,7 +14,7 @@ type timeName struct {
 }
 
 var (
-	timeWords  = strings.Fields("t ts time timestamp datetime elapsed at arrival offset")
+	timeWords  = strings.Fields("t ts time timestamp datetime elapsed at arrival offset latency")
 	gapWords   = strings.Fields("gap delta dt itl interval diff")
 	otherWords = strings.Fields("chunk token event received recv wall unix epoch rel relative in")
 )

@@ -39,7 +39,8 @@ var (
 	errTooLate      = errors.New("this time takes the stream " + OverLimit + "; " + optionsAdvice)
 	errFirstTooLate = errors.New("this time is too far from the start for one stream; " + optionsAdvice)
 	errMayBeDeltas  = errors.New("the time goes back here; " +
-		"if the times count from the line before, pass --time-kind delta")
+		"if the times count from the line before, pass --time-kind delta; " +
+		"if a second reply starts, give it a file of its own")
 	errOutOfOrder = errors.New("the time goes back here; put the lines in order, the oldest first")
 )
 
@@ -216,14 +217,18 @@ func collectSeries(streams []*loggedStream, format timeFormat) (all []*series) {
 
 // looksLikeDeltas reports whether values fall too often to count from one fixed moment.
 func looksLikeDeltas[T float64 | time.Duration](values []T) bool {
-	falls := 0
+	falls, rises := 0, 0
 	for i := 1; i < len(values); i++ {
 		if values[i] < values[i-1] {
 			falls++
+		} else if values[i] > values[i-1] {
+			rises++
 		}
 	}
 	const fallsOneIn = 8
-	return falls > 0 && (falls*fallsOneIn >= len(values) || values[len(values)-1] < values[0])
+	// Times that rise almost throughout, and fall once, are those of a second stopwatch.
+	endsLower := falls > 0 && values[len(values)-1] < values[0] && !isMost(rises, len(values))
+	return falls > 0 && falls*fallsOneIn >= len(values) || endsLower
 }
 
 func guessKind(s *series) string {

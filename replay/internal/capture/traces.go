@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,16 @@ func (s *loggedStream) formRemarks() (remarks []string) {
 		remarks = append(remarks, "the log has only a part of each event, or a library's chunk, so the dialect is "+
 			"the one that it is read in, and may not be the server's")
 	}
+	if s.isPlainSSE() {
+		remarks = append(remarks, "the events are plain text, so each data line is taken for one chunk")
+	}
+	first := s.firstMessage()
+	if field := new(kindCache).survey(first.text).timeField; first.hasOwnTime && s.times != nil {
+		remarks = append(remarks, fmt.Sprintf("the times are from each object's field %q, taken for the client's "+
+			"clock; --time-field overrules that", field))
+	} else if field != "" && s.times == nil && !first.hasOwnTime && !first.hasNamedTime {
+		remarks = append(remarks, fmt.Sprintf("to time the events by their field %q, pass --time-field", field))
+	}
 	return remarks
 }
 
@@ -44,11 +55,48 @@ func (s *loggedStream) timeAt(i int) time.Duration {
 	return s.times[i]
 }
 
-// trace returns a trace of messages if they have been through an SDK, and else one of bytes.
+// isPlainSSE reports whether most of the stream's data is plain text, as a backend sends that yields each token.
+func (s *loggedStream) isPlainSSE() bool {
+	plain := 0
+	for _, e := range s.entries {
+		if e.kind == sseData && !e.isDone() && strings.IndexAny(e.text, `{["`) != 0 {
+			plain++
+		} else if e.kind == rawBytes || e.kind == statusLine || e.isKnown && !e.isDone() {
+			return false
+		}
+	}
+	return plain > 1 && 2*plain > s.messages
+}
+
+// traceOfPlainSSE takes each data line for a chunk.
+func (s *loggedStream) traceOfPlainSSE(timing timing) probe.Trace {
+	trace := probe.Trace{Header: s.header(timing)}
+	trace.Header.Unit = probe.UnitEvent
+	for i, e := range s.entries {
+		read := probe.Read{At: s.timeAt(i), Data: e.text}
+		switch {
+		case !e.hasMessage():
+			continue
+		case e.isDone():
+			read.Data, read.Item = "", &probe.Item{Kind: probe.KindDone}
+		case e.name == "error":
+			read.Item = &probe.Item{Kind: probe.KindError}
+		case e.text == "" || e.isWhole || slices.Contains(strings.Fields("done end close ping"), e.name):
+			read.Item = &probe.Item{Kind: kindMeta}
+		}
+		trace.Reads = append(trace.Reads, read)
+	}
+	trace.End = &probe.End{At: trace.Duration(), Cause: probe.EOF}
+	return trace
+}
+
+// trace returns a trace of messages if they have been through an SDK, of events for plain text, and else one of bytes.
 func (s *loggedStream) trace(timing timing) probe.Trace {
 	isDecoded := func(e *entry) bool { return e.hasMessage() && e.isDecoded() }
 	isOfBody := func(e *entry) bool { return e.kind == rawBytes || e.kind == statusLine }
-	if !slices.ContainsFunc(s.entries, isDecoded) || slices.ContainsFunc(s.entries, isOfBody) {
+	if s.isPlainSSE() {
+		return s.traceOfPlainSSE(timing)
+	} else if !slices.ContainsFunc(s.entries, isDecoded) || slices.ContainsFunc(s.entries, isOfBody) {
 		return s.traceOfBytes(timing)
 	}
 	trace := probe.Trace{Header: s.header(timing)}

@@ -41,9 +41,9 @@ func IsOpen(line string) bool {
 	return line != "" && strings.ContainsAny(line[len(line)-1:], "{[(,")
 }
 
-// ParseFields reads a line such as "text='a' done=False", which is what str makes of a Pydantic model.
-func ParseFields(line string) Value {
-	p := parser{rest: line, json: append(make([]byte, 0, len(line)), '{')}
+// ParseFields is Parse for a line such as "text='a' done=False", which is what str makes of a Pydantic model.
+func ParseFields(line string, nextLine func() (string, bool)) Value {
+	p := parser{rest: line, nextLine: nextLine, json: append(make([]byte, 0, len(line)), '{')}
 	for StartsField(p.rest) {
 		if !p.field('=') {
 			return p.result(false)

@@ -61,7 +61,7 @@ func TestWhatIsLeftOutOrLeftOver(t *testing.T) {
 }
 
 func TestFieldsWithNoBrackets(t *testing.T) {
-	got := ParseFields(`content=' a' extra={} done=None message=Message(role='user') took 5 ms`)
+	got := ParseFields(`content=' a' extra={} done=None message=Message(role='user') took 5 ms`, nil)
 	if got != (Value{JSON: `{"content":" a","extra":{},"message":{"role":"user"}}`, Rest: "took 5 ms", IsWhole: true}) {
 		t.Errorf("%+v", got)
 	}
@@ -79,7 +79,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.printed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, value := range []Value{parseLines(text), ParseFields(text)} {
+		for _, value := range []Value{parseLines(text), ParseFields(text, nil)} {
 			if value.IsWhole && !json.Valid([]byte(value.JSON)) {
 				t.Errorf("%q gives %q", text, value.JSON)
 			}
