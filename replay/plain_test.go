@@ -211,3 +211,16 @@ func TestLinesThatWereCutOutMakeNoStall(t *testing.T) {
 		"a real pause":  {cut("%s '%s'", "... long pause ..."), "A b c d [20 40 9000] unknown", "skipped 1 line"},
 	})
 }
+
+func TestAKeyInALogIsMaskedInWhatIsKept(t *testing.T) {
+	const key = "sk-Zx81Qw47Lm20Pb63"
+	for content, options := range map[string]Options{
+		"0.1 sent Authorization: Bearer " + key + "\n0.2 got a reply\n0.3 closed it\n":           {Lines: true},
+		`{"event":"start","api_key":"` + key + `"}` + "\n" + textLines(`{"token":"<X>"}`):        {},
+		textLines("{ content: '<X>' }") + "{ headers: { authorization: 'Bearer " + key + "' } }": {},
+	} {
+		if recording := encoded(imported(t, content, options).Trace); strings.Contains(recording, key[3:]) {
+			t.Errorf("the key is in %s", recording)
+		}
+	}
+}

@@ -42,7 +42,7 @@ func (t tally) describe(noun, description string) string {
 // A logCollector keeps the entries of a log that its streams may need, so that its other lines cost no memory.
 type logCollector struct {
 	scanner  lineScanner
-	excerpt  *curl.Excerpt // It is given the lines that are skipped, since they may show the request.
+	excerpt  *curl.Excerpt // It is given all but the events, since other lines may show the request.
 	entries  []*entry
 	events   int // the entries that were kept whatever their cost
 	messages int
@@ -84,7 +84,7 @@ func (c *logCollector) addLine(line numberedLine) error {
 }
 
 func (c *logCollector) add(e entry) {
-	if e.kind == prose {
+	if e.kind == prose || e.hasMessage() && !e.isSure() {
 		c.excerpt.Add(e.text)
 	}
 	spent := &c.proseBytes
@@ -142,7 +142,6 @@ func (c *logCollector) keep(e entry) int {
 func (c *logCollector) drop(e *entry) {
 	if e.hasMessage() {
 		c.droppedObjects++
-		c.excerpt.Add(e.text)
 	}
 	if e.hasMessage() || e.isSkipped() {
 		c.skipped.add(e.line)

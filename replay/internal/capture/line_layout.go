@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"tokbeat/probe"
+	"tokbeat/probe/curl"
 	"tokbeat/probe/textfile"
 	"tokbeat/replay/internal/printed"
 )
@@ -181,11 +182,13 @@ func unquoteWhole(text string) (_ string, isQuoted bool) {
 // read takes each line that fits the layout for a chunk, and with --lines every line that is not empty.
 func (l lineLayout) read(file io.Reader, options Options) ([]probe.Trace, error) {
 	var chunks chunkList
+	var excerpt curl.Excerpt // A line of a log may have a key in it.
 	var last *entry
 	var between []numberedLine // since the last chunk
 	lines := textfile.NewScanner(file)
 	for number := 1; lines.Scan(); number++ {
 		line := l.withoutPadding(stripEscapes(lines.Text()))
+		excerpt.Add(line)
 		time, text, isChunk := l.split(line, options.Lines)
 		if isBlank := strings.TrimSpace(line) == ""; !isChunk && (!isBlank || !l.isDoubleSpaced) {
 			if between = append(between, numberedLine{number: number, text: line}); len(between) > sampledLines {
@@ -214,10 +217,13 @@ func (l lineLayout) read(file io.Reader, options Options) ([]probe.Trace, error)
 	if skipAll(between, &chunks.skipped); lines.Err() != nil {
 		return nil, lines.Err()
 	}
+	recognised := "each line is taken for one chunk of plain text"
 	if !l.hasText {
-		return chunks.traces("each line is taken for the time of one chunk", options)
+		recognised = "each line is taken for the time of one chunk"
 	}
-	return chunks.traces("each line is taken for one chunk of plain text", options)
+	traces, err := chunks.traces(recognised, options)
+	addRequest(traces, excerpt.String())
+	return traces, err
 }
 
 // continuesText reports whether a line between two chunks is the first's. A text that is not quoted prints its own line

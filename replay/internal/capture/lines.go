@@ -58,13 +58,7 @@ func (c *logCollector) traces(options Options) ([]probe.Trace, error) {
 	if c.events == 0 && c.droppedObjects > 0 {
 		return nil, notEventsError(options)
 	}
-	objects := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.isSure() || !e.hasMessage() })
 	entries = resolveEntries(entries, options)
-	for _, e := range objects {
-		if e.kind == prose {
-			c.excerpt.Add(e.text)
-		}
-	}
 	remarks, err := c.checkEntries(entries)
 	if err != nil {
 		return nil, err
