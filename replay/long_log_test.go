@@ -112,3 +112,13 @@ func TestALogHasALimitOnItsEvents(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestPrintedEventsAreFoundAfterManyOtherObjects(t *testing.T) {
+	others := strings.Repeat("Order(id=7, note='"+strings.Repeat("x", 10_000)+"')\n", 1300) // over 12 MiB
+	logs := printedLogs()
+	cases := map[string]fileCase{}
+	for _, name := range []string{"after other words", "Node", "Anthropic's delta", "Google's print", "boto3"} {
+		cases[name] = fileCase{content: others + logs[name], want: openReply}
+	}
+	checkCases(t, cases)
+}

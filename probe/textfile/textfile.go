@@ -54,7 +54,7 @@ var lineEnds = [...]string{"\n", "\r\n", "\r\r\n", "\r"}
 // NewScanner splits text into lines as Lines does, and holds only one at a time.
 func NewScanner(text io.Reader) *bufio.Scanner {
 	scanner := bufio.NewScanner(text)
-	scanner.Buffer(nil, math.MaxInt) // The limit on the file's size bounds a line.
+	scanner.Buffer(make([]byte, 32<<10), math.MaxInt) // The limit on the file's size bounds a line.
 	scanner.Split(new(lineSplitter).split)
 	return scanner
 }
@@ -63,15 +63,16 @@ func NewScanner(text io.Reader) *bufio.Scanner {
 type lineSplitter struct{ searched int }
 
 func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	found := bytes.IndexAny(data[s.searched:], "\r\n")
-	if found < 0 && atEOF && len(data) > 0 {
+	part, _, hasLF := bytes.Cut(data[s.searched:], []byte("\n"))
+	part, _, hasCR := bytes.Cut(part, []byte("\r"))
+	if !hasLF && !hasCR && atEOF && len(data) > 0 {
 		s.searched = 0
 		return len(data), data, nil
-	} else if found < 0 {
+	} else if !hasLF && !hasCR {
 		s.searched = len(data)
 		return 0, nil, nil
 	}
-	end := s.searched + found
+	end := s.searched + len(part)
 	for _, lineEnd := range lineEnds {
 		rest := string(data[end:min(len(data), end+len(lineEnd))])
 		if rest == lineEnd {

@@ -60,6 +60,7 @@ type logCollector struct {
 
 // addLine scans a line, and any further lines that its object takes.
 func (c *logCollector) addLine(line numberedLine) error {
+	c.scanner.wantsOnlyKnown = c.droppedObjects > 0 && c.linesToKeep == 0 && c.scanner.TextField == ""
 	for _, e := range c.scanner.scan(line.text) {
 		switch e.line = line.number; {
 		case e.kind == statusLine:

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -42,6 +43,17 @@ func (s *lineScanner) scanObject(e entry) (rest string, isObject bool) {
 	}
 	s.interpret(e)
 	return rest, true
+}
+
+// eventWords has a part of some field's name from every event, and every part of one, that matters to a stream.
+var eventWords = strings.Fields(`delta content text choices candidates type done token message function role metadata
+	stop error response data: [DONE]`)
+
+// mayBePrintedEvent takes the rest of a line, from the start of an object.
+func mayBePrintedEvent(text string) bool {
+	return printed.IsOpen(text) || slices.ContainsFunc(eventWords, func(word string) bool {
+		return strings.Contains(text, word)
+	})
 }
 
 // shortBytes of JSON cannot nest deeply enough to overflow the stack of gjson's recursive check.

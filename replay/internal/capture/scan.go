@@ -24,7 +24,10 @@ type lineScanner struct {
 	Options
 	from  *section // It has the further lines of an indented object, and may be nil.
 	kinds kindCache
-	found []entry
+
+	// wantsOnlyKnown says that objects in no known dialect are of no more use, so most printed ones need no parsing.
+	wantsOnlyKnown bool
+	found          []entry
 }
 
 // scan returns the messages on a line, or else one entry for the whole line. The result is valid until the next call.
@@ -65,6 +68,9 @@ func (s *lineScanner) scanText(text, timeText string) {
 		}
 		if !e.startsValue() {
 			s.found = append(s.found, e)
+			return
+		}
+		if s.wantsOnlyKnown && !strings.HasPrefix(e.text, `{"`) && !mayBePrintedEvent(e.text) {
 			return
 		}
 		if rest, isObject := s.scanObject(e); isObject {
