@@ -104,8 +104,9 @@ var ErrNoStream = errors.New("no stream found in it")
 var errNoKnownFormat = fmt.Errorf(`%w: no line holds an event, and the lines are not plainly chunks.
 If each line is one chunk of plain text, with or without a time, pass --lines.
 If it is JSON or CSV with a chunk in one field, pass --text-field, and --time-field for its time.
-tokbeat replay --help lists the kinds of file that are read. Text must be UTF-8, or UTF-16 with a byte-order mark.
-A file may be gzipped; unpack any other archive first`, ErrNoStream)
+Or hand over a recording, a browser's HAR, a response body, a curl trace, a pcap or a benchmark's detailed results.
+Text must be UTF-8, or UTF-16 with a byte-order mark. A file may be gzipped; unpack any other archive first`,
+	ErrNoStream)
 
 // Import returns the streams in a file, at least one. It takes what PeekStart returns.
 func Import(start string, file io.Reader, options Options) ([]probe.Trace, error) {
