@@ -9,10 +9,8 @@ import (
 	"tokbeat/probe"
 	"tokbeat/probe/body"
 	"tokbeat/probe/internal/transport"
+	"tokbeat/probe/internal/wire"
 )
-
-// maxLineBytes is the limit on any other event.
-const maxLineBytes = 16 << 20
 
 // feedLines makes a chunk of each line that is not empty, without its ending, at the time of the read that ends it.
 func feedLines(next body.Source, header probe.Header, stream *probe.Stream, record probe.Sink) {
@@ -28,7 +26,7 @@ func feedLines(next body.Source, header probe.Header, stream *probe.Stream, reco
 		line.Reset()
 	}
 	read, err := next()
-	for ; err == nil && stream.Err() == nil && line.Len() <= maxLineBytes; read, err = next() {
+	for ; err == nil && stream.Err() == nil && line.Len() <= wire.MaxEventBytes; read, err = next() {
 		latest = read
 		for part := range strings.Lines(read.Data) {
 			if line.WriteString(part); strings.HasSuffix(part, "\n") {
@@ -39,13 +37,14 @@ func feedLines(next body.Source, header probe.Header, stream *probe.Stream, reco
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	isTooLong := line.Len() > maxLineBytes
+	isTooLong := line.Len() > wire.MaxEventBytes
 	if !isTooLong {
 		endLine()
 	}
 	end := transport.EndOf(err, header.Started, stream)
 	if isTooLong {
-		end.Cause, end.Detail = probe.Limit, fmt.Sprintf("a line is longer than the limit of %d MiB", maxLineBytes>>20)
+		end.Cause = probe.Limit
+		end.Detail = fmt.Sprintf("a line is longer than the limit of %d MiB", wire.MaxEventBytes>>20)
 	}
 	sink.End(end)
 }

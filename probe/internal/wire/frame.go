@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-// maxEventBytes leaves room for events that carry whole images.
-const maxEventBytes = 16 << 20
+// MaxEventBytes leaves room for events that carry whole images.
+const MaxEventBytes = 16 << 20
 
-var errEventSize = fmt.Errorf("an event is larger than the limit of %d MiB", maxEventBytes>>20)
+var errEventSize = fmt.Errorf("an event is larger than the limit of %d MiB", MaxEventBytes>>20)
 
 // Framing is the way a body is cut into events.
 type Framing string
@@ -76,13 +76,13 @@ func (f *Framer) Feed(data string, emit func(Frame)) error {
 	}
 	tooLarge := false
 	open := f.splitter.feed(data, f.offset, func(frame Frame) {
-		tooLarge = tooLarge || frame.End-frame.Start > maxEventBytes
+		tooLarge = tooLarge || frame.End-frame.Start > MaxEventBytes
 		if !tooLarge {
 			emit(frame)
 		}
 	})
 	f.offset += len(data)
-	if tooLarge || open > maxEventBytes {
+	if tooLarge || open > MaxEventBytes {
 		return errEventSize
 	}
 	return nil

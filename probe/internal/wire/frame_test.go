@@ -88,7 +88,7 @@ func TestFramingWhereverTheReadsAreCut(t *testing.T) {
 }
 
 func TestEventSizeLimit(t *testing.T) {
-	large := strings.Repeat("x", maxEventBytes/2+1)
+	large := strings.Repeat("x", MaxEventBytes/2+1)
 	for name, pieces := range map[string][]string{
 		"open line":       {"data: ", large, large},
 		"many data lines": {"data: " + large + "\n", "data: " + large + "\n"},

@@ -5,8 +5,8 @@
 // Most captures are logs, with one event a line among other text. readLog takes a log through these stages:
 //
 //	lineScanner     says what each line holds, and turns printed objects and parts of events into whole ones
-//	logCollector    keeps the events and the lines near them, and finds their timestamps
-//	resolveEntries  corrects what only the whole file shows
+//	logCollector    keeps the events and the lines near them
+//	resolveEntries  finds the timestamps, and corrects what only the whole file shows
 //	splitStreams    gives each entry to a stream, by terminators and by the ids that findReplies groups
 //	checkIsStream   refuses a log whose objects are no model's events
 //	assignTimes     works out what the timestamps mean, and when each stream began
@@ -66,16 +66,17 @@ type readFunc func(file io.Reader, options Options) ([]probe.Trace, error)
 
 // chooseFormat goes by a file's start. Whatever it does not know is read as a log.
 func chooseFormat(start string, options Options) readFunc {
-	switch {
-	case isPacketCapture(start):
+	if isPacketCapture(start) {
 		return readingWhole(readPacketCapture)
-	case isBinaryBody(start):
+	} else if isBinaryBody(start) {
 		return readingWhole(readBinaryBody)
-	case options.Lines:
-	case document.Recognises(start):
-		return readDocument
-	case isCurlTrace(start):
-		return readCurlTrace
+	}
+	if !options.Lines {
+		if read := document.Find(start); read != nil {
+			return readingDocument(read)
+		} else if isCurlTrace(start) {
+			return readCurlTrace
+		}
 	}
 	if startsTimeList(start) {
 		return readTimeList
@@ -98,7 +99,7 @@ func readingWhole(read func(content string, options Options) ([]probe.Trace, err
 	}
 }
 
-// ErrNoStream is wrapped by an error that goes on to list the formats.
+// ErrNoStream is wrapped by each error that says why a file's text is taken for no stream.
 var ErrNoStream = errors.New("no stream found in it")
 
 var errNoKnownFormat = fmt.Errorf(`%w: no line holds an event, and the lines are not plainly chunks.

@@ -69,7 +69,7 @@ const invalidUTF8Remark = "the file is not valid UTF-8, so some characters are l
 const fewLines = 20
 
 // checkIsStream tells streams from a file that merely has some JSON, or the word "data:".
-func (c *logCollector) checkIsStream(streams []*loggedStream, options Options) error {
+func (c *logCollector) checkIsStream(streams []*loggedStream) error {
 	const maxTried = 20
 	isCertain := func(e *entry) bool {
 		return e.kind == statusLine || e.isKnown && e.kind != rawBytes && !e.isDone() && !e.mayBeWhole
@@ -86,7 +86,7 @@ func (c *logCollector) checkIsStream(streams []*loggedStream, options Options) e
 	case len(streams) == 0 || len(streams) == 1 && streams[0].messages < 2:
 		return errNoKnownFormat
 	}
-	return notEventsError(options)
+	return notEventsError(c.scanner.Options)
 }
 
 func notEventsError(options Options) error {

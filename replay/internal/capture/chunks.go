@@ -3,7 +3,6 @@ package capture
 import (
 	"errors"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"tokbeat/probe"
@@ -98,5 +97,5 @@ func (l *chunkList) traces(recognised string, options Options) (traces []probe.T
 func isMissingText(text string, index, count int) bool {
 	const closingEvents = 2
 	isAtEdge := index == 0 || index >= count-closingEvents
-	return isAtEdge && slices.Contains(strings.Fields("None null undefined"), text)
+	return isAtEdge && slices.Contains([]string{"None", "null", "undefined"}, text)
 }

@@ -152,7 +152,7 @@ func (c *logCollector) drop(e *entry) {
 	}
 }
 
-// finish returns the entries.
+// finish drops the lines that still wait for an event, and returns the entries.
 func (c *logCollector) finish() []*entry {
 	for i := range c.waiting {
 		c.drop(&c.waiting[i])

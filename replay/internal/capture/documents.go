@@ -8,11 +8,13 @@ import (
 	"tokbeat/replay/internal/document"
 )
 
-// readDocument reads a file that is one JSON or YAML document, or a series of one tool's records.
-func readDocument(file io.Reader, options Options) ([]probe.Trace, error) {
-	readLog := func(lines string) ([]probe.Trace, error) {
-		start := lines[:min(len(lines), StartBytes)]
-		return readText(start, strings.NewReader(lines), Options{TextField: options.TextField})
+// readingDocument is for a file that is one JSON or YAML document, or a series of one tool's records.
+func readingDocument(read document.Reader) readFunc {
+	return func(file io.Reader, options Options) ([]probe.Trace, error) {
+		readLog := func(lines string) ([]probe.Trace, error) {
+			start := lines[:min(len(lines), StartBytes)]
+			return readText(start, strings.NewReader(lines), Options{TextField: options.TextField})
+		}
+		return read(file, document.Options{TextField: options.TextField, ReadLog: readLog})
 	}
-	return document.Read(file, document.Options{TextField: options.TextField, ReadLog: readLog})
 }

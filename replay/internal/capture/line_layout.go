@@ -37,7 +37,7 @@ type lineLayout struct {
 // findLineLayout reports whether the file is plainly such lines, or the user has said that it is.
 func findLineLayout(start string, options Options) (layout lineLayout, isPlain bool) {
 	lines, emptyLines := sampleLines(start)
-	if isPlainSSE(lines) {
+	if areSSELines(lines) {
 		return layout, false
 	}
 	layout = lineLayout{isPadded: isPadded(lines), isDoubleSpaced: 2*emptyLines >= len(lines)}
@@ -87,8 +87,8 @@ func sampleLines(start string) (lines []string, emptyLines int) {
 	return lines, emptyLines
 }
 
-// isPlainSSE reports whether the lines are a body of SSE, which the log's reader takes with its names and its ending.
-func isPlainSSE(lines []string) bool {
+// areSSELines reports whether the lines are a body of SSE, which the log's reader takes with its names and its ending.
+func areSSELines(lines []string) bool {
 	var scanner lineScanner
 	data := countWhere(lines, func(line string) bool {
 		e := scanner.scan(line)[0]

@@ -33,7 +33,7 @@ func readLog(s *section, options Options, excerpt *curl.Excerpt) (traces []probe
 			return nil, "", err
 		}
 	}
-	traces, err = log.traces(options)
+	traces, err = log.traces()
 	return traces, start.String(), err
 }
 
@@ -53,8 +53,8 @@ func leadingValue(text string) string {
 }
 
 // traces takes the collected lines through the stages that the package's comment lists.
-func (c *logCollector) traces(options Options) ([]probe.Trace, error) {
-	entries := c.finish()
+func (c *logCollector) traces() ([]probe.Trace, error) {
+	entries, options := c.finish(), c.scanner.Options
 	if c.events == 0 && c.droppedObjects > 0 {
 		return nil, notEventsError(options)
 	}
@@ -64,7 +64,7 @@ func (c *logCollector) traces(options Options) ([]probe.Trace, error) {
 		return nil, err
 	}
 	streams := splitStreams(entries)
-	if err := c.checkIsStream(streams, options); err != nil || len(streams) == 0 {
+	if err := c.checkIsStream(streams); err != nil {
 		return nil, err
 	}
 	timing, err := assignTimes(streams, options)

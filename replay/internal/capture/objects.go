@@ -133,12 +133,14 @@ func (s *lineScanner) unwrap(e entry, fields objectFields) bool {
 		s.scanText(strings.TrimSpace(fields.logged), e.prefix)
 		s.from = from
 	}
-	const levels = 2
-	if inner := s.kinds.findEvent(e.text, fields, levels); inner != "" && len(s.found) == before {
-		wrapped := e
-		// LangChain's astream_events reports each of a model's chunks again as its chain's.
-		wrapped.text, wrapped.isRepeat = inner, gjson.Get(e.text, "event").Str == "on_chain_stream"
-		s.interpret(wrapped)
+	if len(s.found) == before {
+		const levels = 2
+		if inner := s.kinds.findEvent(e.text, fields, levels); inner != "" {
+			wrapped := e
+			// LangChain's astream_events reports each of a model's chunks again as its chain's.
+			wrapped.text, wrapped.isRepeat = inner, gjson.Get(e.text, "event").Str == "on_chain_stream"
+			s.interpret(wrapped)
+		}
 	}
 	for i := range s.found[before:] {
 		s.found[before+i].hasNamedTime = s.found[before+i].hasNamedTime || e.hasNamedTime

@@ -172,8 +172,8 @@ func cells(rows [][]string, column int) (filled []string) {
 
 func holdsTimes(rows [][]string, column int) bool {
 	filled := cells(rows, column)
-	others := slices.DeleteFunc(slices.Clone(filled), func(cell string) bool { return timeIn(cell) != "" })
-	return isMost(len(filled)-len(others), len(filled)) && len(filled) >= len(rows)/3
+	times := countWhere(filled, func(cell string) bool { return timeIn(cell) != "" })
+	return isMost(times, len(filled)) && len(filled) >= len(rows)/3
 }
 
 // firstColumn returns the column with the earliest of the names, or -1. For text, one of numbers does not count.

@@ -96,7 +96,7 @@ func (t table) readEvents(file io.Reader, options Options) ([]probe.Trace, error
 	if err != nil {
 		return nil, err
 	}
-	traces, err := log.traces(options)
+	traces, err := log.traces()
 	addRequest(traces, log.excerpt.String())
 	return traces, err
 }

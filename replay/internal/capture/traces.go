@@ -68,58 +68,62 @@ func (s *loggedStream) isPlainSSE() bool {
 	return plain > 1 && 2*plain > s.messages
 }
 
-// traceOfPlainSSE takes each data line for a chunk.
-func (s *loggedStream) traceOfPlainSSE(timing timing) probe.Trace {
-	trace := probe.Trace{Header: s.header(timing)}
-	trace.Header.Unit = probe.UnitEvent
-	for i, e := range s.entries {
-		read := probe.Read{At: s.timeAt(i), Data: e.text}
-		switch {
-		case !e.hasMessage():
-			continue
-		case e.isDone():
-			read.Data, read.Item = "", &probe.Item{Kind: probe.KindDone}
-		case e.name == "error":
-			read.Item = &probe.Item{Kind: probe.KindError}
-		case e.text == "" || e.isWhole || slices.Contains(strings.Fields("done end close ping"), e.name):
-			read.Item = &probe.Item{Kind: kindMeta}
-		}
-		trace.Reads = append(trace.Reads, read)
-	}
-	trace.End = &probe.End{At: trace.Duration(), Cause: probe.EOF}
-	return trace
-}
-
 // trace returns a trace of messages if they have been through an SDK, of events for plain text, and else one of bytes.
 func (s *loggedStream) trace(timing timing) probe.Trace {
 	isDecoded := func(e *entry) bool { return e.hasMessage() && e.isDecoded() }
 	isOfBody := func(e *entry) bool { return e.kind == rawBytes || e.kind == statusLine }
-	if s.isPlainSSE() {
-		return s.traceOfPlainSSE(timing)
-	} else if !slices.ContainsFunc(s.entries, isDecoded) || slices.ContainsFunc(s.entries, isOfBody) {
-		return s.traceOfBytes(timing)
-	}
 	trace := probe.Trace{Header: s.header(timing)}
-	trace.Header.Unit = probe.UnitMessage
-	for i, e := range s.entries {
-		if e.hasMessage() {
-			read := probe.Read{At: s.timeAt(i), Data: e.text}
-			if e.name != "" {
-				read.Item = &probe.Item{Name: e.name}
-			}
-			trace.Reads = append(trace.Reads, read)
-		}
+	switch {
+	case s.isPlainSSE():
+		trace.Header.Unit, trace.Reads = probe.UnitEvent, s.messageReads((*entry).asPlainEvent)
+	case slices.ContainsFunc(s.entries, isDecoded) && !slices.ContainsFunc(s.entries, isOfBody):
+		trace.Header.Unit, trace.Reads = probe.UnitMessage, s.messageReads((*entry).asMessage)
+	default:
+		s.addBody(&trace)
 	}
 	trace.End = &probe.End{At: trace.Duration(), Cause: probe.EOF}
 	return trace
 }
 
-// traceOfBytes rebuilds the body that was logged, with a read for each line that has a time.
+// messageReads returns a read for each entry that has a message.
+func (s *loggedStream) messageReads(content func(*entry) (string, *probe.Item)) (reads []probe.Read) {
+	for i, e := range s.entries {
+		if e.hasMessage() {
+			data, item := content(e)
+			reads = append(reads, probe.Read{At: s.timeAt(i), Data: data, Item: item})
+		}
+	}
+	return reads
+}
+
+// namesWithoutText are the names of plain events whose data is no part of the reply.
+var namesWithoutText = strings.Fields("done end close ping")
+
+// asPlainEvent takes a data line for a chunk.
+func (e *entry) asPlainEvent() (data string, item *probe.Item) {
+	switch {
+	case e.isDone():
+		return "", &probe.Item{Kind: probe.KindDone}
+	case e.name == "error":
+		item = &probe.Item{Kind: probe.KindError}
+	case e.text == "" || e.isWhole || slices.Contains(namesWithoutText, e.name):
+		item = &probe.Item{Kind: kindMeta}
+	}
+	return e.text, item
+}
+
+func (e *entry) asMessage() (data string, item *probe.Item) {
+	if e.name != "" {
+		item = &probe.Item{Name: e.name}
+	}
+	return e.text, item
+}
+
+// addBody rebuilds the body that was logged, with a read for each line that has a time.
 //
 // The result is a stream of bytes and not of messages, because a log holds the body's own lines. They show its comments
 // and whether it was cut, and raw bytes may split a message anywhere. Older releases can also open its recording.
-func (s *loggedStream) traceOfBytes(timing timing) probe.Trace {
-	trace := probe.Trace{Header: s.header(timing)}
+func (s *loggedStream) addBody(trace *probe.Trace) {
 	asSSE := slices.ContainsFunc(s.entries, func(e *entry) bool { return e.kind == sseData })
 	var data strings.Builder
 	var at time.Duration
@@ -148,11 +152,9 @@ func (s *loggedStream) traceOfBytes(timing timing) probe.Trace {
 		}
 	}
 	flush()
-	trace.End = &probe.End{At: trace.Duration(), Cause: probe.EOF}
-	return trace
 }
 
-// parseStatusLine relies on payloadStart, which has matched a version and three digits.
+// parseStatusLine relies on statusStart, which has matched a version and three digits.
 func parseStatusLine(line string, at time.Duration) *probe.Response {
 	words := strings.Fields(line)
 	return &probe.Response{At: at, Proto: words[0], Status: atoi(words[1][:3]), Headers: map[string]string{}}

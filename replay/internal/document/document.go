@@ -3,7 +3,6 @@
 package document
 
 import (
-	"bufio"
 	"io"
 	"regexp"
 	"slices"
@@ -11,9 +10,6 @@ import (
 
 	"tokbeat/probe"
 )
-
-// startBytes is the most of a file's start that is searched for the keys of a format.
-const startBytes = 1 << 20
 
 // Options are what the readers need from outside.
 type Options struct {
@@ -23,13 +19,14 @@ type Options struct {
 	ReadLog func(lines string) ([]probe.Trace, error)
 }
 
-type reader func(file io.Reader, options Options) ([]probe.Trace, error)
+// A Reader returns the streams of a whole file.
+type Reader func(file io.Reader, options Options) ([]probe.Trace, error)
 
 // A jsonFormat is told by the keys of the file's first value.
 type jsonFormat struct {
 	// keys has a list of paths for each layout of the format. A file needs every path of one list.
 	keys [][]string
-	read reader
+	read Reader
 }
 
 var jsonFormats = slices.Concat([]jsonFormat{
@@ -51,7 +48,7 @@ var jsonFormats = slices.Concat([]jsonFormat{
 }, chunklessFormats)
 
 // readerFor returns nil for a file in no format of this package.
-func readerFor(start string) reader {
+func readerFor(start string) Reader {
 	if yamlCassetteStart.MatchString(start) {
 		return readYAMLCassette
 	}
@@ -79,25 +76,22 @@ func withoutWrapping(start string) (document string, offset int, isWhole bool) {
 	return document, len(before), isWhole
 }
 
-// Recognises reports whether a file that starts with this text is for Read.
-func Recognises(start string) bool {
-	document, _, _ := withoutWrapping(start[:min(len(start), startBytes)])
-	return readerFor(document) != nil
-}
-
-// Read returns the streams of a file, or none if Recognises would not take it.
-func Read(file io.Reader, options Options) ([]probe.Trace, error) {
-	buffered := bufio.NewReaderSize(file, startBytes)
-	start, _ := buffered.Peek(startBytes)
-	document, offset, isWhole := withoutWrapping(string(start))
+// Find returns the Reader for a file that starts with this text, or nil if it is in no format of this package.
+func Find(start string) Reader {
+	document, offset, isWhole := withoutWrapping(start)
 	read := readerFor(document)
 	if read == nil {
-		return nil, nil
-	} else if isWhole {
-		return read(strings.NewReader(document+"\n"), options)
+		return nil
 	}
-	_, _ = buffered.Discard(offset) // These bytes are in the buffer.
-	return read(buffered, options)
+	return func(file io.Reader, options Options) ([]probe.Trace, error) {
+		if isWhole {
+			return read(strings.NewReader(document+"\n"), options)
+		}
+		if _, err := io.CopyN(io.Discard, file, int64(offset)); err != nil {
+			return nil, err
+		}
+		return read(file, options)
+	}
 }
 
 // remarkOnAll adds a remark about the file to each of its streams.

@@ -44,7 +44,7 @@ func IsOpen(line string) bool {
 // ParseFields is Parse for a line such as "text='a' done=False", which is what str makes of a Pydantic model.
 func ParseFields(line string, nextLine func() (string, bool)) Value {
 	p := parser{rest: line, nextLine: nextLine, json: append(make([]byte, 0, len(line)), '{')}
-	for StartsField(p.rest) {
+	for startsField(p.rest) {
 		if !p.field('=') {
 			return p.result(false)
 		}
@@ -54,8 +54,8 @@ func ParseFields(line string, nextLine func() (string, bool)) Value {
 	return p.result(true)
 }
 
-// StartsField reports whether a text starts with a name and an equals sign.
-func StartsField(text string) bool {
+// startsField reports whether a text starts with a name and an equals sign.
+func startsField(text string) bool {
 	name := leadingWord(text)
 	return name != "" && strings.HasPrefix(text[len(name):], "=")
 }
@@ -64,7 +64,7 @@ func StartsField(text string) bool {
 func StartsCall(text string) bool {
 	name := leadingWord(text)
 	fields, isCall := strings.CutPrefix(text[len(name):], "(")
-	return name != "" && isCall && (fields == "" || StartsField(fields))
+	return name != "" && isCall && (fields == "" || startsField(fields))
 }
 
 // StartsObject reports whether a text starts as an object in braces does, and not as a "{name}" in prose.
@@ -232,7 +232,7 @@ func (p *parser) field(separator byte) bool {
 func (p *parser) list(closer byte) bool {
 	p.json = append(p.json, '[')
 	isWhole := p.items(closer, func() bool {
-		if StartsField(p.rest) { // It follows the values of a call, as a date's zone does.
+		if startsField(p.rest) { // It follows the values of a call, as a date's zone does.
 			p.rest = p.rest[len(leadingWord(p.rest)+"="):]
 		}
 		if !p.value() {
@@ -249,7 +249,7 @@ func (p *parser) list(closer byte) bool {
 
 // arguments reads what is in the brackets after a class's name, or a tuple if there is no name.
 func (p *parser) arguments(class string) bool {
-	if next := p.peek(); class != "" && next == ')' || StartsField(p.rest) {
+	if next := p.peek(); class != "" && next == ')' || startsField(p.rest) {
 		return p.object(')', '=')
 	}
 	start := len(p.json)
