@@ -102,3 +102,13 @@ func TestLargeDigits(t *testing.T) {
 		"  █ ▄ █▄█ tok/s")
 	checkLines(t, largeFigure(theme.Plain, "4.0 tok/s", 1, 14), "", "", "4.0 tok/s")
 }
+
+func TestChunksWithNoCountAreNotDrawnAsTokens(t *testing.T) {
+	scenes := everyState(t)
+	for state, hasChart := range map[string]bool{"bare times": false, "not begun": true, "complete": true} {
+		text := strings.Join(RatesView(scenes[state], WhatIf{}, false, 80, 20).Lines, "\n")
+		if strings.Contains(text, "Tokens received") != hasChart || strings.Contains(text, "no count") == hasChart {
+			t.Errorf("%s: want a chart = %v, or else the reason, and got:\n%s", state, hasChart, text)
+		}
+	}
+}

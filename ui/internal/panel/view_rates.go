@@ -50,6 +50,8 @@ func RatesView(s Scene, whatIf WhatIf, showTools bool, width, height int) *layou
 	switch chartRows := frame.FreeRows() - len(tools); {
 	case !s.Report.Timed():
 		frame.Add("chart", prose(theme.Faint, "With no times there is no chart. The Text view has the counts."))
+	case s.Report.Counts.OutputEvents > 0 && !s.Report.Tokens.Output.Known:
+		frame.Add("chart", prose(theme.Faint, "With no count of tokens there is no chart. The Live view has the gaps."))
 	case chartRows >= minChartRows:
 		frame.AddUpTo(chartRows, "chart", func(width, height int) []string {
 			title := heading("Tokens received", legend, width)
