@@ -41,7 +41,7 @@ func replyToCheck(s *survey, ending Ending) textcheck.Reply {
 		Calls:     s.callParts,
 		Finish:    textcheck.Finish{Event: finishEvent, Reason: s.facts.Finish},
 		Complete:  ending.Kind == Complete,
-		Damaged:   s.malformedEvents > 0,
+		Damaged:   s.malformedEvents > 0 || s.Header.MayLackLines,
 
 		HasUnreadOutput: mayHaveOtherOutput(s),
 		MayBeExcerpt:    !hasExactBytes(s.Header) && startsMidReply(s),

@@ -60,6 +60,8 @@ type Header struct {
 	// UntimedReads is the number of reads that came before the source began to keep time, as a browser's first do.
 	// Their At only gives them a place on the screen, and no figure or finding uses it.
 	UntimedReads int
+	// MayLackLines says that the source is a log with a sign, such as a line of dots, that lines were cut out of it.
+	MayLackLines bool
 	// Benchmark is nil unless the stream is a request from another tool's results. A recording does not keep it.
 	Benchmark *BenchmarkRun
 }

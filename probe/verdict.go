@@ -33,6 +33,9 @@ func (r *Report) Verdict() Verdict {
 	if text == "" {
 		kind, text = r.judgeSmoothness()
 	}
+	if r.Trace.Header.MayLackLines {
+		text += " Lines may be missing."
+	}
 	return Verdict{Kind: kind, Text: text, Problem: kind == VerdictProblem, Smooth: kind == VerdictSmooth}
 }
 

@@ -42,6 +42,7 @@ type firstLine struct {
 
 	LocalStart   probe.LocalStart `json:"local_start,omitzero"`
 	UntimedReads float64          `json:"untimed_reads,omitempty"`
+	MayLackLines bool             `json:"may_lack_lines,omitempty"`
 }
 
 type requestField struct {

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -20,13 +21,12 @@ func TestHowTheTimesInALogAreRead(t *testing.T) {
 		return fmt.Sprintf(line, first, "a", false) + fmt.Sprintf(line, second, "b", true)
 	}
 	checkCases(t, map[string]fileCase{
-		"an epoch":                {epochLog, wholeReply, "timed lines: seconds since 1970"},
-		"near zero":               {dataLines("0.400", "0.420", "0.450"), wholeReply, "pass --time-kind request"},
-		"Python's exponent":       {dataLines("4e-05", "0.02004", "0.05004"), wholeReply, ""},
-		"millions":                {dataLines("1,000,400", "1,000,420", "1,000,450"), wholeReply, ""},
-		"seconds with a comma":    {dataLines("0s", "1,020s", "2,050s"), slow, ""},
-		"decimals that rise by 1": {dataLines("1.000", "2.020", "3.050"), slow, ""},
-		"minutes and seconds":     {dataLines("01:02.400", "01:02.420", "01:02.450"), wholeReply, "times of day"},
+		"an epoch":             {epochLog, wholeReply, "timed lines: seconds since 1970"},
+		"near zero":            {dataLines("0.400", "0.420", "0.450"), wholeReply, "pass --time-kind request"},
+		"Python's exponent":    {dataLines("4e-05", "0.02004", "0.05004"), wholeReply, ""},
+		"millions":             {dataLines("1,000,400", "1,000,420", "1,000,450"), wholeReply, ""},
+		"seconds with a comma": {dataLines("0s", "1,020s", "2,050s"), slow, ""},
+		"minutes and seconds":  {dataLines("01:02.400", "01:02.420", "01:02.450"), wholeReply, "times of day"},
 
 		"a count of chunks": {afterEach("", "1", "2", "3"), untimedReply, "count up by one"},
 		"line numbers":      {afterEach("", "1", "3", "5"), untimedReply, "count up by one"},
@@ -61,6 +61,69 @@ func TestHowTheTimesInALogAreRead(t *testing.T) {
 	_, err := Read(strings.NewReader(dataLines("40", "20", "30")), "f", Options{TimeKind: "elapsed"})
 	if !strings.HasPrefix(fmt.Sprint(err), mayBeDelta) {
 		t.Error(err)
+	}
+}
+
+func TestBareNumbersThatFitTwoUnitsAreRefused(t *testing.T) {
+	const either = "f: its times have no unit, and a chunk could take "
+	const neither = "f: its times have no unit, and their usual gap of "
+	slow := dataLines("83422.1", "83423.7", "83425.3")
+	checkCases(t, map[string]fileCase{
+		"slow seconds, or quick ms": {slow, either + "1.6 s or 1.6 ms; pass --time-unit s or --time-unit ms", ""},
+		"from near zero":            {dataLines("1.000", "2.020", "3.040"), either + "1.02 s", ""},
+		"every other line's number": {dataLines("102", "104", "106"), either + "2 s", ""},
+		"a stall, or two bursts":    {dataLines("5000.000", "5000.020", "5060.020"), either + "30 s", ""},
+		"held, or ten a second":     {dataLines("900.10", "900.20", "900.30"), either + "0.1 s", ""},
+		"microseconds":              {dataLines("400000", "420000", "450000"), neither + "20000 fits", ""},
+		"nanoseconds from boot":     {dataLines("83422100000000", "83422120000000", "83422150000000"), neither, ""},
+		"a spreadsheet's days":      {dataLines("46085.3854213", "46085.3854216", "46085.3854220"), neither, ""},
+
+		"just under a second": {dataLines("20.000", "20.990", "21.980"), sampleAnswer + " [990 990] complete", ""},
+		"five ms":             {dataLines("400", "405", "410"), sampleAnswer + " [5 5] complete", ""},
+		"held, in whole ms":   {dataLines("2310", "2310", "2311"), sampleAnswer + " [0 1] complete", ""},
+	})
+	if r := imported(t, slow, Options{TimeUnit: "s"}); fmt.Sprint(r.Gaps.Samples) != "[1600 1600]" {
+		t.Errorf("gaps %v", r.Gaps.Samples)
+	}
+}
+
+func TestATimeIsMatchedWholeOrNotAtAll(t *testing.T) {
+	numbered := func(format, log string) (grepped string) {
+		for i, line := range slices.Collect(strings.Lines(log)) {
+			grepped += fmt.Sprintf(format, 9+7*i) + line
+		}
+		return grepped
+	}
+	const isNumbered = "as grep -n writes them"
+	seconds, ms := []string{"10.400", "10.420", "10.450"}, []string{"400", "420", "450"}
+	accessLog := lines("10.0.0.1 - - [04/Mar/2026:<T> +0100] data: <E>", timesOfDay...)
+	checkCases(t, map[string]fileCase{
+		"an access log":         {accessLog, wholeReply, "dates"},
+		"a colon before the ms": {dataLines("09:15:02:400", "09:15:02:420", "09:15:02:450"), wholeReply, ""},
+		"a process id touches":  {lines("4711:<T> data: <E>", timesOfDay...), wholeReply, ""},
+		"noon, as Safari has it": {
+			content: dataLines("11:59:59.990\u202fAM", "12:00:00.010\u202fPM", "12:00:00.040\u202fPM"),
+			want:    wholeReply,
+		},
+
+		"grep -n and a clock":   {numbered("%d:", dataLines(timesOfDay...)), wholeReply, isNumbered},
+		"grep -n and seconds":   {numbered("%d:", dataLines(seconds...)), wholeReply, isNumbered},
+		"grep -n and whole ms":  {numbered("%d:", dataLines(ms...)), wholeReply, isNumbered},
+		"grep -n and no time":   {numbered("%d:", lines("data: <E>", ms...)), untimedReply, isNumbered},
+		"grep -Hn, coloured":    {numbered("\x1b[35mapp-2.log\x1b[m:%d:", epochLog), wholeReply, isNumbered},
+		"grep -n and a table":   {numbered("%d:", "time,text\n"+textLines("<T>,<X>")), openReply, isNumbered},
+		"grep -n and some text": {numbered("%d:", textLines("<T> <X>")), openReply, isNumbered},
+		"ms and a colon":        {lines("<T>: data: <E>", ms...), wholeReply, ""},
+
+		"a process id alone":  {lines("[4711] data: <E>", ms...), untimedReply, "no times"},
+		"a process id first":  {lines("[4711] <T> data: <E>", ms...), wholeReply, ""},
+		"a version first":     {lines("gpt-4.1 <T> data: <E>", seconds...), wholeReply, ""},
+		"the start first":     {lines("sent 09:15:02.000 got <T> data: <E>", timesOfDay...), wholeReply, ""},
+		"all at one instant":  {lines("09:15:02.400 #<T> data: <E>", "1", "2", "3"), sampleAnswer + " [0 0] complete", ""},
+		"a duration, no time": {dataLines("09:15:02 4ms", "09:15:02 3ms", "09:15:11 4ms"), untimedReply, "whole seconds"},
+	})
+	if got := imported(t, accessLog, Options{}).Request.Started; got != "2026-03-04T08:15:02.4Z" {
+		t.Errorf("the access log starts at %s", got)
 	}
 }
 

@@ -196,20 +196,38 @@ func TestALogOfOllamasLinesHasTwoClocks(t *testing.T) {
 	}
 }
 
-func TestLinesThatWereCutOutMakeNoStall(t *testing.T) {
-	// The other gaps are 20 and 40 ms, so the one across the cut becomes 30.
+func TestALineOfDotsChangesNoTime(t *testing.T) {
 	cut := func(line, dots string) string {
 		return fmt.Sprintf(strings.Repeat(line+"\n", 3)+dots+"\n"+strings.Repeat(line+"\n", 1),
 			"0.400", "A", "0.420", " b", "0.460", " c", "9.460", " d")
 	}
-	const closed, removed = "A b c d [20 30 40] unknown", "The 8.97 s that they may have filled"
+	const kept, doubt = "A b c d [20 40 9000] unknown", "lines may be missing at 1 place in the stream, the first at line 4"
 	checkCases(t, map[string]fileCase{
-		"dots":          {cut("%s %s", "..."), closed, removed},
-		"a count":       {cut("%s '%s'", "... (200 more chunks)"), closed, removed},
-		"events":        {cut("%s Delta(content='%s')", "[snip]"), closed, removed},
-		"a stack trace": {cut("%s '%s'", "... 23 more"), "A b c d [20 40 9000] unknown", "skipped 1 line"},
-		"a real pause":  {cut("%s '%s'", "... long pause ..."), "A b c d [20 40 9000] unknown", "skipped 1 line"},
+		"dots":          {cut("%s %s", "..."), kept, doubt},
+		"a count":       {cut("%s '%s'", "... (200 more chunks)"), kept, doubt},
+		"events":        {cut("%s Delta(content='%s')", "[snip]"), kept, doubt},
+		"waiting":       {cut("%s '%s'", "[waiting for more tokens]"), kept, doubt},
+		"a stack trace": {cut("%s '%s'", "... 23 more"), kept, "skipped 1 line"},
+		"a real pause":  {cut("%s '%s'", "... long pause ..."), kept, "skipped 1 line"},
 	})
+}
+
+func TestTheVerdictSaysThatLinesMayBeMissing(t *testing.T) {
+	var log string
+	for i := range 40 { // The tokens are 20 ms apart, with 8 s more before the 21st.
+		log += fmt.Sprintf("%dms ' %c%d'\n", 400+20*i+8000*(i/20), 'a'+i%26, i)
+	}
+	const stall = "Stall: 8.02 s of silence from 780 ms, then the old pace resumed."
+	withDots := imported(t, strings.Replace(log, "8800ms", "...\n8800ms", 1), Options{})
+	for r, want := range map[*probe.Report]string{
+		imported(t, log, Options{}): stall,
+		withDots:                    stall + " Lines may be missing.",
+		imported(t, encoded(withDots.Trace), Options{}): stall + " Lines may be missing.",
+	} {
+		if got := r.Verdict().Text; got != want {
+			t.Errorf("%q, want %q", got, want)
+		}
+	}
 }
 
 func TestAKeyInALogIsMaskedInWhatIsKept(t *testing.T) {

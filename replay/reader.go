@@ -264,6 +264,7 @@ func (l firstLine) header() (probe.Header, error) {
 		},
 		LocalStart:   l.LocalStart,
 		UntimedReads: int(l.UntimedReads),
+		MayLackLines: l.MayLackLines,
 	}, err
 }
 

@@ -65,6 +65,7 @@ func (r *Recorder) Begin(h probe.Header) {
 		},
 		LocalStart:   h.LocalStart,
 		UntimedReads: float64(h.UntimedReads),
+		MayLackLines: h.MayLackLines,
 	}
 	if !h.Started.IsZero() {
 		line.Started = h.Started.UTC().Format(time.RFC3339Nano)

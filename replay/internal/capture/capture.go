@@ -114,6 +114,13 @@ func Import(start string, file io.Reader, options Options) ([]probe.Trace, error
 	if len(start) < StartBytes && strings.TrimSpace(start) == "" {
 		return nil, errors.New("the file is empty")
 	}
+	isNumbered := hasLineNumbers(start, options)
+	if isNumbered {
+		var err error
+		if start, file, err = PeekStart(withoutLineNumbers(file)); err != nil {
+			return nil, err
+		}
+	}
 	traces, err := chooseFormat(start, options)(file, options)
 	switch {
 	case err != nil:
@@ -124,6 +131,9 @@ func Import(start string, file io.Reader, options Options) ([]probe.Trace, error
 		return nil, errTooLong
 	}
 	dateByServer(traces)
+	for i := 0; isNumbered && i < len(traces); i++ {
+		traces[i].Header.Remarks = append(slices.Clip(traces[i].Header.Remarks), lineNumbersRemark)
+	}
 	return traces, nil
 }
 

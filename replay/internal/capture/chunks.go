@@ -56,9 +56,8 @@ func (l *chunkList) traces(recognised string, options Options) (traces []probe.T
 		timing.remarks = []string{"the file has no times: it gives text, counts and labels, but no timing"}
 	}
 	for _, stream := range l.streams {
-		timing, omitted := stream.closeOmissions(timing)
 		trace := probe.Trace{Header: stream.header(timing)}
-		remarks := slices.Concat(omitted, []string{recognised}, timing.remarks, stream.untimedRemarks())
+		remarks := slices.Concat([]string{recognised}, timing.remarks, stream.untimedRemarks())
 		hasText := slices.ContainsFunc(stream.entries, func(e *entry) bool { return e.text != "" })
 		if !hasText && timing.clock == probe.ClockNone && len(l.items) == 0 {
 			return nil, errors.New("it has no text, and its times are of no use: " + timing.remarks[0])
@@ -86,6 +85,7 @@ func (l *chunkList) traces(recognised string, options Options) (traces []probe.T
 			remarks = append(remarks, invalidUTF8Remark)
 		}
 		trace.Header.Unit, trace.Header.Remarks = probe.UnitEvent, remarks
+		stream.noteOmissions(&trace.Header)
 		trace.End = &probe.End{At: trace.Duration(), Cause: probe.EOF}
 		traces = append(traces, trace)
 	}

@@ -76,10 +76,9 @@ func (c *logCollector) traces() ([]probe.Trace, error) {
 	}
 	var traces []probe.Trace
 	for _, stream := range streams {
-		timing, omitted := stream.closeOmissions(timing)
 		trace := stream.trace(timing)
-		trace.Header.Remarks = slices.Concat(
-			omitted, timing.remarks, stream.untimedRemarks(), stream.formRemarks(), remarks)
+		trace.Header.Remarks = slices.Concat(timing.remarks, stream.untimedRemarks(), stream.formRemarks(), remarks)
+		stream.noteOmissions(&trace.Header)
 		traces = append(traces, trace)
 	}
 	if err := checkNoOverlap(streams, traces); err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,26 +15,6 @@ var unitNames = map[time.Duration]string{
 	time.Millisecond: "milliseconds",
 	time.Microsecond: "microseconds",
 	time.Nanosecond:  "nanoseconds",
-}
-
-// isCounter reports whether the numbers count the chunks or the lines, and so are no times.
-func isCounter(all []*series) bool {
-	pairs := 0
-	for _, s := range all {
-		for i, stamp := range s.stamps {
-			if stamp.rank() != rankWhole {
-				return false
-			}
-			if i == 0 {
-				continue
-			}
-			if rise := atoi(stamp.digits) - atoi(s.stamps[i-1].digits); rise != 1 && rise != s.line(i)-s.line(i-1) {
-				return false
-			}
-			pairs++
-		}
-	}
-	return pairs > 0
 }
 
 var (
@@ -93,7 +72,10 @@ func readNumbers(all []*series, forcedUnit time.Duration) (description string, e
 	normaliseNumbers(all)
 	fileUnit, caveat := cmp.Or(forcedUnit, all[0].stamps[0].unit), ""
 	if fileUnit == 0 {
-		fileUnit, caveat = guessUnit(all[0]), " (a guess; --time-unit overrules it)"
+		if fileUnit, err = inferUnit(all[0]); err != nil {
+			return "", err
+		}
+		caveat = " (the only unit that fits; --time-unit overrules it)"
 	}
 	for _, s := range all {
 		for i, stamp := range s.stamps {
@@ -122,46 +104,64 @@ func parseNumber(digits string, unit time.Duration) (value, tick time.Duration, 
 	return value, time.Duration(float64(unit) / math.Pow10(len(decimals))), err
 }
 
-// guessUnit goes by the size of an epoch, or else by the mean gap, which for tokens is between 1.5 ms and 1.5 s.
-func guessUnit(s *series) time.Duration {
+const (
+	// In a stream that is not held, a chunk takes from fastestPace ms to slowestPace s. The two are over a thousand
+	// times apart, so some numbers fit both units.
+	fastestPace, slowestPace = 1, 5
+	// No program prints a line in fewer seconds than this.
+	shortestGap = 1e-6
+	// A first time in this range is a usual wait in seconds, and one from longFirstTime on is a usual wait in ms.
+	shortestWait, longestWait, longFirstTime = 0.05, 10, 100
+)
+
+// inferUnit returns the one unit in which bare numbers could be a stream's times, and fails if two fit or none does.
+func inferUnit(s *series) (time.Duration, error) {
 	values, decimals := make([]float64, len(s.stamps)), 0
 	for i, stamp := range s.stamps {
 		values[i], _ = strconv.ParseFloat(stamp.digits, 64)
 		_, fraction, _ := strings.Cut(stamp.digits, ".")
 		decimals = max(decimals, len(fraction))
 	}
-	for _, unit := range []time.Duration{time.Nanosecond, time.Microsecond, time.Millisecond, time.Second} {
-		if values[0]*unit.Seconds() >= minEpoch.Seconds() {
-			return unit
+	first := values[0]
+	for unit := range unitNames {
+		if since1970 := first * unit.Seconds(); since1970 >= minEpoch.Seconds() && since1970 < maxEpoch.Seconds() {
+			return unit, nil
 		}
 	}
-	span := values[len(values)-1] - values[0]
-	if looksLikeDeltas(values) {
-		span = 0
-		for _, value := range values[1:] {
-			span += value
-		}
+	mean, usual := meanGaps(values, s.stream.messages)
+	// A reply that was held has hardly any gaps in ms, and a steady pace in seconds. Its first time tells the two apart,
+	// and so do its decimals, since times in seconds are given at least two.
+	isQuick := usual < fastestPace
+	startsInSeconds := isQuick && first >= shortestWait && first < longestWait && decimals >= 2
+	isHeldInMs := isQuick && first >= longFirstTime && decimals <= 2
+	fitsSeconds := usual < slowestPace && (usual == 0 || usual >= shortestGap) && (!isHeldInMs || decimals == 2)
+	fitsMs := isHeldInMs || mean >= fastestPace && usual < 1000*slowestPace && !startsInSeconds
+	switch {
+	case fitsSeconds && !fitsMs:
+		return time.Second, nil
+	case fitsMs && !fitsSeconds:
+		return time.Millisecond, nil
+	case fitsMs:
+		return 0, fmt.Errorf("its times have no unit, and a chunk could take %.3g s or %.3[1]g ms; "+
+			"pass --time-unit s or --time-unit ms", mean)
 	}
-	const maxMeanGapSeconds, maxFirstSeconds = 1.5, 100
-	meanGap := span / math.Max(float64(s.stream.messages-1), 1)
-	// A buffered reply has hardly any gaps. Its unit shows in a first time that would be a very long wait in seconds,
-	// with fewer decimals than anyone gives to seconds.
-	startsLate := values[0] >= maxFirstSeconds && decimals <= 2
-	// One long stall raises the mean. A first time of about a second, with decimals, still shows the unit.
-	const minFirstSeconds, likelyFirstSeconds = 0.05, 10
-	startsInSeconds := values[0] >= minFirstSeconds && values[0] < likelyFirstSeconds && decimals >= 2 &&
-		len(values) > 2 && medianRise(values) < maxMeanGapSeconds && !looksLikeDeltas(values)
-	if meanGap >= maxMeanGapSeconds && !startsInSeconds || startsLate {
-		return time.Millisecond
-	}
-	return time.Second
+	return 0, fmt.Errorf("its times have no unit, and their usual gap of %g fits neither seconds nor ms; "+
+		"name the unit with --time-unit", usual)
 }
 
-func medianRise(values []float64) float64 {
-	rises := make([]float64, len(values)-1)
-	for i := range rises {
-		rises[i] = values[i+1] - values[i]
+// meanGaps returns the mean gap between a stream's messages, and the same without the longest, which may be a stall.
+func meanGaps(values []float64, messages int) (mean, usual float64) {
+	areDeltas := looksLikeDeltas(values)
+	var sum, longest float64
+	for i, value := range values[1:] {
+		if !areDeltas {
+			value -= values[i]
+		}
+		sum, longest = sum+value, max(longest, value)
 	}
-	slices.Sort(rises)
-	return rises[len(rises)/2]
+	gaps := float64(max(messages-1, 1))
+	if mean = sum / gaps; len(values) <= 2 || gaps < 2 {
+		return mean, mean
+	}
+	return mean, max(0, sum-longest) / (gaps - 1)
 }

@@ -208,10 +208,11 @@ func (t *table) findTimeColumn(rows [][]string, named string) int {
 	return times
 }
 
-// A lineFeeder gives a csv.Reader lines that end with LF, whatever the file's end with.
+// A lineFeeder gives a reader lines that end with LF, whatever the file's end with.
 type lineFeeder struct {
 	lines *bufio.Scanner
-	rest  []byte
+	edit  func(line string) string // may be nil
+	rest  string
 }
 
 func (f *lineFeeder) Read(p []byte) (int, error) {
@@ -219,7 +220,10 @@ func (f *lineFeeder) Read(p []byte) (int, error) {
 		if !f.lines.Scan() {
 			return 0, cmp.Or(f.lines.Err(), io.EOF)
 		}
-		f.rest = append(slices.Clip(f.lines.Bytes()), '\n')
+		if f.rest = f.lines.Text(); f.edit != nil {
+			f.rest = f.edit(f.rest)
+		}
+		f.rest += "\n"
 	}
 	n := copy(p, f.rest)
 	f.rest = f.rest[n:]

@@ -21,12 +21,14 @@ const (
 // A timestamp is a time as one line writes it. What a number means is clear only from the whole file.
 type timestamp struct {
 	format timeFormat
+	rest   string        // the text after it, which may have another
 	digits string        // all of a number, with its separators; of a clock, those after the seconds
 	tick   time.Duration // what the last digit is worth
 
 	// These are for a number.
-	unit         time.Duration // 0 unless it is written
-	hasSeparator bool
+	unit          time.Duration // 0 unless it is written
+	hasSeparator  bool
+	loggerSeconds time.Duration // of a clock in whole seconds on the same line, or 0
 
 	// These are for a time of day or a date.
 	value   time.Duration // since midnight, or since 1970
@@ -44,9 +46,11 @@ func (t timestamp) isSurelyTime() bool { return t.isClock() || t.hasSeparator }
 
 var (
 	// datePattern takes only the years that a Duration since 1970 can hold.
-	datePattern  = regexp.MustCompile(`((?:19|20|21)\d\d)[-/](\d\d)[-/](\d\d)[T _]+`)
-	zonePattern  = regexp.MustCompile(`^ ?(Z\b|UTC\b|([+-])(\d\d):?(\d\d))`)
-	clockPattern = regexp.MustCompile(`(?:(\d{1,2}):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,9}))?(?:\s?([AaPp])[Mm]\b)?`)
+	// It leaves out 3/4/2026, whose order of day and month is not known and changes no gap.
+	datePattern = regexp.MustCompile(`((?:19|20|21)\d\d)[-/](\d\d)[-/](\d\d)|(\d\d?)[-/ ]([A-Z][a-z]{2})[-/ ](20\d\d)`)
+	zonePattern = regexp.MustCompile(`^ ?(Z\b|UTC\b|([+-])(\d\d):?(\d\d))`)
+	// clockPattern matches all of a series of numbers with colons between them, so that no part passes for the whole.
+	clockPattern = regexp.MustCompile(`(\d+(?::\d+)+)(?:[.,](\d{1,9})\d*)?(?:[\s\pZ]?([AaPp])\.?[Mm]\b)?`)
 
 	numberPattern = regexp.MustCompile(`(?:^|[^\w.,])(` + numeral + `)(?:\s?(` + unitSuffix + `))?(?:\b|$)`)
 	// goMinutesPattern matches a minute or more as Go prints it, such as 1m0.03s.
@@ -59,15 +63,6 @@ const (
 	unitSuffix = `ms|msec|[uµμ]s|ns|seconds|secs?|s`
 )
 
-// The groups of clockPattern.
-const (
-	hourGroup = iota + 1
-	minuteGroup
-	secondGroup
-	fractionGroup
-	amPMGroup
-)
-
 var unitsBySuffix = map[string]time.Duration{
 	"s": time.Second, "sec": time.Second, "secs": time.Second, "seconds": time.Second,
 	"ms": time.Millisecond, "msec": time.Millisecond,
@@ -75,40 +70,56 @@ var unitsBySuffix = map[string]time.Duration{
 	"ns": time.Nanosecond,
 }
 
-// A clockMatch is one match of clockPattern in a text.
-type clockMatch struct {
-	text    string
-	indexes []int
-}
-
-func (m clockMatch) group(n int) string {
-	if m.indexes[2*n] < 0 {
-		return ""
-	}
-	return m.text[m.indexes[2*n]:m.indexes[2*n+1]]
-}
-
 // findTimestamp picks the time out of whatever stands in front of an event. It returns the zero value if there is none.
 func findTimestamp(prefix string) timestamp {
 	const maxMatches = 4
-	for _, indexes := range clockPattern.FindAllStringSubmatchIndex(prefix, maxMatches) {
-		match := clockMatch{prefix, indexes}
-		hasHour, hasFraction := match.group(hourGroup) != "", match.group(fractionGroup) != ""
-		isPadded := len(match.group(minuteGroup)) == 2 && len(match.group(secondGroup)) == 2
-		// "12:34" alone could be a port or a line number, so it takes two of the three signs to make a clock.
-		if hasHour && hasFraction || isPadded && (hasHour || hasFraction) {
-			return match.timestamp()
+	for _, at := range clockPattern.FindAllStringSubmatchIndex(prefix, maxMatches) {
+		group := func(n int) string { return prefix[max(0, at[2*n]):max(0, at[2*n+1])] }
+		if clock := parseClock(strings.Split(group(1), ":"), group(2), group(3)); clock.exists() {
+			clock.rest = prefix[at[1]:]
+			return clock.withDate(prefix[:at[3]])
 		}
 	}
 	return findNumber(prefix)
+}
+
+// parseClock returns the zero value unless the fields end with a clock. A year or a line's number may come before it.
+func parseClock(fields []string, fraction, amPM string) timestamp {
+	const clockFields, maxFractionDigits = 3, 9
+	if last := len(fields) - 1; fraction == "" && last >= clockFields && len(fields[last]) != len("59") {
+		fields, fraction = fields[:last], fields[last] // as in 09:15:02:400
+	}
+	fields = fields[max(0, len(fields)-clockFields):]
+	hour, minute, second := "", fields[len(fields)-2], fields[len(fields)-1]
+	if len(fields) == clockFields {
+		hour = fields[0]
+	}
+	// "12:34" alone could be a port or a line number, so it takes two of the three signs to make a clock.
+	hasHour, hasFraction, isPadded := hour != "", fraction != "", len(minute) == 2 && len(second) == 2
+	hasSigns := hasHour && hasFraction || isPadded && (hasHour || hasFraction)
+	if !hasSigns || max(len(hour), len(minute), len(second)) > 2 || len(fraction) > maxFractionDigits {
+		return timestamp{}
+	}
+	hours := atoi(hour)
+	switch amPM {
+	case "a", "A":
+		hours %= 12
+	case "p", "P":
+		hours = hours%12 + 12
+	}
+	tick := time.Second / time.Duration(math.Pow10(len(fraction)))
+	seconds := hours*3600 + atoi(minute)*60 + atoi(second)
+	value := time.Duration(seconds)*time.Second + time.Duration(atoi(fraction))*tick
+	return timestamp{format: timeOfDay, digits: fraction, tick: tick, value: value, hasHour: hasHour}
 }
 
 // findFinestTimestamp is findTimestamp, but passes over a logger's whole seconds if a finer time with a unit follows.
 func findFinestTimestamp(prefix string) timestamp {
 	found := findTimestamp(prefix)
 	if found.isClock() && found.tick == time.Second {
-		number := findNumber(prefix[clockPattern.FindStringIndex(prefix)[1]:])
+		number := findNumber(found.rest)
 		if number.unit != 0 && (number.hasSeparator || number.unit < time.Second) {
+			number.loggerSeconds = found.value
 			return number
 		}
 	}
@@ -135,8 +146,9 @@ func findNumber(text string) (best timestamp) {
 	}
 	const maxMatches = 8
 	bestRank := rankAddress
-	for _, match := range numberPattern.FindAllStringSubmatch(text, maxMatches) {
-		found := timestamp{format: numberTime, digits: match[1], unit: unitsBySuffix[match[2]]}
+	for _, at := range numberPattern.FindAllStringSubmatchIndex(text, maxMatches) {
+		found := timestamp{format: numberTime, digits: text[at[2]:at[3]], rest: text[at[1]:]}
+		found.unit = unitsBySuffix[strings.TrimSpace(text[at[3]:at[1]])]
 		found.hasSeparator = strings.ContainsAny(found.digits, ".,eE")
 		if rank := found.rank(); rank > bestRank {
 			best, bestRank = found, rank
@@ -169,28 +181,21 @@ func (t timestamp) rank() int {
 	return rankWhole
 }
 
-// timestamp reads the clock, with any date before it and any zone after it.
-func (m clockMatch) timestamp() timestamp {
-	hour, fraction := atoi(m.group(hourGroup)), m.group(fractionGroup)
-	switch strings.ToLower(m.group(amPMGroup)) {
-	case "a":
-		hour %= 12
-	case "p":
-		hour = hour%12 + 12
-	}
-	seconds := hour*3600 + atoi(m.group(minuteGroup))*60 + atoi(m.group(secondGroup))
-	tick := time.Second / time.Duration(math.Pow10(len(fraction)))
-	t := timestamp{format: timeOfDay, digits: fraction, tick: tick, hasHour: m.group(hourGroup) != ""}
-	t.value = time.Duration(seconds)*time.Second + time.Duration(atoi(fraction))*tick
-
-	before, after := m.text[:m.indexes[0]], m.text[m.indexes[1]:]
-	date := datePattern.FindStringSubmatch(before)
+// withDate adds to a time of day any date in the text up to it, and then any zone after it.
+func (t timestamp) withDate(text string) timestamp {
+	date := datePattern.FindStringSubmatch(text)
 	if date == nil {
 		return t
 	}
 	midnight := time.Date(atoi(date[1]), time.Month(atoi(date[2])), atoi(date[3]), 0, 0, 0, 0, time.UTC)
+	if date[1] == "" {
+		var err error
+		if midnight, err = time.Parse("2 Jan 2006", strings.Join(date[4:], " ")); err != nil {
+			return t
+		}
+	}
 	t.format, t.value = dateTime, t.value+time.Duration(midnight.UnixNano())
-	if zone := zonePattern.FindStringSubmatch(after); zone != nil {
+	if zone := zonePattern.FindStringSubmatch(t.rest); zone != nil {
 		offset := time.Duration(atoi(zone[3])*60+atoi(zone[4])) * time.Minute
 		if zone[2] == "-" {
 			offset = -offset

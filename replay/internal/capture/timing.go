@@ -29,8 +29,8 @@ const (
 	farFromZero = 10 * time.Minute
 	// maxFirstTime is the longest wait that is believed when the user says that times count from the request.
 	maxFirstTime = time.Hour
-	// minEpoch is in 2001. A smaller number is not taken for a time since 1970.
-	minEpoch = 1e9 * time.Second
+	// minEpoch is in 2001 and maxEpoch in 2096. No other number is taken for a time since 1970.
+	minEpoch, maxEpoch = 1e9 * time.Second, 4e9 * time.Second
 )
 
 const optionsAdvice = "check --time-unit and --time-kind"
@@ -81,6 +81,9 @@ func (s *series) isNearZero() bool { return slices.Min(s.values) < farFromZero }
 
 // assignTimes works out what a file's timestamps mean, and gives each stream its times.
 func assignTimes(streams []*loggedStream, options Options) (timing, error) {
+	for _, stream := range streams {
+		stream.passOverConstants(options)
+	}
 	format := commonestFormat(streams)
 	if format == noTime {
 		return assignServerTimes(streams), nil
@@ -113,6 +116,12 @@ func assignTimes(streams []*loggedStream, options Options) (timing, error) {
 		if err := s.assign(kind); err != nil {
 			return timing{}, err
 		}
+	}
+	if all[0].contradictsLogger() {
+		for _, stream := range streams {
+			stream.times = nil
+		}
+		return untimed(wholeSecondsRemark), nil
 	}
 	return lineTiming(description, kind, tick, all[0].isNearZero()), nil
 }
