@@ -199,3 +199,37 @@ func TestTheEndOfAnotherReplyIsNoEmptyAnswer(t *testing.T) {
 		t.Errorf("%q", r.Remarks)
 	}
 }
+
+// twoAtOnce writes two replies of four words, 40 ms apart in each. <R> is 1 or 2, and <W> is a word of that reply.
+func twoAtOnce(format string) (log string) {
+	for i, word := range strings.Fields("a w b x c y d z") {
+		fields := strings.NewReplacer("<T>", fmt.Sprintf("09:15:02.%03d", 20*i), "<R>", fmt.Sprint(1+i%2), "<W>", word)
+		log += fields.Replace(format) + "\n"
+	}
+	return log
+}
+
+func TestTagsPartRepliesThatHaveNoID(t *testing.T) {
+	const (
+		ollama = `{"response":" <W>","done":false}`
+		cut    = "a b c d [40 40 40] truncated | w x y z [40 40 40] truncated"
+		open   = "a b c d [40 40 40] unknown | w x y z [40 40 40] unknown"
+		doubt  = `f:2: the lines of several replies may be mixed here, as "[worker-1]" and "[worker-2]" take turns; ` +
+			"pass --interleaved yes"
+	)
+	byThread := twoAtOnce("[<T>] [worker-<R>] " + ollama)
+	checkCases(t, map[string]fileCase{
+		"their models":      {twoAtOnce(`<T> {"model":"m<R>","response":" <W>","done":false}`), cut, ""},
+		"a logger's words":  {twoAtOnce("<T> request_id=r<R> " + ollama), cut, ""},
+		"a logger's record": {twoAtOnce(`{"ts":"<T>","req_id":<R>,"event":` + ollama + "}"), cut, ""},
+		"an app's own id":   {twoAtOnce(`<T> data: {"id":"r<R>","token":" <W>"}`), open, ""},
+		"plain text":        {twoAtOnce("<T> req-<R> ' <W>'"), open, ""},
+		"an id each event":  {twoAtOnce(`<T> {"id":"<W>","token":" <W>"}`), "a w b x c y d z [20 20 20 20 20 20 20] unknown", ""},
+		"threads":           {byThread, doubt, ""},
+	})
+	for choice, want := range map[string]int{"yes": 2, "no": 1} {
+		if traces, err := Read(strings.NewReader(byThread), "f", Options{Interleaved: choice}); len(traces) != want {
+			t.Errorf("--interleaved %s: %d streams, %v", choice, len(traces), err)
+		}
+	}
+}

@@ -72,7 +72,7 @@ func TestBareNumbersThatFitTwoUnitsAreRefused(t *testing.T) {
 		"slow seconds, or quick ms": {slow, either + "1.6 s or 1.6 ms; pass --time-unit s or --time-unit ms", ""},
 		"from near zero":            {dataLines("1.000", "2.020", "3.040"), either + "1.02 s", ""},
 		"every other line's number": {dataLines("102", "104", "106"), either + "2 s", ""},
-		"a stall, or two bursts":    {dataLines("5000.000", "5000.020", "5060.020"), either + "30 s", ""},
+		"a stall, or two bursts":    {dataLines("5000.000", "5000.020", "5060.020"), either + "0.02 s", ""},
 		"held, or ten a second":     {dataLines("900.10", "900.20", "900.30"), either + "0.1 s", ""},
 		"microseconds":              {dataLines("400000", "420000", "450000"), neither + "20000 fits", ""},
 		"nanoseconds from boot":     {dataLines("83422100000000", "83422120000000", "83422150000000"), neither, ""},
@@ -115,6 +115,11 @@ func TestATimeIsMatchedWholeOrNotAtAll(t *testing.T) {
 		"grep -n and some text": {numbered("%d:", textLines("<T> <X>")), openReply, isNumbered},
 		"ms and a colon":        {lines("<T>: data: <E>", ms...), wholeReply, ""},
 
+		"a finer clock later": {lines("Mar 04 09:15:02 app: <T> data: <E>", timesOfDay...), wholeReply, ""},
+		"sizes":               {lines("<T> bytes: data: <E>", "79", "91", "80"), untimedReply, "do not call them times"},
+		"lengths":             {lines("length=<T> data: <E>", ms...), untimedReply, "do not call them times"},
+		"scores":              {lines("logprob -<T> data: <E>", "0.9", "0.1", "0.3"), untimedReply, "do not call them times"},
+		"a name for a time":   {lines("elapsed=<T> data: <E>", ms...), wholeReply, ""},
 		"a process id alone":  {lines("[4711] data: <E>", ms...), untimedReply, "no times"},
 		"a process id first":  {lines("[4711] <T> data: <E>", ms...), wholeReply, ""},
 		"a version first":     {lines("gpt-4.1 <T> data: <E>", seconds...), wholeReply, ""},
@@ -279,6 +284,10 @@ func TestWhereALogIsSplit(t *testing.T) {
 			want:    "aa [] complete",
 		},
 
+		"an error in a half-sent last event": {
+			content: start + `data: {"type":"message_stop","usa` + "\n" + failure,
+			want:    sampleAnswer + " [] error",
+		},
 		"a retry that is cut, after an error": {start + failure + start, sampleAnswer + " [] error | " + cut, ""},
 		"a retry that is cut, after no error": {start + start, isInside, ""},
 		"a retry with a token a chunk":        {start + start + counted(1), retried, ""},

@@ -7,6 +7,7 @@ import (
 	"runtime/metrics"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Each of these writes the line of that number in an application's log.
@@ -103,6 +104,18 @@ func TestALongLogLosesNothingThatItsStreamNeeds(t *testing.T) {
 	r := imported(t, prose+request+prose+echo+bareBody, Options{})
 	if r.Ending.Detail != "bad *******************" {
 		t.Errorf("%+v", r.Ending)
+	}
+}
+
+func TestJSONLinesInNoKnownDialectMayBeLong(t *testing.T) {
+	const chunks = 90_000 // They take more than the 12 MiB that are kept of other objects.
+	var log strings.Builder
+	for i := range chunks {
+		fmt.Fprintf(&log, `{"t_ms":%d,"token":" w%d"}`+"\n", 20*i, i)
+	}
+	trace, err := read(log.String())
+	if err != nil || len(trace.Reads) != chunks || trace.Duration() != 1_799_980*time.Millisecond {
+		t.Fatal(err)
 	}
 }
 

@@ -30,6 +30,8 @@ type Options struct {
 	TextField, TimeField string
 	// Lines takes each line for one chunk of plain text, after any time at its start.
 	Lines bool
+	// Interleaved says whether the replies of a log ran at once, where its lines leave that open: "yes", "no" or "".
+	Interleaved string
 }
 
 // TimeUnits lists the values of Options.TimeUnit.
@@ -37,6 +39,9 @@ func TimeUnits() []string { return capture.Units() }
 
 // TimeKinds lists the values of Options.TimeKind.
 func TimeKinds() []string { return capture.Kinds() }
+
+// InterleavedChoices lists the values of Options.Interleaved.
+func InterleavedChoices() []string { return capture.InterleavedChoices() }
 
 // A fileError is why a file cannot be read. Its text starts with the file's name.
 type fileError struct {

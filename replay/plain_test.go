@@ -41,6 +41,10 @@ func plainLogs() map[string]string {
 		"CSV with spaces":      "time, text\n" + textLines("<T>, <X>"),
 		"CSV with a total":     "t_ms;text\n990;Tide\n1 010; café\n1 040; 1.5\nTotal;3\n",
 		"CSV with thousands":   "t_ms;text\n990;Tide\n1,010.0; café\n1,040; 1.5\n",
+		"CSV with US dates":    "timestamp,token,run\n" + textLines("3/4/2026 <T> AM,<X>,a"),
+		"CSV in German":        "Zeit;Token;Lauf\n" + strings.ReplaceAll(textLines("04.03.2026 <T>;<X>;a"), "2.4", "2,4"),
+		"CSV with long dates":  "logged,text\n" + textLines(`"Wednesday, March 4, 2026 <T>",<X>`),
+		"CSV with a start":     "time,end_time,token\n" + textLines("09:15:02.000,<T>,<X>"),
 		"CSV of gaps":          "token,gapMs\nTide,\n café,20\n 1.5,30\n",
 		"CSV of both":          "gap_ms,t_ms,chunk,text\n5,400,0,Tide\n5,420,1, café\n5,450,2, 1.5\n",
 	}
@@ -55,6 +59,19 @@ func TestATimeAndSomeText(t *testing.T) {
 		"a stray line":  {strings.Replace(textLines("<T> <X>"), "\n", "\nGET /health 200\n", 1), openReply, "skipped"},
 		"Chinese":       {"0.40 潮\n0.42 水是\n0.45 什么\n", "潮水是什么 [20 30] unknown", ""},
 		"whole seconds": {"09:15:02 Tide\n09:15:02  a\n09:15:03  b\n", "Tide a b [] unknown", "whole seconds"},
+		"CSV of words with no header": {
+			content: "3/4/2026 9:15:02.40, The\n3/4/2026 9:15:02.42, tide\n3/4/2026 9:15:02.45, turns\n",
+			want:    "The tide turns [20 30] unknown",
+		},
+		"CSV with a bare comma": {"t_ms,text\n400,Tide\n420,,\n450, sea\n", "Tide, sea [20 30] unknown", ""},
+		"a tool's arguments": {
+			content: `[ 400 ms] '{'` + "\n" + `[ 420 ms] '"title": "Ti'` + "\n" + `[ 450 ms] 'des today"}'`,
+			want:    `{"title": "Tides today"} [20 30] unknown`,
+		},
+		"the whole reply at the end": {
+			content: "0.40 Tides\n0.42  turn\n0.45  twice\n0.46  daily\n2.50 Tides turn twice daily\n",
+			want:    "Tides turn twice daily [10 20 30] unknown",
+		},
 		"CSV of two requests": {
 			content: "request_id,t_ms,text\na,400,Tide\nb,410,A\na,420, café\nb,415, b\n",
 			want:    "Tide café [20] unknown | A b [5] unknown",
@@ -135,6 +152,7 @@ func TestAnOrdinaryLogIsRefusedUnlessItsLinesAreAskedFor(t *testing.T) {
 
 func TestWhatTheOptionsMakeOfAFile(t *testing.T) {
 	const table = "when,level,message\n0.40,a,One.\n0.42,a,Two.\n0.45,a,Three.\n"
+	const twoClocks = "sent,shown,token\n09:15:02.40,09:15:02.41,A\n09:15:02.42,09:15:02.50, b\n"
 	for _, c := range []struct {
 		content string
 		options Options
@@ -148,6 +166,9 @@ func TestWhatTheOptionsMakeOfAFile(t *testing.T) {
 		{table, Options{TimeField: "when", TextField: "body"}, `f: the table has no column "body"`},
 		{"time,volts\n0.1,5\n0.2,6\n", Options{}, "f: no stream found in it: it is a table with times"},
 		{"t_ms,text\n1,A\n2, b\nNaN, c\n4, d\n", Options{}, `f:4: "NaN" is no time`},
+		{"time,text\nnoon,A\nlater, b\n", Options{}, "f: it is a table, but no column of it holds times"},
+		{twoClocks, Options{}, `f: its columns "sent" and "shown" could each hold the chunks' times; name one with`},
+		{twoClocks, Options{TimeField: "shown"}, "A b [90]"},
 		{"price\n4.5\n9.9\n2.5\n", Options{}, "f: no stream found"},
 		{"[0.1, -0.2, 0.3]", Options{}, "f: it starts as a list of times"},
 		{`[{"text":"Home"},{"text":"Docs"},{"text":"Blog"}]`, Options{}, "f: no stream found"},

@@ -101,6 +101,11 @@ func TestWhatAPrintedLogLoses(t *testing.T) {
 			want:    untimed,
 			remark:  "1 event with [Object] in place of a part, the first at line 4",
 		},
+		"dots typed into JSON": {
+			content: `{"response":"a","done":false}` + "\n" + `{ "response": " b", "done": false, "extra": {...} }`,
+			want:    "a b [] truncated",
+		},
+		"dots typed into SSE":   {strings.Replace(bareBody, `"delta"`, `"logprobs":{...},"delta"`, 1), untimedReply, ""},
 		"two replies of deltas": {role + deltas + role + deltas, untimed + " | " + untimed, ""},
 	})
 }

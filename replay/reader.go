@@ -36,11 +36,18 @@ var errFirstLine = errors.New("the recording's first line is cut, or is not one 
 // recordingField matches a field that only a recording has, however the file was pasted or reformatted.
 var recordingField = regexp.MustCompile(`(?m)(^|\r)\s*(\[?\s*\{(.*,)?)?\s*"(tokbeat|t_ms)"\s*:\s*"?\d`)
 
+// readField tells a recording's reads from another program's objects that have a t_ms too.
+var readField = regexp.MustCompile(`"data(_base64)?"\s*:\s*"`)
+
 // isRecording looks only at the start of a file, since the pattern is slow.
 func isRecording(content string) bool {
 	const searchedBytes = 64 << 10
 	start := content[:min(len(content), searchedBytes)]
-	return strings.HasPrefix(start, `{"tokbeat"`) || recordingField.MatchString(start)
+	if strings.HasPrefix(start, `{"tokbeat"`) {
+		return true
+	}
+	hasOwnFields := strings.Contains(start, `"tokbeat"`) || readField.MatchString(start)
+	return hasOwnFields && recordingField.MatchString(start)
 }
 
 // A recordingParser builds a trace from a recording's lines.

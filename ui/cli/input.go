@@ -47,9 +47,11 @@ func (f *inputFlags) registerImport(command *cobra.Command) {
 }
 
 func (f *inputFlags) registerLogOptions(command *cobra.Command) {
-	const unitUsage = "unit of the numbers in front of lines (default: guessed)"
+	const unitUsage = "unit of the numbers in front of lines (default: the one that fits)"
 	choiceFlag(command, &f.TimeUnit, "time-unit", unitUsage, replay.TimeUnits())
 	choiceFlag(command, &f.TimeKind, "time-kind", "what they count from (default: guessed)", replay.TimeKinds())
+	const interleavedUsage = "whether a log's replies ran at once, if it is in doubt"
+	choiceFlag(command, &f.Interleaved, "interleaved", interleavedUsage, replay.InterleavedChoices())
 	flags := command.Flags()
 	flags.StringVar(&f.TextField, "text-field", "", "`PATH` of the text in each JSON event (default: found)")
 	flags.StringVar(&f.TimeField, "time-field", "", "`PATH` of the time in each JSON event")

@@ -7,3 +7,11 @@ func IsKnown(payload string) bool {
 	payload = unwrap(Frame{Data: payload}).Data
 	return !TooDeep(payload) && detect("", gjson.Parse(payload)) != nil
 }
+
+// Content decodes one payload with no stream around it. isWhole says that it is all of a reply, and no event of one.
+func Content(payload string) (hasText, isWhole bool) {
+	decoder := NewDecoder(nil)
+	var m Decoded
+	_ = decoder.Decode(Frame{Shape: Data, Data: payload}, SSE, &m) // JSON that is too deep has no content.
+	return m.HasText(), decoder.Facts.Whole
+}

@@ -7,6 +7,7 @@
 //	lineScanner     says what each line holds, and turns printed objects and parts of events into whole ones
 //	logCollector    keeps the events and the lines near them
 //	resolveEntries  finds the timestamps, and corrects what only the whole file shows
+//	splitByTag      parts replies that only the log's own tags tell apart
 //	splitStreams    gives each entry to a stream, by terminators and by the ids that findReplies groups
 //	checkIsStream   refuses a log whose objects are no model's events
 //	assignTimes     works out what the timestamps mean, and when each stream began
@@ -41,6 +42,7 @@ type Options struct {
 	TimeUnit, TimeKind   string
 	TextField, TimeField string
 	Lines                bool
+	Interleaved          string
 }
 
 // A LineError is an error at one line of a file.

@@ -21,6 +21,8 @@ var (
 	errNotEvents = fmt.Errorf("%w: it has objects, but in no known API, and no field of theirs reads as a model's "+
 		"chunks.\nIf one does, name it with --text-field. If each line is one chunk of plain text, pass --lines",
 		ErrNoStream)
+	errNotEventsAtFirst = fmt.Errorf("%w: it has objects, but in no known API, and no field of the first ones reads "+
+		"as a model's chunks.\nIf a field of the later ones does, name it with --text-field", ErrNoStream)
 )
 
 // checkEntries returns remarks on what was skipped or damaged, and fails if nothing else is left.
@@ -35,7 +37,10 @@ func (c *logCollector) checkEntries(entries []*entry) (remarks []string, err err
 			clipped.add(e.line)
 		case e.hasMessage() && e.text != probe.DoneMessage:
 			whole, hasNamedTime = whole+1, hasNamedTime || e.hasNamedTime
-			if e.isAbridged && (e.isKnown || e.isPart) && !e.hasOutput() {
+			if !e.isAbridged || !e.isKnown && !e.isPart {
+				continue
+			}
+			if hasOutput, _ := probe.MessageContent(e.text); !hasOutput && e.isPrinted {
 				abridged.add(e.line)
 			}
 		}
@@ -79,6 +84,8 @@ func (c *logCollector) checkIsStream(streams []*loggedStream) error {
 		return slices.ContainsFunc(s.entries, isCertain) && (c.skipped.count <= fewLines || s.showsSomething())
 	}
 	switch {
+	case c.isAgentLog && !slices.ContainsFunc(streams, (*loggedStream).hasModelsEvents):
+		return errAgentLog
 	case slices.ContainsFunc(streams, hasCertain):
 		return nil
 	case c.droppedObjects == 0 && slices.ContainsFunc(streams[:min(len(streams), maxTried)], c.looksLikeStream):
@@ -86,12 +93,17 @@ func (c *logCollector) checkIsStream(streams []*loggedStream) error {
 	case len(streams) == 0 || len(streams) == 1 && streams[0].messages < 2:
 		return errNoKnownFormat
 	}
-	return notEventsError(c.scanner.Options)
+	return c.notEventsError()
 }
 
-func notEventsError(options Options) error {
-	if options.TextField != "" {
-		return fmt.Errorf("%w: no object has the field %q that --text-field names", ErrNoStream, options.TextField)
+func (c *logCollector) notEventsError() error {
+	switch field := c.scanner.TextField; {
+	case field != "":
+		return fmt.Errorf("%w: no object has the field %q that --text-field names", ErrNoStream, field)
+	case c.isAgentLog:
+		return errAgentLog
+	case c.droppedObjects > 0:
+		return errNotEventsAtFirst
 	}
 	return errNotEvents
 }
@@ -123,6 +135,17 @@ func (c *logCollector) looksLikeStream(stream *loggedStream) bool {
 		isOnlyError && c.skipped.count <= fewLines
 }
 
+// hasModelsEvents reports whether the stream has output in a known dialect, or is a body of SSE and so no agent's own.
+func (s *loggedStream) hasModelsEvents() bool {
+	return slices.ContainsFunc(s.entries, func(e *entry) bool {
+		if e.kind != bareJSON {
+			return e.hasMessage()
+		}
+		hasOutput, _ := probe.MessageContent(e.text)
+		return hasOutput
+	})
+}
+
 // showsSomething reports whether the stream has a response, output, an error or a finish.
 func (s *loggedStream) showsSomething() bool {
 	if s.startsWithStatus() || slices.ContainsFunc(s.entries, (*entry).hasOutput) {
@@ -132,10 +155,12 @@ func (s *loggedStream) showsSomething() bool {
 	return report.Counts.OutputEvents > 0 || report.Ending.Kind == probe.Failed || report.Ending.Finish != ""
 }
 
-// reportOnStart analyses the stream's first few hundred lines, without their times.
+// judgedEntries at a stream's start show whether it is one.
+const judgedEntries = 300
+
+// reportOnStart analyses the stream's first entries, without their times.
 func (s *loggedStream) reportOnStart() *probe.Report {
-	const maxEntries = 300
-	start := loggedStream{entries: s.entries[:min(len(s.entries), maxEntries)], messages: s.messages}
+	start := loggedStream{entries: s.entries[:min(len(s.entries), judgedEntries)], messages: s.messages}
 	return probe.Inspect(start.trace(untimed(""))).Report()
 }
 
@@ -152,6 +177,9 @@ func looksLikeChunks(texts []string, areTimed bool) bool {
 	})
 	n := len(texts)
 	areUnspaced := isMost(short, n) && (areTimed || 4*noWords >= n)
+	if n > 1 && !isJSON(texts[0]) && strings.HasPrefix(texts[0]+texts[1], `{"`) {
+		return true // They are the pieces of one object, as a tool's arguments are.
+	}
 	return areVaried(texts, 4) && !isMost(numbers, n) && (4*spaced >= n || areUnspaced)
 }
 

@@ -3,6 +3,7 @@ package capture
 import (
 	"errors"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"tokbeat/probe"
@@ -48,6 +49,11 @@ func (l *chunkList) addOmission(line int) {
 
 // traces starts each stream's remarks with what was recognised.
 func (l *chunkList) traces(recognised string, options Options) (traces []probe.Trace, err error) {
+	if len(l.streams) == 1 {
+		if l.streams, err = splitByTag(l.streams[0].entries, options, asOneStream); err != nil {
+			return nil, err
+		}
+	}
 	timing, err := assignTimes(l.streams, options)
 	if err != nil {
 		return nil, err
@@ -64,13 +70,17 @@ func (l *chunkList) traces(recognised string, options Options) (traces []probe.T
 		} else if !hasText && len(l.items) == 0 {
 			remarks = append(remarks, noTextRemark)
 		}
+		var soFar strings.Builder
 		for i, e := range stream.entries {
 			if e.kind == omission {
 				continue
 			}
 			read := probe.Read{At: stream.timeAt(i), Data: e.text, Item: l.items[e]}
-			if read.Item == nil && hasText && (e.text == "" || isMissingText(e.text, i, len(stream.entries))) {
+			isNoChunk := e.text == "" || isMissingText(e.text, i, len(stream.entries)) || isCopy(e.text, &soFar)
+			if read.Item == nil && hasText && isNoChunk {
 				read.Item = &probe.Item{Kind: kindMeta}
+			} else {
+				soFar.WriteString(e.text)
 			}
 			trace.Reads = append(trace.Reads, read)
 		}
@@ -90,6 +100,22 @@ func (l *chunkList) traces(recognised string, options Options) (traces []probe.T
 		traces = append(traces, trace)
 	}
 	return traces, nil
+}
+
+func asOneStream(entries []*entry) []*loggedStream {
+	stream := &loggedStream{entries: entries}
+	for _, e := range entries {
+		if e.hasMessage() {
+			stream.messages++
+		}
+	}
+	return []*loggedStream{stream}
+}
+
+// isCopy reports whether a text is all the chunks before it, as a program prints the reply when it has it whole.
+func isCopy(text string, soFar *strings.Builder) bool {
+	const shortest = 16 // Less can come again by chance.
+	return len(text) >= shortest && strings.TrimSpace(text) == strings.TrimSpace(soFar.String())
 }
 
 // isMissingText reports whether the chunk at an index is what a program prints for an event with no text. Those open

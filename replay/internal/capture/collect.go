@@ -17,8 +17,8 @@ const (
 	maxLogEvents = 2_000_000
 	// nearLines on each side of an event are always kept, since they may have its time or belong to its stream.
 	nearLines = 3
-	// Other lines are kept until they fill this much, once for objects and once for prose. Only small logs have a use
-	// for them: a stream in no known dialect, or times that count from the line before.
+	// Other lines are kept until they fill this much, once for objects and once for prose. The objects may be a stream
+	// in no known dialect, and the prose may have times that count from the line before.
 	maxOptionalBytes = 12 << 20
 	entryBytes       = 144
 )
@@ -51,6 +51,9 @@ type logCollector struct {
 	linesToKeep             int     // after the last event
 	objectBytes, proseBytes int
 	inHeaders, inErrorPage  bool
+	hasJudgedObjects        bool
+	keepsObjects            bool // The objects in no known dialect have shown that they are a stream.
+	isAgentLog              bool
 
 	skipped        tally // checkEntries adds the prose that was kept.
 	droppedObjects int
@@ -92,9 +95,12 @@ func (c *logCollector) add(e entry) {
 	if e.hasMessage() {
 		spent = &c.objectBytes
 	}
+	if c.objectBytes >= maxOptionalBytes && !c.hasJudgedObjects {
+		c.keepsObjects, c.hasJudgedObjects = c.otherObjectsAreAStream(), true
+	}
 	switch {
 	case e.kind == blank && strings.TrimSpace(e.text) == "" && !c.mayEndEvent():
-	case e.isSure():
+	case e.isSure(), c.keepsObjects && e.hasMessage():
 		for _, near := range c.waiting {
 			c.keep(near)
 		}
@@ -115,6 +121,18 @@ func (c *logCollector) add(e entry) {
 		}
 		c.waiting = append(c.waiting, e)
 	}
+}
+
+// otherObjectsAreAStream judges by the first of the messages that were kept only because there was room.
+func (c *logCollector) otherObjectsAreAStream() bool {
+	var others loggedStream
+	for _, e := range c.entries {
+		if e.hasMessage() && !e.isSure() && others.messages < judgedEntries {
+			e.findTime()
+			others.entries, others.messages = append(others.entries, e), others.messages+1
+		}
+	}
+	return others.messages > 0 && c.scanner.TextField == "" && c.looksLikeStream(&others)
 }
 
 // mayEndEvent reports whether an empty line here would say something: that an SSE event has no more data.

@@ -18,6 +18,7 @@ type entry struct {
 	text   string
 	prefix string // what stands before the event on its line, or else the column or the field that has its time
 	kind   entryKind
+	tag    replyTag // from the record that it is, or is in
 
 	isWhole      bool // Its text is one valid JSON object.
 	isKnown      bool // It is surely a stream's: a dialect recognises it, or it has the field that the user named.
@@ -29,6 +30,7 @@ type entry struct {
 	isAbridged   bool // Node has left out a part of it.
 	isPart       bool // The file has only a part of the event, such as its choice.
 	isBareDelta  bool // It may be such a part.
+	isWrapped    bool // It was a field of another program's record.
 	isRepeat     bool // The log is likely to have it once more, from nearer the model.
 	mayBeWhole   bool // A whole message of a conversation is printed in the same way as this part.
 }
@@ -129,6 +131,10 @@ func (e *entry) get(path string) gjson.Result {
 func (e *entry) itemID() string { return cmp.Or(e.get("item_id").Str, e.get("item.id").Str) }
 
 func (e *entry) isDelta() bool { return e.hasMessage() && e.get("delta").Exists() }
+
+func (e *entry) isError() bool {
+	return e.name == "error" || e.get("error").Exists() || e.get("type").Str == "error"
+}
 
 func (e *entry) hasRole() bool { return e.get("choices.0.delta.role").Str != "" }
 

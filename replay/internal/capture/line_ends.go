@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -44,12 +45,28 @@ func commonPrefix(lines []string) string {
 	// Most tokens start with a space, so blank space belongs to the prefix only if every line has it.
 	for prefix = strings.TrimRight(prefix, " \t"); ; {
 		blank := commonBlank(lines, prefix)
-		if blank == "" || len(prefix) > maxPrefixBytes {
+		if blank == "" || len(prefix) > maxPrefixBytes || blank == " " && isSpaceOfCell(lines, prefix) {
 			return prefix
 		}
 		prefix += blank
 	}
 }
+
+// isSpaceOfCell reports whether the space after a prefix is the start of a table's last cell, and no padding. It is if
+// the cells are words, none of which has a second space to part it from the word before.
+func isSpaceOfCell(lines []string, prefix string) bool {
+	words := 0
+	for _, line := range lines {
+		if cell, fits := cutShape(line, prefix+" "); fits && strings.HasPrefix(cell, " ") {
+			return false
+		} else if fits && bareWord.MatchString(cell) {
+			words++
+		}
+	}
+	return prefix != "" && strings.Contains(",;\t", prefix[len(prefix)-1:]) && isMost(words, len(lines))
+}
+
+var bareWord = regexp.MustCompile(`^[\p{Latin}\p{Cyrillic}\p{Greek}]+\pP?$`)
 
 // commonBlank returns the space or the tab that follows the prefix in all the lines that go on after it, or "".
 func commonBlank(lines []string, prefix string) (blank string) {

@@ -212,7 +212,8 @@ func (l lineLayout) read(file io.Reader, options Options) ([]probe.Trace, error)
 		if last, err = chunks.add("", number, time, text); err != nil {
 			return nil, err
 		}
-		between = between[:0]
+		_, around, _ := l.cut(line)
+		last.tag, between = tagInPrefix(around), between[:0]
 	}
 	if skipAll(between, &chunks.skipped); lines.Err() != nil {
 		return nil, lines.Err()

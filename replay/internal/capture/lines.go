@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -18,6 +19,7 @@ var arrayStart = regexp.MustCompile(`^\[\s*\{\s*"(candidates|usageMetadata|promp
 // If it finds no stream, body is the text's start, which may yet be the body of a response.
 func readLog(s *section, options Options, excerpt *curl.Excerpt) (traces []probe.Trace, body string, err error) {
 	log := logCollector{scanner: lineScanner{Options: options, from: s}, excerpt: excerpt}
+	log.isAgentLog = s.from.isAgentLog && options.TextField == ""
 	var start strings.Builder
 	for s.has(1) {
 		if next := s.lines[s.taken].text; next[0] == '[' && startsArray(next) && arrayStart.MatchString(s.peek()) {
@@ -56,15 +58,15 @@ func leadingValue(text string) string {
 func (c *logCollector) traces() ([]probe.Trace, error) {
 	entries, options := c.finish(), c.scanner.Options
 	if c.events == 0 && c.droppedObjects > 0 {
-		return nil, notEventsError(options)
+		return nil, c.notEventsError()
 	}
-	entries = resolveEntries(entries, options)
+	entries = resolveEntries(entries, options, c.isAgentLog)
 	remarks, err := c.checkEntries(entries)
 	if err != nil {
 		return nil, err
 	}
-	streams := splitStreams(entries)
-	if err := c.checkIsStream(streams); err != nil {
+	streams, mixed := splitByTag(entries, options, splitStreams)
+	if err := cmp.Or(c.checkIsStream(streams), mixed); err != nil {
 		return nil, err
 	}
 	timing, err := assignTimes(streams, options)
@@ -81,7 +83,7 @@ func (c *logCollector) traces() ([]probe.Trace, error) {
 		stream.noteOmissions(&trace.Header)
 		traces = append(traces, trace)
 	}
-	if err := checkNoOverlap(streams, traces); err != nil {
+	if err := checkNoOverlap(streams, traces); err != nil && options.Interleaved != notInterleaved {
 		return nil, err
 	}
 	return withoutBareEndings(streams, traces), nil

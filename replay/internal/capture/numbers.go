@@ -143,7 +143,7 @@ func inferUnit(s *series) (time.Duration, error) {
 		return time.Millisecond, nil
 	case fitsMs:
 		return 0, fmt.Errorf("its times have no unit, and a chunk could take %.3g s or %.3[1]g ms; "+
-			"pass --time-unit s or --time-unit ms", mean)
+			"pass --time-unit s or --time-unit ms", cmp.Or(usual, mean))
 	}
 	return 0, fmt.Errorf("its times have no unit, and their usual gap of %g fits neither seconds nor ms; "+
 		"name the unit with --time-unit", usual)

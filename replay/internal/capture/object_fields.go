@@ -17,6 +17,7 @@ type objectFields struct {
 	mayBePart bool   // It has a field that a part of an event has, or none at all.
 	hasObject bool   // A field holds another object.
 	logged    string // the logger's message
+	tag       replyTag
 
 	time, timeField string
 }
@@ -36,7 +37,7 @@ func (c *kindCache) survey(object string) (fields objectFields) {
 	var kind maphash.Hash
 	kind.SetSeed(c.seed)
 	fields.mayBePart = object == "{}"
-	hasMessage := false
+	hasMessage, model := false, replyTag{}
 	gjson.Parse(object).ForEach(func(key, value gjson.Result) bool {
 		name := key.Str
 		kind.WriteString(key.Raw)
@@ -54,6 +55,12 @@ func (c *kindCache) survey(object string) (fields objectFields) {
 				fields.time, fields.timeField = timeText(name, value), name
 			}
 		}
+		if tagRanks[name] > tagRanks[fields.tag.name] {
+			fields.tag = replyTag{name, value.Raw}
+		}
+		if name == modelField && value.Str != "" {
+			model = replyTag{name, value.Raw}
+		}
 		fields.mayBePart = fields.mayBePart || partFields[name]
 		fields.hasObject = fields.hasObject || objectIn(value) != ""
 		return true
@@ -62,6 +69,9 @@ func (c *kindCache) survey(object string) (fields objectFields) {
 	if !isCached {
 		isKnown = probe.IsKnownMessage(object)
 		c.isKnown[kind.Sum64()] = isKnown
+	}
+	if isKnown { // In a dialect, the other fields may change within one reply.
+		fields.tag = model
 	}
 	fields.isKnown, fields.isRecord = isKnown, hasMessage && fields.time != ""
 	return fields

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -25,7 +26,9 @@ func (s *lineScanner) scanObject(e entry) (rest string, isObject bool) {
 			if strings.Contains(source, "\n") {
 				e.text = gjson.Get(source, "@ugly").Raw
 			}
-		case e.kind == sseData && isMeantAsJSON:
+		case value.IsWhole && value.IsAbridged && strings.Contains(source, `":`): // It is JSON with dots typed in.
+			e.text, rest, e.isWhole, e.isAbridged = value.JSON, value.Rest, true, true
+		case isMeantAsJSON && (e.kind == sseData || !value.IsWhole && !printed.IsOpen(e.text)):
 		case value.IsWhole:
 			e.text, rest = value.JSON, value.Rest
 			e.isWhole, e.isPrinted, e.isAbridged = true, true, value.IsAbridged
@@ -87,6 +90,7 @@ func (s *lineScanner) interpret(e entry) {
 		e.prefix, e.hasNamedTime = named, true
 	}
 	fields := s.kinds.survey(e.text)
+	e.tag = cmp.Or(e.tag, fields.tag)
 	hasText := s.TextField != "" && gjson.Get(e.text, s.TextField).Exists()
 	wrapper := e // Its time is that of whatever it wraps. An event's own field may have the server's time.
 	if e.kind == bareJSON && !e.hasNamedTime && fields.time != "" {
@@ -137,13 +141,15 @@ func (s *lineScanner) unwrap(e entry, fields objectFields) bool {
 		const levels = 2
 		if inner := s.kinds.findEvent(e.text, fields, levels); inner != "" {
 			wrapped := e
+			wrapped.isWrapped = true
 			// LangChain's astream_events reports each of a model's chunks again as its chain's.
 			wrapped.text, wrapped.isRepeat = inner, gjson.Get(e.text, "event").Str == "on_chain_stream"
 			s.interpret(wrapped)
 		}
 	}
-	for i := range s.found[before:] {
-		s.found[before+i].hasNamedTime = s.found[before+i].hasNamedTime || e.hasNamedTime
+	for i := before; i < len(s.found); i++ {
+		inner := &s.found[i]
+		inner.hasNamedTime, inner.tag = inner.hasNamedTime || e.hasNamedTime, cmp.Or(e.tag, inner.tag)
 	}
 	if len(s.found) == before && fields.isRecord {
 		s.found = append(s.found, entry{kind: prose, text: e.text, prefix: e.prefix})

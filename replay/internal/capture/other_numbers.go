@@ -4,6 +4,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,9 +32,11 @@ func hasLineNumbers(start string, options Options) bool {
 			return false
 		}
 		previous, numbered = match, numbered+1
-		if rest := line[len(match[0]):]; findTimeInProse(rest[:min(len(rest), maxPrefixBytes)]).exists() {
+		rest := line[len(match[0]):]
+		isTouching := !strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "   ") // Three spaces are an indent.
+		if findTimeInProse(rest[:min(len(rest), maxPrefixBytes)]).exists() {
 			timed++
-		} else if !strings.HasPrefix(rest, " ") && options.TimeUnit == "" {
+		} else if isTouching && options.TimeUnit == "" {
 			touching++
 		}
 	}
@@ -65,6 +68,29 @@ func isCounter(all []*series) bool {
 		}
 	}
 	return pairs > 0
+}
+
+var (
+	wordBefore = regexp.MustCompile(`\b([a-z][A-Za-z_]*)(?:[=:#] ?| )-?$`)
+	wordAfter  = regexp.MustCompile(`^ ?(?:bytes|B|chars|characters|tokens)\b`)
+)
+
+// namesOtherThing takes the texts before and after a number, as in "offset 91" and "79 bytes".
+func namesOtherThing(before, after string) bool {
+	word := wordBefore.FindStringSubmatch(before)
+	return word != nil && !parseTimeName(word[1]).mentionsTime || wordAfter.MatchString(after)
+}
+
+// areOtherThings reports whether the numbers are sizes or scores by the words beside them. Decimals that keep rising
+// are times whatever they are called.
+func areOtherThings(s *series) bool {
+	things, values := 0, make([]float64, len(s.stamps))
+	for i, stamp := range s.stamps {
+		if values[i], _ = strconv.ParseFloat(stamp.digits, 64); stamp.isOtherThing {
+			things++
+		}
+	}
+	return isMost(things, len(values)) && (!s.stamps[0].hasSeparator || looksLikeDeltas(values))
 }
 
 // passOverConstants looks further along the lines if all of a stream's have the same time, since that may be a process

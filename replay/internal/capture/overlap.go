@@ -9,7 +9,8 @@ import (
 	"tokbeat/probe"
 )
 
-const noIDAdvice = "their events carry no id to part them by; keep the lines of one request, as with grep"
+const noIDAdvice = "their events carry no id to part them by; keep the lines of one request, as with grep, " +
+	"or pass --interleaved no if no two replies ran at once"
 
 var (
 	errStartsInside = errors.New("a second reply starts inside the first, and " + noIDAdvice)
@@ -35,7 +36,8 @@ func checkNoOverlap(streams []*loggedStream, traces []probe.Trace) error {
 		// A reply that interrupts another may be a retry. It is taken for one only if it is seen to end, and has no
 		// more chunks than its server counted tokens.
 		neverEnds := previous.hasOpener && !stream.hasTerminator && i == len(streams)-1
-		isInside := interrupts && !previous.endsInError() && (neverEnds || hasSurplusChunks(traces[i]))
+		hasFailed := previous.message(previous.messages - 1).isError() // Nothing of it is then still to come.
+		isInside := interrupts && !hasFailed && (neverEnds || hasSurplusChunks(traces[i]))
 
 		isSubstantial := stream.messages > 1 || stream.hasTerminator || stream.finishReasons > 0
 		isRest := !stream.hasOpener && isSubstantial && stream.continues(previous, traces[i], traces[i-1])
@@ -49,10 +51,10 @@ func checkNoOverlap(streams []*loggedStream, traces []probe.Trace) error {
 	return nil
 }
 
-// areDistinct reports whether a status line or their ids show two streams to be different replies. If the first's id
+// areDistinct reports whether a status line, tags or ids show two streams to be different replies. If the first's id
 // keeps changing, a few messages with one id show nothing: they may be its own last ones.
 func areDistinct(a, b *loggedStream) bool {
-	return b.startsWithStatus() || a.id != b.id && (a.id != "" || b.messages > minMessagesPerID+1)
+	return b.startsWithStatus() || a.tag != b.tag || a.id != b.id && (a.id != "" || b.messages > minMessagesPerID+1)
 }
 
 // continues reports whether the stream is the rest of a reply whose start was given to the previous stream.
@@ -136,10 +138,4 @@ func (s *loggedStream) findSecondReply() (line int) {
 		}
 	}
 	return 0
-}
-
-// endsInError reports whether the last message is an error, after which nothing of the reply is still to come.
-func (s *loggedStream) endsInError() bool {
-	last := s.message(s.messages - 1)
-	return last.name == "error" || last.get("error").Exists() || last.get("type").Str == "error"
 }

@@ -11,10 +11,11 @@ import (
 )
 
 // resolveEntries corrects the entries whose meaning only the whole file shows.
-func resolveEntries(entries []*entry, options Options) []*entry {
+func resolveEntries(entries []*entry, options Options, ofAgent bool) []*entry {
 	entries = joinDataLines(rescanLiterals(entries, options))
+	skipWholeCopies(entries, ofAgent)
 	resolveParts(entries)
-	markUnrelatedJSON(entries)
+	markUnrelatedJSON(entries, ofAgent)
 	findTimes(entries)
 	takeTimesFromLinesBelow(entries)
 	return entries
@@ -121,8 +122,9 @@ func takeTimesFromLinesBelow(entries []*entry) {
 }
 
 // markUnrelatedJSON turns into prose the objects that are no part of a stream. Those are a request's body; in a log of
-// SSE, any bare object but the stream's own error; and beside a dialect's events, those that were logged otherwise.
-func markUnrelatedJSON(entries []*entry) {
+// SSE, any bare object but the stream's own error; and beside a dialect's events, those that were logged otherwise,
+// as all of an agent's own records are.
+func markUnrelatedJSON(entries []*entry, ofAgent bool) {
 	isKnown := func(e *entry) bool { return e.hasMessage() && (e.isKnown || e.isPart) && !e.isDone() }
 	hasKnown := slices.ContainsFunc(entries, isKnown)
 	hasSSE := slices.ContainsFunc(entries, func(e *entry) bool {
@@ -138,7 +140,7 @@ func markUnrelatedJSON(entries []*entry) {
 			continue
 		}
 		isRequest, isError := e.get("messages").IsArray() || e.get("stream").IsBool(), e.get("error").Exists()
-		if isRequest || hasSSE && !isError || isError && isUnrelatedError(e, nextEvent) {
+		if isRequest || hasSSE && !isError || isError && isUnrelatedError(e, nextEvent) || ofAgent && hasKnown {
 			e.kind = prose
 		}
 	}
@@ -147,7 +149,7 @@ func markUnrelatedJSON(entries []*entry) {
 		if isKnown(e) {
 			lastEvent = e
 		} else if hasKnown && e.hasMessage() && !e.isSure() && e.kind != rawBytes && !e.get("error").Exists() {
-			if lastEvent == nil || !slices.Equal(prefixWords(e), prefixWords(lastEvent)) {
+			if lastEvent == nil || lastEvent.isWrapped || !slices.Equal(prefixWords(e), prefixWords(lastEvent)) {
 				e.kind = prose
 			}
 		}

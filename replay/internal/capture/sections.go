@@ -37,11 +37,11 @@ const awsFrameHeader = ":message-type\x07"
 // A sectionReader takes curl's own output out of a text, and parts the rest into sections. It reads on only when a
 // section is asked for a line that it lacks.
 type sectionReader struct {
-	lines    *bufio.Reader
-	lineEnd  byte
-	isBinary bool
-	curl     *curl.Reader
-	clock    dayClock
+	lines                *bufio.Reader
+	lineEnd              byte
+	isBinary, isAgentLog bool
+	curl                 *curl.Reader
+	clock                dayClock
 
 	number     int // of the last line that was read
 	blankLines int // in a row
@@ -75,7 +75,7 @@ type numberedLine struct {
 
 // firstSection starts to read a text. start is its first StartBytes.
 func firstSection(start string, text io.Reader) *section {
-	r := &sectionReader{lines: bufio.NewReaderSize(text, 64<<10), lineEnd: '\n'}
+	r := &sectionReader{lines: bufio.NewReaderSize(text, 64<<10), lineEnd: '\n', isAgentLog: isAgentLog(start)}
 	// curl.Reader ends a line only at LF, since curl redraws its meter with CR. So a file saved with CR is converted.
 	if !strings.Contains(start, "\n") && strings.Contains(start, "\r") {
 		r.lineEnd = '\r'

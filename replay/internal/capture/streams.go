@@ -11,6 +11,7 @@ import (
 // A loggedStream is one stream's entries in a log, from its first line to its last event.
 type loggedStream struct {
 	entries       []*entry
+	tag           string // what its lines have in common, if that parted them from the others
 	reply         *reply // nil until a message has given an id
 	id            string // "" if it has none, or none that it keeps
 	messages      int
@@ -149,7 +150,8 @@ func (s *loggedStream) endsBefore(e *entry, reply *reply) bool {
 	if e.kind == statusLine {
 		return s.messages > 0 // Otherwise it follows a 100 Continue, a proxy's answer or a redirect.
 	}
-	if !e.hasMessage() || e.isDone() {
+	// A gateway writes its error into whatever event it was sending, even the last.
+	if !e.hasMessage() || e.isDone() || !s.lastEntry().isWhole && !s.lastEntry().isDone() && e.isError() {
 		return false
 	}
 	// An SDK hides [DONE], and a part of an event has no id.
@@ -167,7 +169,10 @@ func (s *loggedStream) overlaps(other *loggedStream) bool {
 // isBareEnding reports whether these are the last lines of a chat reply whose text the file lacks. They would read as
 // an empty answer.
 func (s *loggedStream) isBareEnding() bool {
-	isMore := func(e *entry) bool { return e.kind == statusLine || e.hasMessage() && (e.hasOutput() || e.hasRole()) }
+	isMore := func(e *entry) bool {
+		hasOutput, _ := probe.MessageContent(e.text)
+		return e.kind == statusLine || e.hasMessage() && (hasOutput || e.hasOutput() || e.hasRole())
+	}
 	reason := s.firstMessage().get("choices.0.finish_reason").Str
 	return slices.Contains([]string{"stop", "length", "tool_calls"}, reason) && !slices.ContainsFunc(s.entries, isMore)
 }

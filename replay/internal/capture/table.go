@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -45,7 +46,7 @@ func newCSVReader(file io.Reader, delimiter rune) *csv.Reader {
 	return reader
 }
 
-// findTable looks for a header with a column of times, below any title.
+// findTable looks for a header that names a column of times or of text, below any title.
 func findTable(start string, options Options) (t table, isTable bool) {
 	const maxHeaderLine = 10
 	for number, rest := 1, start; number <= maxHeaderLine && rest != "" && !options.Lines; number++ {
@@ -75,7 +76,10 @@ func (t *table) findColumns(text string, options Options) bool {
 		parsed := parseTimeName(name)
 		return name == options.TimeField && name != "" || parsed.isTime || parsed.isGap
 	}
-	if !slices.ContainsFunc(t.names, isNamedAsTime) {
+	namesTime := slices.ContainsFunc(t.names, isNamedAsTime)
+	namesText := len(t.names) > 1 &&
+		(t.firstColumn(textColumns, nil, false) >= 0 || options.TextField != "" && t.column(options.TextField) >= 0)
+	if !namesTime && (!namesText || findTimestamp(strings.Join(t.names, " ")).isSurelyTime()) {
 		return false
 	}
 	var rows [][]string
@@ -83,7 +87,8 @@ func (t *table) findColumns(text string, options Options) bool {
 		rows = append(rows, t.withoutPadding(row))
 	}
 	t.isOwnExport = t.column("t_ms") >= 0 && t.column("tokens_estimated") >= 0
-	t.time, t.stream = t.findTimeColumn(rows, options.TimeField), t.firstColumn(streamColumns, rows, false)
+	times := t.findTimeColumns(rows, options.TimeField)
+	t.time, t.stream = append(times, -1)[0], t.firstColumn(streamColumns, rows, false)
 	if t.text = t.firstColumn(textColumns, rows, true); t.isOwnExport {
 		t.time, t.text = t.column("t_ms"), t.column("text")
 		return true
@@ -91,8 +96,15 @@ func (t *table) findColumns(text string, options Options) bool {
 	texts := cells(rows, t.text)
 	t.hasEvents = slices.ContainsFunc(texts, func(text string) bool { return hasEvents([]string{text}) })
 	isEventStreamTab := t.delimiter == '\t' && slices.ContainsFunc(texts, printed.StartsObject)
-	if t.time < 0 || isEventStreamTab {
+	switch {
+	case isEventStreamTab, t.time < 0 && (!namesTime || !namesText || t.hasEvents || len(rows) == 0):
 		return false
+	case t.time < 0:
+		t.err = errors.New("it is a table, but no column of it holds times; name one with --time-field")
+		return true
+	case len(times) > 1:
+		t.err = fmt.Errorf("its columns %.40q and %.40q could each hold the chunks' times; name one with --time-field",
+			t.names[times[0]], t.names[times[1]])
 	}
 	isOther := func(name string) bool {
 		words := strings.Join(wordsOf(name), " ")
@@ -108,7 +120,7 @@ func (t *table) findColumns(text string, options Options) bool {
 	case options.TextField != "":
 		t.err = fmt.Errorf("the table has no column %q, which --text-field names", options.TextField)
 	case looksLikeChunks(texts, true):
-	case options.TimeField == "" && slices.ContainsFunc(t.names, isOther):
+	case options.TimeField == "" && (!namesTime || slices.ContainsFunc(t.names, isOther)):
 		t.err = fmt.Errorf("%w: it is a table with times, but no column of it reads as a model's chunks.\n"+
 			"Name the column of the text with --text-field, or for times alone name theirs with --time-field",
 			ErrNoStream)
@@ -134,11 +146,14 @@ func (t *table) withoutPadding(row []string) []string {
 // groupedDigits matches a number that a spreadsheet has written with spaces between its thousands.
 var groupedDigits = regexp.MustCompile(`^\d{1,3}(\pZ\d{3})+([.,]\d+)?$`)
 
-// timeIn returns the time that a cell holds, or "".
+// timeIn returns the time that a cell holds, or "". A clock may have any date around it, since that changes no gap.
 func timeIn(cell string) string {
+	const maxDateBytes = 80
 	if cell = strings.TrimSpace(cell); groupedDigits.MatchString(cell) {
 		return strings.Join(strings.Fields(cell), "")
-	} else if onlyTime.MatchString(cell) {
+	}
+	mayBeDate := len(cell) <= maxDateBytes && !strings.Contains(cell, "{")
+	if onlyTime.MatchString(cell) || mayBeDate && findTimestamp(cell).isClock() {
 		return cell
 	}
 	return ""
@@ -188,24 +203,39 @@ func (t *table) firstColumn(names []string, rows [][]string, isText bool) int {
 	return -1
 }
 
-// findTimeColumn prefers the column that the user named, then times from one moment, and then gaps.
-func (t *table) findTimeColumn(rows [][]string, named string) int {
-	gaps, times := -1, -1
-	for i, name := range slices.Backward(t.names) {
-		switch parsed := parseTimeName(name); {
-		case !holdsTimes(rows, i):
+// findTimeColumns returns the likeliest column of the chunks' times, or several if nothing tells them apart. It prefers
+// the one that the user named, then names for times from one moment, then those for gaps, and then any other.
+// A column that never changes, such as the request's start, comes last.
+func (t *table) findTimeColumns(rows [][]string, named string) []int {
+	var withUnit, times, gaps, others, constants []int
+	for i, name := range t.names {
+		if !holdsTimes(rows, i) {
+			continue
+		}
+		filled, parsed := cells(rows, i), parseTimeName(name)
+		first := findTimestamp(filled[0])
+		switch {
 		case named != "" && i == t.column(named):
-			return i
-		case parsed.isTime && (times < 0 || parsed.unit != "" || parseTimeName(t.names[times]).unit == ""):
-			times = i
+			return []int{i}
+		case !parsed.mentionsTime && !first.isClock() && first.rank() != rankEpoch:
+		case len(slices.Compact(filled)) == 1 && !parsed.isGap:
+			constants = append(constants, i)
+		case parsed.isTime && parsed.unit != "":
+			withUnit = append(withUnit, i)
+		case parsed.isTime:
+			times = append(times, i)
 		case parsed.isGap:
-			gaps = i
+			gaps = append(gaps, i)
+		default:
+			others = append(others, i)
 		}
 	}
-	if times < 0 {
-		return gaps
+	if known := slices.Concat(withUnit, times, gaps); len(known) > 0 {
+		return known[:1]
+	} else if len(others) > 0 {
+		return others
 	}
-	return times
+	return constants[:min(len(constants), 1)]
 }
 
 // A lineFeeder gives a reader lines that end with LF, whatever the file's end with.

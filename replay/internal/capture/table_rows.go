@@ -61,6 +61,9 @@ func (t table) eachRow(file io.Reader, skipped *tally, visit func(line int, row 
 		}
 		line, _ := reader.FieldPos(0)
 		line, row = line+t.headerLine, t.withoutPadding(row)
+		if last := len(t.names) - 1; t.text == last && len(row) > len(t.names) { // The text has a delimiter, unquoted.
+			row = append(row[:last], strings.Join(row[last:], string(t.delimiter)))
+		}
 		written := strings.TrimSpace(cell(row, t.time))
 		time := timeIn(written)
 		if time == "" && isFirst && name.isGap { // The first chunk has no gap before it.

@@ -11,6 +11,8 @@ type timeName struct {
 	isTime bool   // They count from one moment.
 	isGap  bool   // Each counts from the one before.
 	unit   string // a key of unitsBySuffix, or ""
+
+	mentionsTime bool // It has a word for a time, whatever its other words are.
 }
 
 var (
@@ -51,6 +53,7 @@ func parseTimeName(name string) (parsed timeName) {
 			isAllKnown = false
 		}
 	}
+	parsed.mentionsTime = parsed.isTime || parsed.isGap || parsed.unit != ""
 	parsed.isGap = parsed.isGap && isAllKnown
 	parsed.isTime = (parsed.isTime || parsed.unit != "") && isAllKnown && !parsed.isGap
 	return parsed

@@ -28,6 +28,7 @@ type timestamp struct {
 	// These are for a number.
 	unit          time.Duration // 0 unless it is written
 	hasSeparator  bool
+	isOtherThing  bool          // It has no unit, and a word beside it calls it something other than a time.
 	loggerSeconds time.Duration // of a clock in whole seconds on the same line, or 0
 
 	// These are for a time of day or a date.
@@ -113,15 +114,19 @@ func parseClock(fields []string, fraction, amPM string) timestamp {
 	return timestamp{format: timeOfDay, digits: fraction, tick: tick, value: value, hasHour: hasHour}
 }
 
-// findFinestTimestamp is findTimestamp, but passes over a logger's whole seconds if a finer time with a unit follows.
+// findFinestTimestamp is findTimestamp, but passes over a logger's whole seconds if a finer clock, or a finer time with
+// a unit, follows.
 func findFinestTimestamp(prefix string) timestamp {
 	found := findTimestamp(prefix)
-	if found.isClock() && found.tick == time.Second {
-		number := findNumber(found.rest)
-		if number.unit != 0 && (number.hasSeparator || number.unit < time.Second) {
-			number.loggerSeconds = found.value
-			return number
-		}
+	if !found.isClock() || found.tick < time.Second {
+		return found
+	}
+	switch next := findTimestamp(found.rest); {
+	case next.isClock() && next.tick < time.Second:
+		return next
+	case next.unit != 0 && (next.hasSeparator || next.unit < time.Second):
+		next.loggerSeconds = found.value
+		return next
 	}
 	return found
 }
@@ -152,6 +157,7 @@ func findNumber(text string) (best timestamp) {
 		found.hasSeparator = strings.ContainsAny(found.digits, ".,eE")
 		if rank := found.rank(); rank > bestRank {
 			best, bestRank = found, rank
+			best.isOtherThing = rank <= rankDecimal && namesOtherThing(text[:at[2]], found.rest)
 		}
 	}
 	return best

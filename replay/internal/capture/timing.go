@@ -48,6 +48,8 @@ var (
 const (
 	counterRemark = "the numbers in front of the lines count up by one, so they are not taken for times; " +
 		"--time-unit overrules that"
+	otherThingsRemark = "the words beside the lines' numbers do not call them times, so they are not taken for any; " +
+		"--time-unit overrules that"
 	wholeSecondsRemark = "the times are whole seconds, too coarse for gaps or rates: log milliseconds, as with ts %.s"
 )
 
@@ -91,6 +93,8 @@ func assignTimes(streams []*loggedStream, options Options) (timing, error) {
 	all := collectSeries(streams, format)
 	if format == numberTime && options.TimeUnit == "" && isCounter(all) {
 		return untimed(counterRemark), nil
+	} else if format == numberTime && options.TimeUnit == "" && areOtherThings(all[0]) {
+		return untimed(otherThingsRemark), nil
 	}
 	description, err := readValues(all, format, options)
 	if err != nil {
