@@ -214,6 +214,7 @@ func TestTagsPartRepliesThatHaveNoID(t *testing.T) {
 		ollama = `{"response":" <W>","done":false}`
 		cut    = "a b c d [40 40 40] truncated | w x y z [40 40 40] truncated"
 		open   = "a b c d [40 40 40] unknown | w x y z [40 40 40] unknown"
+		single = "a w b x c y d z [20 20 20 20 20 20 20] unknown"
 		doubt  = `f:2: the lines of several replies may be mixed here, as "[worker-1]" and "[worker-2]" take turns; ` +
 			"pass --interleaved yes"
 	)
@@ -224,7 +225,7 @@ func TestTagsPartRepliesThatHaveNoID(t *testing.T) {
 		"a logger's record": {twoAtOnce(`{"ts":"<T>","req_id":<R>,"event":` + ollama + "}"), cut, ""},
 		"an app's own id":   {twoAtOnce(`<T> data: {"id":"r<R>","token":" <W>"}`), open, ""},
 		"plain text":        {twoAtOnce("<T> req-<R> ' <W>'"), open, ""},
-		"an id each event":  {twoAtOnce(`<T> {"id":"<W>","token":" <W>"}`), "a w b x c y d z [20 20 20 20 20 20 20] unknown", ""},
+		"an id each event":  {twoAtOnce(`<T> {"id":"<W>","token":" <W>"}`), single, ""},
 		"threads":           {byThread, doubt, ""},
 	})
 	for choice, want := range map[string]int{"yes": 2, "no": 1} {

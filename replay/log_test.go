@@ -94,7 +94,8 @@ func TestATimeIsMatchedWholeOrNotAtAll(t *testing.T) {
 		}
 		return grepped
 	}
-	const isNumbered = "as grep -n writes them"
+	const isNumbered, areOther = "as grep -n writes them", "do not call them times"
+	const atOnce = sampleAnswer + " [0 0] complete"
 	seconds, ms := []string{"10.400", "10.420", "10.450"}, []string{"400", "420", "450"}
 	accessLog := lines("10.0.0.1 - - [04/Mar/2026:<T> +0100] data: <E>", timesOfDay...)
 	checkCases(t, map[string]fileCase{
@@ -116,16 +117,16 @@ func TestATimeIsMatchedWholeOrNotAtAll(t *testing.T) {
 		"ms and a colon":        {lines("<T>: data: <E>", ms...), wholeReply, ""},
 
 		"a finer clock later": {lines("Mar 04 09:15:02 app: <T> data: <E>", timesOfDay...), wholeReply, ""},
-		"sizes":               {lines("<T> bytes: data: <E>", "79", "91", "80"), untimedReply, "do not call them times"},
-		"lengths":             {lines("length=<T> data: <E>", ms...), untimedReply, "do not call them times"},
-		"scores":              {lines("logprob -<T> data: <E>", "0.9", "0.1", "0.3"), untimedReply, "do not call them times"},
+		"sizes":               {lines("<T> bytes: data: <E>", "79", "91", "80"), untimedReply, areOther},
+		"lengths":             {lines("length=<T> data: <E>", ms...), untimedReply, areOther},
+		"scores":              {lines("logprob -<T> data: <E>", "0.9", "0.1", "0.3"), untimedReply, areOther},
 		"a name for a time":   {lines("elapsed=<T> data: <E>", ms...), wholeReply, ""},
 		"a process id alone":  {lines("[4711] data: <E>", ms...), untimedReply, "no times"},
 		"a process id first":  {lines("[4711] <T> data: <E>", ms...), wholeReply, ""},
 		"a version first":     {lines("gpt-4.1 <T> data: <E>", seconds...), wholeReply, ""},
 		"the start first":     {lines("sent 09:15:02.000 got <T> data: <E>", timesOfDay...), wholeReply, ""},
-		"all at one instant":  {lines("09:15:02.400 #<T> data: <E>", "1", "2", "3"), sampleAnswer + " [0 0] complete", ""},
-		"a duration, no time": {dataLines("09:15:02 4ms", "09:15:02 3ms", "09:15:11 4ms"), untimedReply, "whole seconds"},
+		"all at one instant":  {lines("09:15:02.400 #<T> data: <E>", "1", "2", "3"), atOnce, ""},
+		"a duration, no time": {dataLines("09:15:02 4ms", "09:15:02 3ms", "09:15:11 4ms"), untimedReply, "too coarse"},
 	})
 	if got := imported(t, accessLog, Options{}).Request.Started; got != "2026-03-04T08:15:02.4Z" {
 		t.Errorf("the access log starts at %s", got)

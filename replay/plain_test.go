@@ -42,9 +42,10 @@ func plainLogs() map[string]string {
 		"CSV with a total":     "t_ms;text\n990;Tide\n1 010; café\n1 040; 1.5\nTotal;3\n",
 		"CSV with thousands":   "t_ms;text\n990;Tide\n1,010.0; café\n1,040; 1.5\n",
 		"CSV with US dates":    "timestamp,token,run\n" + textLines("3/4/2026 <T> AM,<X>,a"),
-		"CSV in German":        "Zeit;Token;Lauf\n" + strings.ReplaceAll(textLines("04.03.2026 <T>;<X>;a"), "2.4", "2,4"),
+		"CSV in German":        "Zeit;Token;Lauf\n" + strings.ReplaceAll(textLines("4.3.26 <T>;<X>;a"), "2.4", "2,4"),
 		"CSV with long dates":  "logged,text\n" + textLines(`"Wednesday, March 4, 2026 <T>",<X>`),
-		"CSV with a start":     "time,end_time,token\n" + textLines("09:15:02.000,<T>,<X>"),
+		"CSV of an index too":  "1,0.40,Tide\n2,0.42, café\n3,0.45, 1.5\n",
+		"CSV with a start":     "start_time,end_time,token\n" + textLines("09:15:02.000,<T>,<X>") + " \n",
 		"CSV of gaps":          "token,gapMs\nTide,\n café,20\n 1.5,30\n",
 		"CSV of both":          "gap_ms,t_ms,chunk,text\n5,400,0,Tide\n5,420,1, café\n5,450,2, 1.5\n",
 	}
@@ -222,7 +223,8 @@ func TestALineOfDotsChangesNoTime(t *testing.T) {
 		return fmt.Sprintf(strings.Repeat(line+"\n", 3)+dots+"\n"+strings.Repeat(line+"\n", 1),
 			"0.400", "A", "0.420", " b", "0.460", " c", "9.460", " d")
 	}
-	const kept, doubt = "A b c d [20 40 9000] unknown", "lines may be missing at 1 place in the stream, the first at line 4"
+	const kept = "A b c d [20 40 9000] unknown"
+	const doubt = "lines may be missing at 1 place in the stream, the first at line 4"
 	checkCases(t, map[string]fileCase{
 		"dots":          {cut("%s %s", "..."), kept, doubt},
 		"a count":       {cut("%s '%s'", "... (200 more chunks)"), kept, doubt},

@@ -105,7 +105,7 @@ func TestWhatAPrintedLogLoses(t *testing.T) {
 			content: `{"response":"a","done":false}` + "\n" + `{ "response": " b", "done": false, "extra": {...} }`,
 			want:    "a b [] truncated",
 		},
-		"dots typed into SSE":   {strings.Replace(bareBody, `"delta"`, `"logprobs":{...},"delta"`, 1), untimedReply, ""},
+		"dots typed into SSE":   {strings.Replace(bareBody, `"delta"`, `"extra":{...},"delta"`, 1), untimedReply, ""},
 		"two replies of deltas": {role + deltas + role + deltas, untimed + " | " + untimed, ""},
 	})
 }

@@ -63,7 +63,8 @@ func isSpaceOfCell(lines []string, prefix string) bool {
 			words++
 		}
 	}
-	return prefix != "" && strings.Contains(",;\t", prefix[len(prefix)-1:]) && isMost(words, len(lines))
+	endsWithDelimiter := prefix != strings.TrimRight(prefix, ",;\t")
+	return endsWithDelimiter && isMost(words, len(lines))
 }
 
 var bareWord = regexp.MustCompile(`^[\p{Latin}\p{Cyrillic}\p{Greek}]+\pP?$`)

@@ -189,7 +189,7 @@ func (l lineLayout) read(file io.Reader, options Options) ([]probe.Trace, error)
 	for number := 1; lines.Scan(); number++ {
 		line := l.withoutPadding(stripEscapes(lines.Text()))
 		excerpt.Add(line)
-		time, text, isChunk := l.split(line, options.Lines)
+		time, text, around, isChunk := l.split(line, options.Lines)
 		if isBlank := strings.TrimSpace(line) == ""; !isChunk && (!isBlank || !l.isDoubleSpaced) {
 			if between = append(between, numberedLine{number: number, text: line}); len(between) > sampledLines {
 				between = skipAll(between, &chunks.skipped)
@@ -212,8 +212,7 @@ func (l lineLayout) read(file io.Reader, options Options) ([]probe.Trace, error)
 		if last, err = chunks.add("", number, time, text); err != nil {
 			return nil, err
 		}
-		_, around, _ := l.cut(line)
-		last.tag, between = tagInPrefix(around), between[:0]
+		last.prefix, between = around, between[:0]
 	}
 	if skipAll(between, &chunks.skipped); lines.Err() != nil {
 		return nil, lines.Err()
@@ -243,25 +242,25 @@ func skipAll(lines []numberedLine, skipped *tally) []numberedLine {
 	return lines[:0]
 }
 
-func (l lineLayout) split(line string, takesAny bool) (time timestamp, text string, isChunk bool) {
+func (l lineLayout) split(line string, takesAny bool) (time timestamp, text, around string, isChunk bool) {
 	text, around, fits := l.cut(line)
 	time = findFinestTimestamp(around)
 	switch isUntimed := !time.exists(); {
 	case strings.TrimSpace(line) == "", l.isTimed && isUntimed && isOmission(line):
-		return time, "", false
+		return time, "", around, false
 	case !takesAny && (!fits || l.isTimed && isUntimed):
-		return time, "", false
+		return time, "", around, false
 	case isUntimed && !l.isQuoted:
 		time, text = findTimeInProse(line[:min(len(line), maxPrefixBytes)]), line
 	}
 	unquoted, isQuoted := unquoteWhole(text)
 	switch {
 	case !l.hasText:
-		return time, "", takesAny || text == ""
+		return time, "", around, takesAny || text == ""
 	case l.isQuoted && !isQuoted: // Some loggers quote a text only if it has a space.
-		return time, text, takesAny || l.isTimed && !strings.Contains(text, " ")
+		return time, text, around, takesAny || l.isTimed && !strings.Contains(text, " ")
 	case !l.isQuoted && !l.isTimed:
-		return time, text, true
+		return time, text, around, true
 	}
-	return time, unquoted, true
+	return time, unquoted, around, true
 }

@@ -129,8 +129,8 @@ func inferUnit(s *series) (time.Duration, error) {
 		}
 	}
 	mean, usual := meanGaps(values, s.stream.messages)
-	// A reply that was held has hardly any gaps in ms, and a steady pace in seconds. Its first time tells the two apart,
-	// and so do its decimals, since times in seconds are given at least two.
+	// A reply that was held has hardly any gaps in ms, and a steady pace in seconds. Its first time tells the two
+	// apart, and so do its decimals, since times in seconds are given at least two.
 	isQuick := usual < fastestPace
 	startsInSeconds := isQuick && first >= shortestWait && first < longestWait && decimals >= 2
 	isHeldInMs := isQuick && first >= longFirstTime && decimals <= 2

@@ -129,8 +129,8 @@ func (s *series) contradictsLogger() bool {
 	const tolerance = 2 * time.Second
 	last := len(s.stamps) - 1
 	var clock dayClock
-	from := clock.unwrap(s.stamps[0].loggerSeconds)
-	byLogger := clock.unwrap(s.stamps[last].loggerSeconds) - from
+	from := clock.unwrap(s.stamps[0].loggerClock)
+	byLogger := clock.unwrap(s.stamps[last].loggerClock) - from
 	byNumbers := s.stream.times[s.indexes[last]] - s.stream.times[s.indexes[0]]
-	return from > 0 && s.stamps[last].loggerSeconds > 0 && byLogger-byNumbers > tolerance
+	return from > 0 && s.stamps[last].loggerClock > 0 && byLogger-byNumbers > tolerance
 }

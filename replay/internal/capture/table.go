@@ -212,7 +212,8 @@ func (t *table) findTimeColumns(rows [][]string, named string) []int {
 		if !holdsTimes(rows, i) {
 			continue
 		}
-		filled, parsed := cells(rows, i), parseTimeName(name)
+		filled := slices.DeleteFunc(cells(rows, i), func(cell string) bool { return timeIn(cell) == "" })
+		parsed := parseTimeName(name)
 		first := findTimestamp(filled[0])
 		switch {
 		case named != "" && i == t.column(named):

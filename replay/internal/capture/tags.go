@@ -40,18 +40,21 @@ var (
 	bracketedTag = regexp.MustCompile(`\[[^\]]+\]`)
 )
 
-// tagInPrefix finds a tag among the words that a logger wrote in front of a message.
-func tagInPrefix(prefix string) replyTag {
-	if strings.ContainsAny(prefix, "qQsSrR") { // This only saves time.
-		if match := namedTag.FindStringSubmatch(prefix); match != nil {
-			return replyTag{match[1], match[2]}
-		}
+// wordsAroundTime returns what a logger wrote in front of a message, without the digits of its time.
+func (e *entry) wordsAroundTime() string {
+	if !e.hasTime() || !strings.HasSuffix(e.prefix, e.time.rest) {
+		return e.prefix
 	}
-	if !strings.Contains(prefix, "[") {
-		return replyTag{}
+	return strings.TrimRight(strings.TrimSuffix(e.prefix, e.time.rest), digits+":.,") + e.time.rest
+}
+
+// tagInWords finds a tag among a logger's words.
+func tagInWords(words string) replyTag {
+	if match := namedTag.FindStringSubmatch(words); match != nil {
+		return replyTag{match[1], match[2]}
 	}
 	isTime := func(text string) bool { return findTimestamp(text).isSurelyTime() || onlyTime.MatchString(text) }
-	return replyTag{inBrackets, strings.Join(slices.DeleteFunc(bracketedTag.FindAllString(prefix, -1), isTime), "")}
+	return replyTag{inBrackets, strings.Join(slices.DeleteFunc(bracketedTag.FindAllString(words, -1), isTime), "")}
 }
 
 // splitByTag parts the entries by their tags, if their messages have no id of their own, and then each part by split.
@@ -73,9 +76,9 @@ func splitByTag(entries []*entry, options Options, split func([]*entry) []*logge
 	switch isSure := isNamed && (len(turns) >= minTurns || turns[0].hasTime()); {
 	case isSure && options.Interleaved != notInterleaved, len(turns) > 0 && options.Interleaved == interleaved:
 	case len(turns) >= minTurns && options.Interleaved == "" && !hasOneOpener(entries):
-		return split(entries), LineError{turns[0].line, fmt.Errorf("the lines of several replies may be mixed here, as "+
-			"%.40q and %.40q take turns; pass --interleaved yes to part them by that, or --interleaved no",
-			tagged[0].tag.value, turns[0].tag.value)}
+		const mayBeMixed = "the lines of several replies may be mixed here, as %.40q and %.40q take turns; " +
+			"pass --interleaved yes to part them by that, or --interleaved no"
+		return split(entries), LineError{turns[0].line, fmt.Errorf(mayBeMixed, tagged[0].tag.value, turns[0].tag.value)}
 	default:
 		return split(entries), nil
 	}
@@ -110,12 +113,19 @@ func hasOneOpener(entries []*entry) bool {
 // reply's. It returns none if most are, since the tag then belongs to each message.
 func taggedMessages(entries []*entry) (tagged []*entry) {
 	byName, byTag := map[string]int{}, map[replyTag]int{}
+	byWords := map[string]replyTag{} // Most lines have the same words, and searching them is slow.
 	for _, e := range entries {
 		if !e.hasMessage() {
 			continue
 		}
-		if inPrefix := tagInPrefix(e.prefix); e.tag.name == "" || inPrefix.name != inBrackets && inPrefix.name != "" {
-			e.tag = inPrefix
+		words := e.wordsAroundTime()
+		inWords, isCached := byWords[words]
+		if !isCached {
+			inWords = tagInWords(words)
+			byWords[words] = inWords
+		}
+		if e.tag.name == "" || inWords.name != inBrackets {
+			e.tag = inWords
 		}
 		if e.tag.value != "" {
 			tagged, byName[e.tag.name], byTag[e.tag] = append(tagged, e), byName[e.tag.name]+1, byTag[e.tag]+1

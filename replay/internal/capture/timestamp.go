@@ -26,10 +26,10 @@ type timestamp struct {
 	tick   time.Duration // what the last digit is worth
 
 	// These are for a number.
-	unit          time.Duration // 0 unless it is written
-	hasSeparator  bool
-	isOtherThing  bool          // It has no unit, and a word beside it calls it something other than a time.
-	loggerSeconds time.Duration // of a clock in whole seconds on the same line, or 0
+	unit         time.Duration // 0 unless it is written
+	hasSeparator bool
+	isOtherThing bool          // It has no unit, and a word beside it calls it something other than a time.
+	loggerClock  time.Duration // of a clock in whole seconds on the same line, or 0
 
 	// These are for a time of day or a date.
 	value   time.Duration // since midnight, or since 1970
@@ -53,7 +53,8 @@ var (
 	// clockPattern matches all of a series of numbers with colons between them, so that no part passes for the whole.
 	clockPattern = regexp.MustCompile(`(\d+(?::\d+)+)(?:[.,](\d{1,9})\d*)?(?:[\s\pZ]?([AaPp])\.?[Mm]\b)?`)
 
-	numberPattern = regexp.MustCompile(`(?:^|[^\w.,])(` + numeral + `)(?:\s?(` + unitSuffix + `))?(?:\b|$)`)
+	numberPattern        = regexp.MustCompile(`(?:^|[^\w.,])(` + numeral + `)(?:\s?(` + unitSuffix + `))?(?:\b|$)`)
+	thousandsAndDecimals = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{3})+\.|(?:\.\d{3})+,)\d+$`)
 	// goMinutesPattern matches a minute or more as Go prints it, such as 1m0.03s.
 	goMinutesPattern = regexp.MustCompile(`\b(\d{1,2})m(\d\d?)(\.\d+)?s\b`)
 	startsWithTime   = regexp.MustCompile(`^[\s>\[(<+]*(?:t=)?(?:[A-Z][a-z]{2} +\d+ )?\d`)
@@ -125,7 +126,7 @@ func findFinestTimestamp(prefix string) timestamp {
 	case next.isClock() && next.tick < time.Second:
 		return next
 	case next.unit != 0 && (next.hasSeparator || next.unit < time.Second):
-		next.loggerSeconds = found.value
+		next.loggerClock = found.value
 		return next
 	}
 	return found
@@ -153,6 +154,10 @@ func findNumber(text string) (best timestamp) {
 	bestRank := rankAddress
 	for _, at := range numberPattern.FindAllStringSubmatchIndex(text, maxMatches) {
 		found := timestamp{format: numberTime, digits: text[at[2]:at[3]], rest: text[at[1]:]}
+		hasBothMarks := strings.Contains(found.digits, ",") && strings.Contains(found.digits, ".")
+		if hasBothMarks && !thousandsAndDecimals.MatchString(found.digits) { // They are several cells of a table.
+			return findNumber(text[:at[2]] + strings.ReplaceAll(found.digits, ",", " ") + text[at[3]:])
+		}
 		found.unit = unitsBySuffix[strings.TrimSpace(text[at[3]:at[1]])]
 		found.hasSeparator = strings.ContainsAny(found.digits, ".,eE")
 		if rank := found.rank(); rank > bestRank {
