@@ -62,6 +62,11 @@ var fieldCases = map[string]struct{ body, named, want string }{
 		body: eventsOf(`{"type":"reasoning","v":"TEXT"}`, "Hm", " so") + seaIn(`{"type":"text","v":"TEXT"}`),
 		want: "v: Hm so|The sea rose, 5, unknown",
 	},
+	"thoughts in the Agent Client Protocol": {
+		body: eventsOf(`{"sessionUpdate":"agent_thought_chunk","text":"TEXT"}`, "Hm", " so") +
+			seaIn(`{"sessionUpdate":"agent_message_chunk","text":"TEXT"}`),
+		want: "text: Hm so|The sea rose, 5, unknown",
+	},
 	"between events that look like a dialect's": {
 		body: sse(`{"type":"start"}`) + seaIn(`{"type":"token","v":"TEXT"}`) + sse(`{"type":"finish"}`,
 			`{"choices":[{"message":{"content":"The sea rose"},"finish_reason":"stop"}]}`),

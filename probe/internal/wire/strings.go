@@ -33,7 +33,7 @@ type placedString struct {
 }
 
 var (
-	kindFields  = []string{"event", "type", "kind"}
+	kindFields  = []string{"event", "type", "kind", "sessionUpdate"}
 	levelFields = set(`level levelname level_name lvl loglevel log_level log.level severity @level @l`)
 )
 
