@@ -220,3 +220,13 @@ func TestSLO(t *testing.T) {
 		}
 	}
 }
+
+func TestAIPerfTimesAToolCallFromItsName(t *testing.T) {
+	// The name and the three words are four tokens, from 200 to 500 ms.
+	r := newReply().raw(200, firstCall("look", ""))
+	for i, piece := range []string{" word", " time", " year"} {
+		r.raw(300+100*float64(i), firstCall("", piece))
+	}
+	row := r.done().Tools[0]
+	figures{"TTFT": {row.TTFT, 200}, "ITL": {row.ITL, 100}, "rate": {row.Rate, 10}}.check(t)
+}

@@ -17,6 +17,7 @@ type survey struct {
 	answerOrTool   eventRange // the chunks that are not reasoning alone
 	answer         eventRange // the chunks with answer text
 	text           eventRange // the chunks with answer or reasoning text
+	outputOrCall   eventRange // the chunks, and the events that only name a tool
 	withChoices    eventRange
 	json           eventRange // the events that came as a JSON object
 	emptyReasoning eventRange
@@ -53,6 +54,7 @@ func surveyEvents(state *streamState) *survey {
 		e := &state.events[i]
 		s.nonComments.addIf(e.Kind != string(wire.Remark), e)
 		s.json.addIf(e.isJSON, e)
+		s.outputOrCall.addIf(e.IsOutput() || e.Kind == KindTool, e)
 		s.withChoices.addIf(!e.noChoices, e)
 		s.emptyReasoning.addIf(e.IsEmptyReasoning, e)
 		s.unread.add(e)

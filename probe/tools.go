@@ -27,6 +27,7 @@ const (
 	firstChoice
 	firstText // answer or reasoning
 	firstOutput
+	firstOutputOrCall // a call starts with its tool's name, which is no chunk
 	firstAnswer
 	lastChoice
 	lastText
@@ -40,9 +41,9 @@ const (
 type divisor int
 
 const (
-	usageTokens   divisor = iota + 1 // the server's count, else the tool's tokenizer
-	usageOrEvents                    // the server's count, else the output events
-	ownTextTokens                    // the tool's tokenizer over answer and reasoning
+	usageTokens     divisor = iota + 1 // the server's count, else the tool's tokenizer
+	usageOrEvents                      // the server's count, else the output events
+	ownOutputTokens                    // the tool's tokenizer over all the output, and one for each call's name
 	ownAnswerTokens
 	choiceEvents
 	textEvents
@@ -65,9 +66,9 @@ var tools = []struct {
 	formula, differs string
 }{
 	{
-		id: "aiperf", version: "db4f639", ttft: firstText,
-		itl:     timePerCount{firstText, lastText, ownTextTokens, true},
-		rate:    timePerCount{firstText, lastText, ownTextTokens, true},
+		id: "aiperf", version: "PR 804", ttft: firstOutputOrCall,
+		itl:     timePerCount{firstOutputOrCall, lastOutput, ownOutputTokens, true},
+		rate:    timePerCount{firstOutputOrCall, lastOutput, ownOutputTokens, true},
 		formula: "ITL = (last−first)/(N−1); tok/s = 1/ITL", differs: "uses its own tokenizer",
 	},
 	{
@@ -207,7 +208,8 @@ func (p timingPoint) event(s *survey) *Event {
 		firstChoice: s.withChoices.first, lastChoice: s.withChoices.last,
 		firstText: s.text.first, lastText: s.text.last,
 		firstOutput: s.chunks.first, lastOutput: s.chunks.last,
-		firstAnswer: s.answer.first, lastAnswer: s.answer.last,
+		firstOutputOrCall: s.outputOrCall.first,
+		firstAnswer:       s.answer.first, lastAnswer: s.answer.last,
 		lastJSON: s.json.last, streamEnd: s.terminator,
 	}[p]
 }
@@ -229,5 +231,5 @@ func (d divisor) count(s *survey, output Figure) Figure {
 	case d == ownAnswerTokens:
 		return countFrom(sourceEstimate, s.estimates[answerChannel])
 	}
-	return countFrom(sourceEstimate, s.estimates[answerChannel]+s.estimates[reasoningChannel])
+	return countFrom(sourceEstimate, s.totalEstimate()+s.facts.ToolCalls)
 }
