@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -26,10 +25,10 @@ type Client struct {
 	endpoint  endpoint
 	header    http.Header
 	model     string
-	switches  []string // JSON objects, merged into each request
+	counts    string // a JSON object that asks for exact counts, or ""
 	transport *transport.Transport
 
-	noUsageOption atomic.Bool // the server has rejected stream_options
+	rejected [len(optionalFields)]atomic.Bool // which of those the server has rejected
 }
 
 // A Call is one request.
@@ -74,13 +73,13 @@ func New(o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	switches, err := switchPatches(o, endpoint)
-	if err != nil {
+	counts, err := countsPatch(o, endpoint)
+	if err = cmp.Or(checkNoReasoning(o, endpoint), err); err != nil {
 		return nil, err
 	}
 	config, err := o.Network.TLS()
 	return &Client{
-		options: o, endpoint: endpoint, header: header, switches: switches,
+		options: o, endpoint: endpoint, header: header, counts: counts,
 		model:     cmp.Or(endpoint.model, o.Model, gjson.Get(o.Body, "model").Str),
 		transport: &transport.Transport{TLS: config, HTTP1: o.Network.HTTP1, Proxy: ProxyFrom(o.Getenv)},
 	}, err
@@ -121,24 +120,19 @@ func (c *Client) Send(ctx context.Context, call Call, stream *probe.Stream, reco
 		c.connect(ctx)
 	}
 	sink := probe.WithoutCredentials(probe.Tee(record, stream))
-	if !c.attempt(ctx, call, stream, sink) {
-		c.noUsageOption.Store(true)
+	for !c.attempt(ctx, call, stream, sink) {
 		call.Due = time.Time{}
-		c.attempt(ctx, call, stream, sink)
 	}
 }
 
-// attempt returns false, having fed nothing, if the server rejected stream_options.
+// attempt returns false, having fed nothing, if the server rejected one of the optionalFields.
 func (c *Client) attempt(ctx context.Context, call Call, stream *probe.Stream, sink probe.Sink) bool {
 	ctx, resetIdle, stop := c.withTimeouts(ctx)
 	defer stop(nil)
 	request, described := c.build(ctx, call)
 	header := probe.Header{
 		Request: described, Note: c.options.Note, Tokenizer: c.options.Tokenizer,
-		TextField: c.options.TextField,
-	}
-	if c.noUsageOption.Load() {
-		header.Remarks = []string{"the server rejected stream_options, so this is a fresh request without it"}
+		TextField: c.options.TextField, Remarks: c.remarks(),
 	}
 
 	header.Started = cmp.Or(call.Due, time.Now())
@@ -158,10 +152,9 @@ func (c *Client) attempt(ctx context.Context, call Call, stream *probe.Stream, s
 
 	source, response := exchange.Next, exchange.Response
 	encoding := response.Headers["content-encoding"]
-	isRejected := response.Status == http.StatusBadRequest || response.Status == http.StatusUnprocessableEntity
-	if isRejected && gjson.Get(described.Body, "stream_options").Exists() {
+	if response.Status == http.StatusBadRequest || response.Status == http.StatusUnprocessableEntity {
 		var text string
-		if text, source = peek(encoding, source); namesUsageOption(text) {
+		if text, source = peek(encoding, source); c.giveUpField(described.Body, text) {
 			return false
 		}
 	}
@@ -179,9 +172,17 @@ func (c *Client) attempt(ctx context.Context, call Call, stream *probe.Stream, s
 	return true
 }
 
-// namesUsageOption reports whether a server's error is about the fields that ask for token counts.
-func namesUsageOption(errorBody string) bool {
-	return strings.Contains(errorBody, "stream_options") || strings.Contains(errorBody, "include_usage")
+// remarks say how the requests depart from what the options ask for.
+func (c *Client) remarks() (remarks []string) {
+	for i, field := range optionalFields {
+		if c.rejected[i].Load() {
+			remarks = append(remarks, "the server rejected "+field.name+", so this is a fresh request without it")
+		}
+	}
+	if _, onlyLessens := c.endpoint.noReasoningPatch(c.model); onlyLessens && c.options.NoReasoning {
+		remarks = append(remarks, "this model cannot switch reasoning off, so it was asked for the least")
+	}
+	return remarks
 }
 
 const addedPathRemark = "the URL was taken for a base, and the dialect's path was added to it; " +

@@ -102,7 +102,7 @@ var providers = []provider{
 		flavour: wire.Flavour{LimitField: completionLimitField},
 	},
 	{name: "vllm", url: "http://localhost:8000", flavour: templateFlavour, counts: inOpenAI(wire.AskRunningUsage)},
-	{name: "sglang", url: "http://localhost:30000", flavour: templateFlavour},
+	{name: "sglang", url: "http://localhost:30000", flavour: templateFlavour, counts: inOpenAI(wire.AskRunningUsage)},
 	{
 		name: "llama.cpp", url: "http://localhost:8080", flavour: templateFlavour,
 		counts: map[string]string{

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -41,11 +40,13 @@ func (c *Client) build(ctx context.Context, call Call) (*http.Request, probe.Req
 	if limit := cmp.Or(call.MaxTokens, o.MaxTokens); limit > 0 {
 		json, _ = sjson.Set(json, limitField, limit)
 	}
-	for _, patch := range slices.Concat(c.switches, []string{c.endpoint.provider.patch, call.Extra, o.Body}) {
+	for _, patch := range []string{c.reasoningPatch(), c.counts, c.endpoint.provider.patch, call.Extra, o.Body} {
 		json = merge(json, gjson.Parse(patch))
 	}
-	if c.noUsageOption.Load() {
-		json, _ = sjson.Delete(json, "stream_options")
+	for i, field := range optionalFields {
+		if c.rejected[i].Load() {
+			json, _ = sjson.Delete(json, field.name)
+		}
 	}
 
 	request := c.newRequest(ctx, http.MethodPost, address.String(), json)

@@ -1,6 +1,8 @@
 package client
 
 import (
+	"io"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -29,11 +31,12 @@ func TestExactCounts(t *testing.T) {
 		{"llama.cpp", "", `{"timings_per_token":true}`},
 		{"llama.cpp", "host/v1/completions", `{"timings_per_token":true}`},
 		{"vllm", "", `{"continuous_usage_stats":true}`},
+		{"sglang", "", `{"continuous_usage_stats":true}`},
 		{"ollama", "", `{"logprobs":true}`},
 		{"ollama", "host/v1", `{"logprobs":true}`},
 		{"", "host", `{"timings_per_token":true,"continuous_usage_stats":true}`},
 		{"", "host/api/generate", `{"logprobs":true}`},
-		{"openai", "", "cannot be asked of openai, only of llama.cpp, vLLM and Ollama"},
+		{"openai", "", "cannot be asked of openai, only of llama.cpp, vLLM, SGLang and Ollama"},
 		{"", "api.anthropic.com", "cannot be asked of anthropic"},
 		{"llama.cpp", "host/v1/messages", "in the anthropic dialect, only in llama.cpp, openai-chat"},
 		{"ollama", "host/v1/completions", "in the openai-completions dialect, only in ollama, openai-chat"},
@@ -65,4 +68,59 @@ func TestSwitchingReasoningOff(t *testing.T) {
 		checkSwitch(t, Options{Provider: c.provider, URL: c.url, NoReasoning: true}, fields, c.want)
 	}
 	checkSwitch(t, Options{URL: "host", Reasoning: true, NoReasoning: true}, fields, "not both")
+}
+
+func TestAModelThatCannotStopReasoningIsAskedForTheLeast(t *testing.T) {
+	const fields = "{thinking.type,output_config.effort,generationConfig.thinkingConfig.thinkingBudget," +
+		"generationConfig.thinkingConfig.thinkingLevel}"
+	for _, c := range []struct {
+		provider, model, want string
+		hasRemark             bool
+	}{
+		{"anthropic", "claude-sonnet-4-5-20250929", `{"type":"disabled"}`, false},
+		{"anthropic", "claude-opus-5", `{"type":"disabled"}`, false},
+		{"anthropic", "claude-haiku-5-5", `{"type":"disabled"}`, false},
+		{"anthropic", "claude-sonnet-5-5", `{"type":"between_tools"}`, true},
+		{"anthropic", "claude-opus-5-5", `{"effort":"low"}`, true},
+		{"anthropic", "claude-fable-5-1", `{"effort":"low"}`, true},
+		{"gemini", "gemini-2.5-flash-lite", `{"thinkingBudget":0}`, false},
+		{"gemini", "gemini-2.5-pro", `{"thinkingBudget":128}`, true},
+		{"gemini", "gemini-3-flash-preview", `{"thinkingLevel":"minimal"}`, true},
+		{"gemini", "gemini-3.5-flash-lite", `{"thinkingLevel":"minimal"}`, true},
+		{"gemini", "gemini-3.7-flash", `{"thinkingLevel":"low"}`, true},
+		{"gemini", "gemini-3.1-pro-preview", `{"thinkingLevel":"low"}`, true},
+		{"openrouter", "google/gemini-3.7-flash", `{}`, false},
+	} {
+		sender, err := New(Options{Provider: c.provider, Model: c.model, NoReasoning: true, Getenv: keyForEveryVendor})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := gjson.Get(sender.Describe(Call{Prompt: "Hi"}).Body, fields).Raw
+		if remarks := sender.remarks(); got != c.want || len(remarks) > 0 != c.hasRemark {
+			t.Errorf("%s: %s, want %s; remarks %q", c.model, got, c.want, remarks)
+		}
+	}
+}
+
+func TestAServerThatRejectsTemplateSwitchesIsAskedByEffort(t *testing.T) {
+	server := startServer(t, "HTTP/1.1", func(w http.ResponseWriter, r *http.Request) {
+		if sent, _ := io.ReadAll(r.Body); gjson.GetBytes(sent, "chat_template_kwargs").Exists() {
+			http.Error(w, `{"error":"this tokenizer takes no chat_template"}`, http.StatusBadRequest)
+			return
+		}
+		flush(w, word+done)
+	})
+	on, off, usersOwn := server, server, server
+	on.Reasoning, off.NoReasoning, usersOwn.Body = true, true, `{"chat_template_kwargs":{}}`
+	for effort, o := range map[string]Options{"high": on, "none": off} {
+		r := ask(t.Context(), t, o, nil)
+		sent := gjson.Get(r.Trace.Header.Request.Body, "reasoning_effort").Str
+		hasRemark := strings.Contains(strings.Join(r.Remarks, "\n"), "rejected chat_template_kwargs")
+		if !r.Ending.Succeeded() || sent != effort || !hasRemark {
+			t.Errorf("%s: sent %q, %+v, %q", effort, sent, r.Ending, r.Remarks)
+		}
+	}
+	if r := ask(t.Context(), t, usersOwn, nil); r.Ending.Status != http.StatusBadRequest {
+		t.Errorf("the user's own field was dropped: %+v", r.Ending)
+	}
 }

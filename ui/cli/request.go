@@ -40,7 +40,7 @@ func (f *requestFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.Reasoning, "reasoning", false, "ask for reasoning, in the dialect's own way")
 	flags.BoolVar(&f.NoReasoning, "no-reasoning", false, "switch reasoning off (default: the server decides)")
 	flags.BoolVar(&f.ExactCounts, "exact-counts", false,
-		"ask llama.cpp, vLLM or Ollama for its own token count in each event; events grow, and Ollama may slow down")
+		"ask llama.cpp, vLLM, SGLang or Ollama to count each event's tokens; events grow, and Ollama may slow down")
 	flags.BoolVar(&f.Browser, "browser", false, "ask for compression, as a browser does")
 	flags.StringArrayVarP(&f.Headers, "header", "H", nil, "extra request `header`, as \"Name: value\"")
 	flags.StringVar(&f.Body, "body", "", "`JSON` or @FILE to merge into the request; null removes a field")
