@@ -64,6 +64,8 @@ func analyse(state *streamState) *Report {
 		started:      s.Header.Started,
 		events:       slices.Clip(s.events),
 		scope:        window.windowScope,
+		lacksText:    s.textlessChunks > 0,
+		isUnstreamed: s.facts.Whole,
 		finalSilence: finalSilence(s, ending),
 	})
 }

@@ -13,7 +13,14 @@ import (
 type Unreadable struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
+	// IsStray says that it is no stream's file at all, and only lay among them.
+	IsStray bool `json:"-"`
 }
+
+// A StrayFileError is for the function of AddFile to return for such a file, as for notes or a picture.
+type StrayFileError struct{ Err error }
+
+func (e StrayFileError) Error() string { return e.Err.Error() }
 
 // A file holds a number of streams that is known only once it has been read.
 type file struct {
@@ -116,7 +123,8 @@ func (c *Collection) addEntriesOf(f *file, streams int, err error) (entries []*E
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.files.unread = c.files.unread[1:]; err != nil {
-		c.files.unreadable = append(c.files.unreadable, Unreadable{f.name, err.Error()})
+		_, isStray := errors.AsType[StrayFileError](err)
+		c.files.unreadable = append(c.files.unreadable, Unreadable{f.name, err.Error(), isStray})
 	}
 	return entries
 }
@@ -182,7 +190,7 @@ func (c *Collection) Unreadable() []Unreadable {
 	list := append([]Unreadable{}, c.files.unreadable...)
 	for _, entry := range c.entries {
 		if failure := entry.state.failure.Load(); failure != nil && entry.FinalSummary() == nil {
-			list = append(list, Unreadable{entry.Name, (*failure).Error()})
+			list = append(list, Unreadable{Name: entry.Name, Reason: (*failure).Error()})
 		}
 	}
 	return list

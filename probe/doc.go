@@ -29,8 +29,8 @@
 //
 //   - For the screen: [GapSize], [Report.IsLongSilence], [Projection], [WhatIf], [Report.ChunkRate],
 //     [Report.TotalRate], [Event.IsBinary], [Summary], [Row] and [Stream.Events].
-//   - For the commands' flags and messages: [Dialects], [Tokenizers], [FindingIDs], [SafeURL], [IsPlainHeader] and
-//     [Ending.HasAdvice].
+//   - For the commands' flags and messages: [Dialects], [Tokenizers], [FindingIDs], [SafeURL], [IsPlainHeader],
+//     [Ending.HasAdvice] and [Report.WhyUnseen].
 //   - For recordings and importers: [Redaction], [Masking], [CutRecording], [MessageBounds] and [DoneMessage].
 //   - For the client and load runs: [LoadTokenizer], [Stream.Terminated], [RunPosition], [Summarise] and
 //     [SummariseFigures].

@@ -16,6 +16,7 @@ const (
 	EndHTMLPage                // the body is a web page; only an Ending has this code
 	EndAfterNamedField         // it closed cleanly after text in the field that the user named; likewise
 	EndAfterFoundField         // the same, in a field that tokbeat chose
+	EndWithoutOutput           // the server finished a reply that has no output; only an Ending has this code
 )
 
 // CutRecording is the Detail of the End that stands in for one that a file lacks. To test for it, use [End.Code].

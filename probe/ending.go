@@ -31,9 +31,11 @@ type Ending struct {
 	Code EndCode `json:"-"`
 }
 
-// Succeeded reports whether a request is counted as a success. It is if the stream is complete, or if it closed cleanly
-// after text in a field that the user named, who has thereby said that this is how the server's replies look.
-func (e Ending) Succeeded() bool { return e.Kind == Complete || e.Code == EndAfterNamedField }
+// Succeeded reports whether a request is counted as a success. It is if the stream is complete and has output, or if it
+// closed cleanly after text in a field that the user named, who has thereby said that this is how replies look.
+func (e Ending) Succeeded() bool {
+	return e.Kind == Complete && e.Code != EndWithoutOutput || e.Code == EndAfterNamedField
+}
 
 func findEnding(s *survey) Ending {
 	const maxDetailBytes = 400
@@ -83,6 +85,9 @@ func judgeEnd(s *survey, end End) Ending {
 		return Ending{Kind: UnknownEnding, Detail: describeMissingField(s)}
 	case s.isUnknownFormat() && (finished || closedCleanly):
 		return Ending{Kind: UnknownEnding, Detail: noDialect}
+	case finished && !hasAnyOutput(s):
+		detail := cmp.Or(s.facts.FinishDetail, "the reply has no output")
+		return Ending{Kind: Complete, Detail: detail, Code: EndWithoutOutput}
 	case finished:
 		return Ending{Kind: Complete, Detail: s.facts.FinishDetail}
 	case end.Cause == Cancelled:
@@ -97,6 +102,12 @@ func judgeEnd(s *survey, end End) Ending {
 		return fromEnd(Truncated, "the connection was reset")
 	}
 	return fromEnd(Truncated, "the body ended with no finish reason or terminator")
+}
+
+// hasAnyOutput also counts output that is no chunk: a call with no arguments, audio, and hidden reasoning.
+func hasAnyOutput(s *survey) bool {
+	unseenTokens := s.facts.Unstreamed.Value + s.facts.ReasoningTokens.Value
+	return s.chunks.count > 0 || s.facts.ToolCalls > 0 || s.unread.likely.count > 0 || unseenTokens > 0
 }
 
 func describeErrorResponse(s *survey) string {

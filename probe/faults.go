@@ -50,7 +50,8 @@ func replyToCheck(s *survey, ending Ending) textcheck.Reply {
 
 // mayHaveOtherOutput reports whether the server may have generated more than the text that was read.
 func mayHaveOtherOutput(s *survey) bool {
-	isPartlyRead := s.facts.Dialect == "" || s.Header.Unit == UnitEvent || s.foreignEvents > 0
+	isOnlyTerminator := s.Response != nil && s.terminator != nil && s.nonComments.count == 1
+	isPartlyRead := s.facts.Dialect == "" && !isOnlyTerminator || s.Header.Unit == UnitEvent || s.foreignEvents > 0
 	hasOtherKinds := s.unread.possible.count > 0 || s.facts.Unstreamed.Value > 0 || len(s.serverTools) > 0
 	return isPartlyRead || hasOtherKinds || s.facts.SeveralChoices
 }

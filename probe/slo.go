@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -22,9 +23,17 @@ var sloFigures = map[string]struct {
 	of            func(*Report) Figure
 }{
 	"ttft": {false, func(r *Report) Figure { return r.Metrics.TTFT }},
-	"e2e":  {false, func(r *Report) Figure { return r.Metrics.E2E }},
+	"e2e":  {false, timeOfLastToken},
 	"tpot": {true, func(r *Report) Figure { return r.Metrics.TPOT }},
 	"gap":  {true, longestSilence},
+}
+
+// timeOfLastToken is E2E, unless the reply was stopped before its last token.
+func timeOfLastToken(r *Report) Figure {
+	if kind := r.Ending.Kind; r.Metrics.E2E.Known && (kind == Truncated || kind == TimedOut || kind == WasCancelled) {
+		return Unknown("the reply stopped before its end")
+	}
+	return r.Metrics.E2E
 }
 
 // longestSilence is the longest gap or, if that is longer, the time from the last chunk until a stream broke off.
@@ -34,6 +43,28 @@ func longestSilence(r *Report) Figure {
 		return Known(r.finalSilence)
 	}
 	return longest
+}
+
+// whyPaceHidden returns "" if the stream shows enough of the times between its chunks to be held to a limit on them.
+// Chunks that came at once, or that have no time, hide a pause as long as the wait for the first timed arrival.
+func (r *Report) whyPaceHidden(limitMs float64) string {
+	const atOnceMs = 1
+	// One token has no pace, and nor has a tool call that its API sends whole.
+	c := r.Counts
+	couldStream := c.OutputEvents > c.ToolCalls && (c.OutputEvents > 1 || c.MultiTokenEvents > 0)
+	waitIsWithinLimit := r.Metrics.E2E.Known && r.Metrics.E2E.Value-r.Window.Span.Value <= limitMs
+	switch reason := r.whyHidden(ofPace); {
+	case reason != "":
+		return reason
+	case r.isUnstreamed:
+		return reasonNotStreamed
+	case waitIsWithinLimit:
+	case r.Window.Untimed > 0:
+		return reasonUntimed
+	case r.Gaps.Max < atOnceMs && couldStream:
+		return "all the tokens arrived at once"
+	}
+	return ""
 }
 
 // ParseSLO reads limits such as "ttft=500ms,tpot=50ms,gap=250ms,e2e=10s".
@@ -64,22 +95,25 @@ func (s SLO) String() string {
 }
 
 // Check returns a line for each limit that was missed, and for each that had nothing to apply to.
-// A limit on a figure that should exist and is unknown counts as missed, and a request that failed meets none.
+// A limit on a figure that is unknown or hidden counts as missed, and a request that failed meets none.
 func (s SLO) Check(r *Report) (missed, unchecked []string) {
-	cameAtOnce := r.Timed() && r.Counts.OutputEvents > 0 && (r.Ending.Kind == Complete || r.Ending.Kind == Streaming)
+	const unknown = "%s is unknown (%s), so its limit of %s %s"
 	for _, limit := range s {
-		spec := sloFigures[limit.name]
-		figure := spec.of(r)
-		unknown := fmt.Sprintf("%s is unknown (%s), so its limit of %s", limit.name, figure.Reason, limit.max)
+		spec, limitMs := sloFigures[limit.name], units.Ms(limit.max)
+		figure, hidden := spec.of(r), ""
+		if spec.betweenTokens {
+			hidden = r.whyPaceHidden(limitMs)
+		}
 		switch {
-		case figure.Known && figure.Value > units.Ms(limit.max)+1e-9:
+		case figure.Known && figure.Value > limitMs+1e-9:
 			value := units.Time(figure.Value)
 			missed = append(missed, fmt.Sprintf("%s was %s, over its limit of %s", limit.name, value, limit.max))
-		case figure.Known:
-		case spec.betweenTokens && cameAtOnce:
-			unchecked = append(unchecked, unknown+" was not checked")
+		case hidden == "" && figure.Known:
+		case hidden == "" && spec.betweenTokens && r.Gaps.Max == 0 && r.finalSilence == 0:
+			unchecked = append(unchecked, fmt.Sprintf(unknown, limit.name, figure.Reason, limit.max, "does not apply"))
 		default:
-			missed = append(missed, unknown+" is not met")
+			reason := cmp.Or(figure.Reason, hidden)
+			missed = append(missed, fmt.Sprintf(unknown, limit.name, reason, limit.max, "is not met"))
 		}
 	}
 	if len(s) > 0 && missed == nil && r.Ending.Kind == Failed {

@@ -69,7 +69,7 @@ func listInputs(paths []string, options Options) (Input, error) {
 				return nil, withoutName(file.err)
 			}
 			traces, err := reader.open(file.path)
-			return traces, withoutName(err)
+			return traces, file.markStray(withoutName(err))
 		}}
 	}
 	name := units.Count(len(files), "file")

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tokbeat/probe"
+	"tokbeat/replay/internal/capture"
 )
 
 // maxListed stops a mistaken path, such as a home folder, from being walked for minutes. It counts folders too.
@@ -28,6 +31,22 @@ type listedFile struct {
 	path string // absolute
 	name string
 	err  error
+}
+
+// HasCaptureExtension reports whether a name ends as those of recordings and captures do, and that of no host.
+func HasCaptureExtension(name string) bool {
+	extensions := []string{
+		".jsonl", ".json", ".ndjson", ".sse", ".pcap", ".pcapng", ".har", ".trace", ".log", ".csv", ".yaml", ".yml",
+	}
+	return slices.Contains(extensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")))
+}
+
+// markStray tells notes and pictures, which were read and hold no stream, from what may be a damaged recording.
+func (f listedFile) markStray(err error) error {
+	if (errors.Is(err, capture.ErrNoStream) || errors.Is(err, errBinary)) && !HasCaptureExtension(f.name) {
+		return probe.StrayFileError{Err: err}
+	}
+	return err
 }
 
 // A listing collects the files under some paths without opening them.

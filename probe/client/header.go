@@ -8,7 +8,29 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+
+	"tokbeat/probe"
+	"tokbeat/probe/internal/secrets"
 )
+
+// deliveryHeaders change how a reply is framed, compressed or held, and hold neither a credential nor an address.
+// Among Anthropic's betas is the one that streams a tool call's arguments as they are made.
+var deliveryHeaders = []string{"accept", "accept-encoding", "cache-control", "anthropic-beta"}
+
+// DeliveryHeaders returns those headers of a recorded request that shape the reply's delivery, for [Options].Recorded.
+func DeliveryHeaders(recorded probe.Trace) map[string]string {
+	headers := map[string]string{}
+	if response := recorded.Response; response != nil { // Some recorders miss the headers that their client adds last.
+		headers["accept-encoding"] = response.Headers["content-encoding"]
+	}
+	for _, name := range deliveryHeaders {
+		headers[name] = cmp.Or(recorded.Header.Request.Headers[name], headers[name])
+		if value := headers[name]; value == "" || value == secrets.Removed || !httpguts.ValidHeaderFieldValue(value) {
+			delete(headers, name)
+		}
+	}
+	return headers
+}
 
 // buildHeader gathers the headers of every request, the user's last so that they win.
 func buildHeader(o Options, e endpoint) (http.Header, error) {
@@ -20,6 +42,9 @@ func buildHeader(o Options, e endpoint) (http.Header, error) {
 		"Content-Type":    {"application/json"},
 		"Accept-Encoding": {"identity"},
 		"User-Agent":      {"tokbeat"},
+	}
+	for name, value := range o.Recorded {
+		header.Set(name, value)
 	}
 	if o.Browser {
 		header.Set("Accept-Encoding", BrowserEncodings)

@@ -33,6 +33,9 @@ type Options struct {
 	Note, Tokenizer        string
 	TextField              string
 
+	// Recorded are headers from [DeliveryHeaders]. Browser and Headers override them. It is no flag.
+	Recorded map[string]string
+
 	// Getenv reads the environment. If it is nil, the environment is empty.
 	Getenv func(string) string
 

@@ -163,7 +163,9 @@ func (m *Monitor) Result() Result {
 	}
 	m.mu.Unlock()
 
+	result.LostRecordings = m.missingRecordings
 	for _, totals := range snapshots {
+		result.LostRecordings += totals.cutRecordings
 		step := totals.result()
 		step.Warnings = append(step.Warnings, m.incompleteStepWarnings(totals)...)
 		result.Runs = append(result.Runs, step)

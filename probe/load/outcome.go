@@ -33,6 +33,8 @@ func failureCause(ending probe.Ending) string {
 	switch {
 	case ending.Status >= 300:
 		return fmt.Sprintf("HTTP %d", ending.Status)
+	case ending.Code == probe.EndWithoutOutput:
+		return "no output"
 	case ending.Kind == probe.UnknownEnding:
 		return "unknown format"
 	case ending.Kind != probe.Failed:

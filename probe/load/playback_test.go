@@ -166,3 +166,26 @@ func TestACutRecordingIsNotAnInterrupt(t *testing.T) {
 		t.Errorf("%+v: %s", step.Requests, warnings)
 	}
 }
+
+func TestLagIsBlamedOnlyForGapsThatItCanExplain(t *testing.T) {
+	for _, c := range []struct {
+		pause, lag float64
+		want       string
+	}{
+		{2500, 37, "tokbeat read up to 37.0 ms late, which does not explain the stalls"},
+		{70, 37, "tokbeat read up to 37.0 ms late, which does not explain the longest gap, of 80.0 ms"},
+		{60, 37, "tokbeat fell behind: it read up to 37.0 ms late, so the longer gaps may be its own"},
+	} {
+		r := request(0, 100, 10, 300)
+		r.Header.Clock = probe.ClockKernel
+		for i := range r.Reads {
+			if r.Reads[i].Lag = units.FromMs(c.lag); i >= 30 {
+				r.Reads[i].At += units.FromMs(c.pause)
+			}
+		}
+		r.End.At += units.FromMs(c.pause)
+		if got := played(t, oneStep, r).Runs[0].Warnings; len(got) != 1 || got[0] != c.want {
+			t.Errorf("a pause of %v ms: %q", c.pause, got)
+		}
+	}
+}

@@ -13,6 +13,9 @@ type Result struct {
 	// requests met every limit. Each is an index into Runs, and is nil if there is no such step or only one step.
 	Knee          *int `json:"knee"`
 	BestWithinSLO *int `json:"best_within_slo"`
+
+	// LostRecordings counts the requests of a replayed run whose recordings are missing or cut short.
+	LostRecordings int `json:"-"`
 }
 
 const (
@@ -58,7 +61,12 @@ type StepResult struct {
 	Findings        map[string]int `json:"findings"`
 	Failures        []Failure      `json:"failures"`
 	Warnings        []string       `json:"warnings"`
+	// Unseen counts the streams that could not have shown a finding.
+	Unseen map[UnseenFinding]int `json:"-"`
 }
+
+// An UnseenFinding is a finding's id, and why a stream could not show it.
+type UnseenFinding struct{ ID, Reason string }
 
 // Outside holds the figures of a step that cannot be worked out from its streams, so a recorded run stores them.
 type Outside struct {
@@ -79,7 +87,7 @@ func unknownServer(reason string) ServerFigures {
 	return ServerFigures{TTFT: unknown, TPOT: unknown, OutputRate: unknown, OutputTokens: unknown}
 }
 
-// Requests counts a step's requests by outcome. A request is ok if its stream was complete.
+// Requests counts a step's requests by outcome. A request is ok if its stream was complete and had output.
 type Requests struct {
 	OK          int `json:"ok"`
 	Failed      int `json:"failed"`

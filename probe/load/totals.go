@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tokbeat/probe"
+	"tokbeat/probe/internal/diagnose"
 	"tokbeat/probe/internal/stats"
 	"tokbeat/probe/units"
 )
@@ -28,6 +29,7 @@ type stepTotals struct {
 	countSources map[string]int     // requests, by where their count of output tokens came from
 	findings     map[string]int     // requests, by finding
 	failures     map[string]Failure // by cause
+	unseen       map[UnseenFinding]int
 
 	ttft, firstAnswer, e2e, tpot, gaps, itl, decodeRate, e2eRate sampler
 	input, cached, output, warmupTTFT, serverTPOT, readerLag     sampler
@@ -42,6 +44,7 @@ func newStepTotals(step Step, slo probe.SLO) *stepTotals {
 		countSources: map[string]int{},
 		findings:     map[string]int{},
 		failures:     map[string]Failure{},
+		unseen:       map[UnseenFinding]int{},
 	}
 }
 
@@ -77,8 +80,14 @@ func (t *stepTotals) addMeasured(r *probe.Report) {
 	if r.Tokens.Output.Value > 0 {
 		t.withOutput++
 	}
+	t.readerLag.Add(r.Lag.Samples...)
 	for _, finding := range r.Findings {
 		t.findings[finding.ID]++
+	}
+	for _, id := range probe.FindingIDs() {
+		if reason := r.WhyUnseen(id); reason != "" {
+			t.unseen[UnseenFinding{id, reason}]++
+		}
 	}
 }
 
@@ -124,7 +133,6 @@ func (t *stepTotals) addSuccess(r *probe.Report) {
 	t.serverTPOT.addFigure(r.Server.TPOT)
 	t.gaps.Add(r.Gaps.Samples...)
 	t.itl.Add(r.ITL.Samples...)
-	t.readerLag.Add(r.Lag.Samples...)
 }
 
 // window is the seconds from the step's first request to the end of its last.
@@ -142,6 +150,7 @@ func (t *stepTotals) perSecond(count float64, estimated bool) probe.Figure {
 func (t *stepTotals) snapshot() *stepTotals {
 	c := *t
 	c.countSources, c.findings, c.failures = maps.Clone(t.countSources), maps.Clone(t.findings), maps.Clone(t.failures)
+	c.unseen = maps.Clone(t.unseen)
 	for _, s := range []*sampler{
 		&c.ttft, &c.firstAnswer, &c.e2e, &c.tpot, &c.gaps, &c.itl, &c.decodeRate, &c.e2eRate,
 		&c.input, &c.cached, &c.output, &c.warmupTTFT, &c.serverTPOT, &c.readerLag,
@@ -193,6 +202,7 @@ func (t *stepTotals) result() StepResult {
 
 		CountSources: t.countSources,
 		Findings:     t.findings,
+		Unseen:       t.unseen,
 		Failures:     t.commonestFailuresFirst(),
 	}
 	if t.slo == nil {
@@ -208,7 +218,7 @@ func (t *stepTotals) result() StepResult {
 	if max(r.ITL.N, r.Gaps.N, t.requests.OK) > stats.ExactSamples {
 		r.PercentileError = stats.SketchError
 	}
-	r.Warnings = t.warnings(r.TPOT.P50)
+	r.Warnings = t.warnings(r.TPOT.P50, r.Gaps.Max)
 	return r
 }
 
@@ -221,8 +231,21 @@ func (t *stepTotals) commonestFailuresFirst() []Failure {
 // maxSchedulingDelayMs is the longest that an ordinary wait for a processor makes tokbeat late.
 const maxSchedulingDelayMs = 20
 
+// lagWarning claims no more for tokbeat's own lag than it can explain.
+// A stream has a stall only if its own lag is too short to explain the pause, whatever the lag of the others.
+func (t *stepTotals) lagWarning(lag, longestGap float64) string {
+	late := "read up to " + units.Time(lag) + " late"
+	switch {
+	case t.findings[diagnose.Stall] > 0:
+		return "tokbeat " + late + ", which does not explain the stalls"
+	case !diagnose.LagExplains(lag, longestGap):
+		return "tokbeat " + late + ", which does not explain the longest gap, of " + units.Time(longestGap)
+	}
+	return "tokbeat fell behind: it " + late + ", so the longer gaps may be its own"
+}
+
 // warnings say where tokbeat itself, and not the server, may have shaped the figures.
-func (t *stepTotals) warnings(medianTPOT float64) []string {
+func (t *stepTotals) warnings(medianTPOT, longestGap float64) []string {
 	warnings := []string{}
 	if late := t.outside.SendLate.Value; late > maxSchedulingDelayMs {
 		warnings = append(warnings,
@@ -231,8 +254,7 @@ func (t *stepTotals) warnings(medianTPOT float64) []string {
 	// If one read in a hundred is a whole token's time late, that alone moves the p99 of the gaps.
 	lag := t.readerLag.distribution()
 	if t.findings["observer-lag"] > 0 || lag.P99 > max(maxSchedulingDelayMs, medianTPOT) {
-		warnings = append(warnings,
-			"tokbeat fell behind: it read up to "+units.Time(lag.Max)+" late, so the longer gaps may be its own")
+		warnings = append(warnings, t.lagWarning(lag.Max, longestGap))
 	}
 	if n := t.requests.Cancelled; n > 0 {
 		warnings = append(warnings,

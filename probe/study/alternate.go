@@ -39,7 +39,7 @@ func alternate(
 			sender.Send(ctx, nextCall(), &stream, before(side, round))
 			report := stream.Report()
 			reports[side] = append(reports[side], report)
-			failed = failed || isIncomplete(report)
+			failed = failed || !closedCleanly(report)
 		}
 		if failed {
 			break
@@ -48,4 +48,12 @@ func alternate(
 	return reports
 }
 
-func isIncomplete(report *probe.Report) bool { return !report.Ending.Succeeded() }
+// closedCleanly is also true of a reply in an app's own format, whose ending cannot be read.
+func closedCleanly(report *probe.Report) bool {
+	return report.Ending.Kind == probe.Complete || report.Ending.Kind == probe.UnknownEnding
+}
+
+// isIncomplete reports whether a stream's figures are not those of a whole reply, as far as its format shows.
+func isIncomplete(report *probe.Report) bool {
+	return !closedCleanly(report) || report.Counts.OutputEvents == 0
+}

@@ -117,7 +117,7 @@ func (p WaitPlan) Run(ctx context.Context, c *client.Client, each func(*probe.Re
 		c.Send(ctx, client.Call{Prompt: text, System: p.System, Reuse: reuse}, &stream, nil)
 		report := stream.Report()
 		each(report)
-		if isIncomplete(report) || !report.Metrics.TTFT.Known {
+		if !report.Ending.Succeeded() || !report.Metrics.TTFT.Known {
 			failure = describeFailure(report)
 			break
 		}
@@ -131,7 +131,7 @@ func (p WaitPlan) Run(ctx context.Context, c *client.Client, each func(*probe.Re
 
 // describeFailure says why a request gave no TTFT that can be used.
 func describeFailure(r *probe.Report) string {
-	if isIncomplete(r) {
+	if r.Ending.Kind != probe.Complete && !r.Ending.Succeeded() {
 		return fmt.Sprintf("%s: %s", r.Ending.Kind, r.Ending.Detail)
 	}
 	return "a reply had no TTFT (" + r.Metrics.TTFT.Reason + "); a reasoning model may need a higher --max-tokens"

@@ -96,6 +96,8 @@ func errorType(ending probe.Ending) string {
 		return ""
 	case ending.Status >= http.StatusMultipleChoices:
 		return strconv.Itoa(ending.Status)
+	case ending.Code == probe.EndWithoutOutput:
+		return "no_output"
 	}
 	return ending.Kind
 }

@@ -119,10 +119,11 @@ func (s *session) recordedCall(f askFlags, options *client.Options) (call client
 		return call, "", fmt.Errorf("%s holds no request to send again", f.from)
 	}
 	s.prepareToResend(request, options)
+	options.Recorded = client.DeliveryHeaders(stream.Trace())
 	return client.Call{Body: request.Body}, client.PromptOf(request), nil
 }
 
-// prepareToResend takes from a recorded request only the dialect and the model to send its body in.
+// prepareToResend takes from a recorded request the dialect and the model to send its body in.
 // The endpoint always comes from the user, so that a file from someone else cannot decide where a key goes.
 func (s *session) prepareToResend(request probe.Request, options *client.Options) {
 	if removedValue.MatchString(request.Body) {

@@ -9,68 +9,82 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/load"
+	"tokbeat/probe/units"
 )
 
 func (f outputFlags) hasLimits() bool { return f.slo != nil || f.failOn != nil }
 
 // checkLimits holds reports to --slo and --fail-on.
 func (s *session) checkLimits(f outputFlags, reports ...*probe.Report) error {
-	s.sayCollectionFindingsUnchecked(f, "one stream")
-	return limitsMissed(s.missedLimits(f, "", reports))
+	return limitsMissed(append(f.missedLimits("", reports), f.outsideCollection()...))
 }
 
-// sayCollectionFindingsUnchecked is for a report of something other than a collection, which subject names.
-func (s *session) sayCollectionFindingsUnchecked(f outputFlags, subject string) {
-	for _, id := range probe.CollectionFindingIDs() {
-		if slices.Contains(f.failOn, id) {
-			s.say("%s was not checked: it is found in a collection of streams, and not in %s", id, subject)
-		}
+// outsideCollection has a line for each finding of --fail-on that is looked for only across a collection's streams.
+func (f outputFlags) outsideCollection() (missed []string) {
+	for _, id := range f.findingsAcrossStreams() {
+		missed = append(missed, notSeen(id, "it is found only in a collection, as by tap or replay --stream all"))
 	}
+	return missed
 }
 
-// missedLimits returns a line for each limit that was missed, and says which limits could not be checked.
-// Every line starts with prefix.
-func (s *session) missedLimits(f outputFlags, prefix string, reports []*probe.Report) (missed []string) {
+func (f outputFlags) findingsAcrossStreams() []string {
+	isUnwanted := func(id string) bool { return !slices.Contains(f.failOn, id) }
+	return slices.DeleteFunc(probe.CollectionFindingIDs(), isUnwanted)
+}
+
+// missedLimits returns a line for each limit that was missed. Every line starts with prefix.
+func (f outputFlags) missedLimits(prefix string, reports []*probe.Report) (missed []string) {
 	for _, r := range reports {
-		lines, unchecked := f.check(r)
-		for _, line := range unchecked {
-			s.say("%s", prefix+line)
-		}
-		for _, line := range lines {
+		for _, line := range f.check(r) {
 			missed = append(missed, prefix+line)
 		}
 	}
 	return missed
 }
 
-// check returns a line for each limit that one stream missed, and for each that could not be checked.
-func (f outputFlags) check(r *probe.Report) (missed, unchecked []string) {
-	missed, unchecked = f.slo.Check(r)
-	if f.failOn != nil && !r.Timed() {
-		unchecked = append(unchecked, "the source has no times, so findings about timing were not checked")
-	}
+// check returns a line for each limit that one stream missed.
+// A finding that the stream could not have shown is a miss too, which is worth a line only if there is no other.
+func (f outputFlags) check(r *probe.Report) []string {
+	missed, _ := f.slo.Check(r)
 	for _, finding := range r.Findings {
 		if slices.Contains(f.failOn, finding.ID) {
 			missed = append(missed, wasFound(finding.ID, finding.Evidence))
 		}
 	}
-	return missed, unchecked
+	for _, id := range f.failOn {
+		if reason := r.WhyUnseen(id); reason != "" && missed == nil {
+			missed = []string{notSeen(id, reason)}
+		}
+	}
+	return missed
 }
 
 func wasFound(id, evidence string) string { return id + " was found: " + evidence }
 
+func notSeen(id, reason string) string { return id + " cannot be ruled out: " + reason }
+
 // checkLoadLimits holds a load run to --fail-on. --slo only defines its goodput.
-func (s *session) checkLoadLimits(f outputFlags, result load.Result) error {
-	s.sayCollectionFindingsUnchecked(f, "a load report; replay the run's folder with --stream all")
+func (f outputFlags) checkLoadLimits(result load.Result) error {
 	var missed []string
 	for _, step := range result.Runs {
-		for _, id := range f.failOn {
-			if n := step.Findings[id]; n > 0 {
-				missed = append(missed, fmt.Sprintf("%s was found in %d of the streams at %s", id, n, step.Step))
+		among := func(n int) string { return fmt.Sprintf(" in %d of the streams at %s", n, step.Step) }
+		var unseen []string
+		for finding, n := range step.Unseen {
+			if slices.Contains(f.failOn, finding.ID) && step.Findings[finding.ID] == 0 {
+				unseen = append(unseen, notSeen(finding.ID, finding.Reason+among(n)))
 			}
 		}
+		for _, id := range f.failOn {
+			if n := step.Findings[id]; n > 0 {
+				missed = append(missed, id+" was found"+among(n))
+			}
+		}
+		missed = append(missed, slices.Sorted(slices.Values(unseen))...)
 	}
-	return limitsMissed(missed)
+	if n := result.LostRecordings; n > 0 && f.failOn != nil {
+		missed = append(missed, notSeen(f.failOn[0], "the run lacks all or part of "+units.Count(n, "recording")))
+	}
+	return limitsMissed(append(missed, f.outsideCollection()...))
 }
 
 func limitsMissed(lines []string) error {

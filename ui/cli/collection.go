@@ -59,7 +59,7 @@ func (s *session) presentCollection(streams *probe.Collection, play playFlags, s
 	if form.write != nil {
 		err = outputError(writeBuffered(s.stdout, func(to io.Writer) error { return form.write(to, r) }))
 	}
-	return cmp.Or(err, checks.conclude(s, r))
+	return cmp.Or(err, checks.conclude(r))
 }
 
 // A collectionForm is one way of writing a collection.

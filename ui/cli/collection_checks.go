@@ -18,10 +18,9 @@ import (
 type streamChecks struct {
 	limits outputFlags
 
-	mu        sync.Mutex
-	outcomes  []checkOutcome   // by the entry's ID
-	missed    map[int][]string // what each stream missed, by its ID, with its name in front
-	unchecked map[string]*streamTally
+	mu       sync.Mutex
+	outcomes []checkOutcome   // by the entry's ID
+	missed   map[int][]string // what each stream missed, by its ID, with its name in front
 }
 
 type checkOutcome uint8
@@ -32,14 +31,8 @@ const (
 	missedLimit
 )
 
-// A streamTally counts the streams that something is said of, and names the first.
-type streamTally struct {
-	firstID, count int
-	firstName      string
-}
-
 func newStreamChecks(limits outputFlags) *streamChecks {
-	return &streamChecks{limits: limits, missed: map[int][]string{}, unchecked: map[string]*streamTally{}}
+	return &streamChecks{limits: limits, missed: map[int][]string{}}
 }
 
 // add checks a stream's final report, unless the stream has been checked. It is safe for concurrent use.
@@ -47,19 +40,12 @@ func (c *streamChecks) add(entry *probe.Entry, r *probe.Report) {
 	if !c.limits.hasLimits() {
 		return
 	}
-	missed, unchecked := c.limits.check(r)
-	if r.Trace.Header.Request.Body == "" && slices.Contains(c.limits.failOn, probe.PrefixChanged) {
-		unchecked = append(unchecked, "the source lacks the request, so "+probe.PrefixChanged+" was not checked")
-	}
+	missed := c.limits.check(r)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.outcomeOf(entry) != notChecked {
-		return
+	if c.outcomeOf(entry) == notChecked {
+		c.record(entry, missed)
 	}
-	for _, line := range unchecked {
-		c.noteUnchecked(entry, line)
-	}
-	c.record(entry, missed)
 }
 
 func (c *streamChecks) outcomeOf(entry *probe.Entry) checkOutcome {
@@ -82,16 +68,8 @@ func (c *streamChecks) record(entry *probe.Entry, missed []string) {
 	}
 }
 
-func (c *streamChecks) noteUnchecked(entry *probe.Entry, line string) {
-	tally := cmp.Or(c.unchecked[line], &streamTally{})
-	if tally.count++; tally.count == 1 || entry.ID < tally.firstID {
-		tally.firstID, tally.firstName = entry.ID, entry.Name
-	}
-	c.unchecked[line] = tally
-}
-
-// conclude says what could not be checked, and returns the error that names what missed a limit, or nil.
-func (c *streamChecks) conclude(s *session, r *probe.CollectionReport) error {
+// conclude returns the error that names what missed a limit, or nil.
+func (c *streamChecks) conclude(r *probe.CollectionReport) error {
 	if !c.limits.hasLimits() {
 		return nil
 	}
@@ -99,45 +77,14 @@ func (c *streamChecks) conclude(s *session, r *probe.CollectionReport) error {
 	defer c.mu.Unlock()
 	for _, row := range r.Rows {
 		if c.outcomeOf(row.Entry) == notChecked {
-			c.record(row.Entry, c.checkSummary(row))
+			c.record(row.Entry, []string{"it can no longer be opened, so it meets no limit"})
 		}
-		if row.Timed && !row.Start.Known && slices.Contains(c.limits.failOn, probe.SharedStall) {
-			c.noteUnchecked(row.Entry, row.Start.Reason+", so "+probe.SharedStall+" was not checked")
-		}
-	}
-	c.sayUnchecked(s, r)
-	return limitsMissed(slices.Concat(c.listStreams(r), c.listFindings(r), c.listDropped(r)))
-}
-
-// checkSummary is for a stream that can no longer be opened. Its summary has its findings, but not every figure.
-func (c *streamChecks) checkSummary(row probe.Row) (missed []string) {
-	if c.limits.slo != nil {
-		missed = append(missed, "it can no longer be opened, so its limits of "+c.limits.slo.String()+" are not met")
-	}
-	for _, id := range c.limits.failOn {
-		if slices.Contains(row.FindingIDs, id) {
-			missed = append(missed, id+" was found")
+		isUnplaced := !row.Start.Known && slices.Contains(c.limits.failOn, probe.SharedStall)
+		if isUnplaced && c.outcomeOf(row.Entry) == metLimits {
+			c.record(row.Entry, []string{notSeen(probe.SharedStall, row.Start.Reason)})
 		}
 	}
-	return missed
-}
-
-func (c *streamChecks) sayUnchecked(s *session, r *probe.CollectionReport) {
-	for _, line := range slices.Sorted(maps.Keys(c.unchecked)) {
-		tally := c.unchecked[line]
-		who := tally.firstName
-		if tally.count > 1 {
-			who += fmt.Sprintf(" and %d more", tally.count-1)
-		}
-		s.say("%s: %s", who, line)
-	}
-	if len(r.Unreadable) > 0 {
-		s.say("no limit was checked for %s that cannot be read", units.Count(len(r.Unreadable), "file"))
-	}
-	isAcrossStreams := func(id string) bool { return slices.Contains(probe.CollectionFindingIDs(), id) }
-	if r.Dropped > 0 && slices.ContainsFunc(c.limits.failOn, isAcrossStreams) {
-		s.say("findings across streams were looked for only in the latest %d", r.Streams)
-	}
+	return limitsMissed(slices.Concat(c.listStreams(r), c.listFindings(r), c.listUnseen(r)))
 }
 
 // listStreams names those that missed a limit in the order of the rows, after any that are too early to have a row.
@@ -184,10 +131,21 @@ func (c *streamChecks) listFindings(r *probe.CollectionReport) (lines []string) 
 	return lines
 }
 
-// listDropped keeps live streams that have not even a summary left from passing unchecked.
-func (c *streamChecks) listDropped(r *probe.CollectionReport) []string {
-	if lost := r.Streams + r.Dropped - c.count(metLimits) - c.count(missedLimit); lost > 0 {
-		return []string{units.Count(lost, "early stream") + " left memory unchecked, which meets no limit"}
+// listUnseen has a line for whatever belongs to the collection, and could not be checked.
+func (c *streamChecks) listUnseen(r *probe.CollectionReport) (lines []string) {
+	isStray := func(file probe.Unreadable) bool { return file.IsStray }
+	if files := slices.DeleteFunc(slices.Clone(r.Unreadable), isStray); len(files) > 0 {
+		const unreadable = "no limit is met by %s that cannot be read, such as %s"
+		lines = append(lines, fmt.Sprintf(unreadable, units.Count(len(files), "file"), files[0].Name))
 	}
-	return nil
+	if r.Streams == 0 {
+		lines = append(lines, "with no call, no limit is met")
+	}
+	if lost := r.Streams + r.Dropped - c.count(metLimits) - c.count(missedLimit); lost > 0 {
+		lines = append(lines, units.Count(lost, "early stream")+" left memory unchecked, which meets no limit")
+	}
+	if ids := c.limits.findingsAcrossStreams(); r.Dropped > 0 && len(ids) > 0 {
+		lines = append(lines, notSeen(ids[0], fmt.Sprintf("only the latest %d streams were kept", r.Streams)))
+	}
+	return lines
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -84,7 +83,7 @@ func TestAStreamThatLeftMemoryDoesNotPassUnchecked(t *testing.T) {
 	play := withSLO("ttft=1s")
 	play.json, play.failOn = true, []string{"truncated"}
 	stdout, err := showOffScreen(t.Context(), finishedCalls(2, nil), play)
-	for _, want := range []string{"call 1: it can no longer be opened", "call 1: truncated was found", "2 of 2"} {
+	for _, want := range []string{"call 1: it can no longer be opened", "call 2: truncated was found", "2 of 2"} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q is not in: %v", want, err)
 		}
@@ -97,7 +96,7 @@ func TestAStreamThatLeftMemoryDoesNotPassUnchecked(t *testing.T) {
 func TestAStreamThatWasCheckedAsItFinishedKeepsItsResult(t *testing.T) {
 	show := func(limit string) error {
 		checks := newStreamChecks(withSLO(limit).outputFlags)
-		return checks.conclude(&session{stderr: io.Discard}, finishedCalls(60, checks.add).Report())
+		return checks.conclude(finishedCalls(60, checks.add).Report())
 	}
 	if err := show("ttft=1s"); err != nil {
 		t.Error(err)

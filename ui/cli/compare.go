@@ -81,12 +81,14 @@ func (s *session) compare(f compareFlags, arguments [2]string) error {
 	if err != nil {
 		return err
 	}
-	s.sayCollectionFindingsUnchecked(f.output, "a comparison")
 	var missed []string
 	for i, side := range sides {
-		missed = append(missed, s.missedLimits(f.output, sidePrefix(i), side.reports)...)
+		// Beside a URL, a file shows how things were, and the checks are about how they are.
+		if !side.isStored || sides[1-i].isStored {
+			missed = append(missed, f.output.missedLimits(sidePrefix(i), side.reports)...)
+		}
 	}
-	return limitsMissed(missed)
+	return limitsMissed(append(missed, f.output.outsideCollection()...))
 }
 
 // presentComparison exports the comparison, plays it on the screen, or prints its report.

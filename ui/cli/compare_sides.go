@@ -41,6 +41,9 @@ func (s *session) obtainSides(f compareFlags, arguments [2]string) (sides [2]com
 			continue
 		}
 		options, err := f.sideOptions(sides, i)
+		if other := sides[1-i]; other.isStored { // Even a new prompt must be delivered as the file's was.
+			options.Recorded = client.DeliveryHeaders(other.reports[0].Trace)
+		}
 		if err == nil && f.prompt == "" {
 			recordedBody, err = s.bodyToResend(sides[1-i], &options)
 		}
@@ -63,16 +66,12 @@ func (s *session) obtainSides(f compareFlags, arguments [2]string) (sides [2]com
 	return sides, err
 }
 
-// fileExtensions end the names of recordings and captures, and of no host.
-var fileExtensions = []string{
-	".jsonl", ".json", ".ndjson", ".sse", ".pcap", ".pcapng", ".har", ".trace", ".log", ".csv", ".yaml", ".yml", ".txt",
-}
-
 // classifySides tells files from endpoints. A name with no scheme and no port is a host only if both sides are to be
 // sent --prompt, so that a file's misspelt name is reported and is not sent a request.
 func (f compareFlags) classifySides(arguments [2]string) (sides [2]comparedSide, err error) {
 	meansFile := func(name string) bool {
-		return isFileOrDemo(name) || !isAddress(name) && slices.Contains(fileExtensions, filepath.Ext(name))
+		hasExtension := replay.HasCaptureExtension(name) || filepath.Ext(name) == ".txt"
+		return isFileOrDemo(name) || hasExtension && !isAddress(name)
 	}
 	takesHosts := f.prompt != "" && !slices.ContainsFunc(arguments[:], meansFile)
 	for i, argument := range arguments {

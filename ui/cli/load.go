@@ -79,7 +79,7 @@ func (s *session) load(f loadFlags) error {
 	if finishRecording(result.Stop); len(recordingError) > 0 {
 		s.warn(<-recordingError)
 	}
-	return cmp.Or(s.printLoad(f.output, f.csv, result), err, loadFailure(result), s.checkLoadLimits(f.output, result))
+	return cmp.Or(s.printLoad(f.output, f.csv, result), err, loadFailure(result), f.output.checkLoadLimits(result))
 }
 
 func (s *session) newRunner(f loadFlags) (runner *load.Runner, plan load.Plan, err error) {

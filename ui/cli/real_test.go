@@ -91,6 +91,14 @@ func TestRealProxies(t *testing.T) {
 	}
 }
 
+func TestRealCompressionHoldsARequestThatIsSentAgain(t *testing.T) {
+	gzip, cured, file := needs(t, "REAL_GZIP_URL"), needs(t, "REAL_PASS_URL"), filepath.Join(t.TempDir(), "app.jsonl")
+	tokbeat("ask", "Hi", "--url", gzip, "--max-tokens", "150", "--browser", "--record", file).expect(t, 0)
+	tokbeat("ask", "--from", file, "--url", gzip, "--fail-on", "buffered").expect(t, 3, "buffered was found")
+	tokbeat("compare", file, gzip, "--slo", "gap=1m").expect(t, 3, "B: gap is unknown (the reply was buffered)")
+	tokbeat("compare", file, cured, "--slo", "gap=1m", "--fail-on", "buffered").expect(t, 0)
+}
+
 func TestRealTTFT(t *testing.T) {
 	direct := needs(t, "REAL_DIRECT_URL")
 	out := tokbeat("ttft", "--url", direct, "--lengths", "20,50,100", "--json").expect(t, 0, "prompt tokens in all")

@@ -128,7 +128,7 @@ func (s *session) replayRun(record load.Record, play playFlags, printing bool) e
 	if printing {
 		err = s.printLoad(play.outputFlags, play.csv, result)
 	}
-	return cmp.Or(err, s.checkLoadLimits(play.outputFlags, result))
+	return cmp.Or(err, play.checkLoadLimits(result))
 }
 
 // resultOfRun plays a recorded load run to its end.

@@ -48,6 +48,13 @@ func fakeServer(t *testing.T) *httptest.Server {
 		case prompt == "own":
 			send(`data: {"piece":"The"}` + "\n\n")
 			send(`data: {"piece":" sea"}` + "\n\n")
+		case prompt == "down":
+			send(`{"detail":"the model is down"}`)
+		case prompt == "done":
+			send("data: [DONE]\n\n")
+		case prompt == "empty":
+		case prompt == "headers":
+			send(chatEvent(r.Header.Get("Accept-Encoding")+"|"+r.Header.Get("Accept")) + "data: [DONE]\n\n")
 		case prompt == "cut":
 			send(word)
 		case prompt == "hang":

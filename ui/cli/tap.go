@@ -197,5 +197,5 @@ func (s *session) tapUntilInterrupted(f tapFlags) error {
 		err = cmp.Or(err, s.print(report.Collection(calls)))
 	}
 	// A missed limit comes before the interruption, which is the usual way for this to end.
-	return cmp.Or(t.checks.conclude(s, calls), err)
+	return cmp.Or(t.checks.conclude(calls), err)
 }

@@ -51,9 +51,7 @@ func (s *session) tapChild(f tapFlags, words []string) error {
 	summary := "\n" + report.Collection(calls) // The command, or the echo of ctrl+c, may have left a line open.
 	switch {
 	case calls.Streams == 0:
-		if s.say("%s", whyNoCall(words[0], variables[0], t.Requests())); f.output.hasLimits() {
-			err = limitsMissed([]string{"with no call, no limit is met"})
-		}
+		s.say("%s", whyNoCall(words[0], variables[0], t.Requests()))
 	case f.output.json:
 		err = cmp.Or(watched.closeLine(), s.printReports(reports, calls.Streams+calls.Dropped))
 		_, _ = io.WriteString(s.stderr, summary) // If this fails, there is nowhere else to say so.
@@ -69,7 +67,7 @@ func (s *session) tapChild(f tapFlags, words []string) error {
 	for range len(warnings) {
 		s.say("%s", <-warnings)
 	}
-	if err = cmp.Or(err, t.checks.conclude(s, calls)); status == 0 {
+	if err = cmp.Or(err, t.checks.conclude(calls)); status == 0 {
 		return err
 	} else if err != nil {
 		s.warn(err)

@@ -74,10 +74,10 @@ var rules = []rule{
 	{"truncated", Problem, truncated},
 	{NotStreamed, Problem, notStreamed},
 	faultRule(Unframed, Problem),
-	{"observer-lag", Problem, observerLag},
 	{Buffered, Problem, buffered},
 	{Bursty, Problem, bursty},
 	{Stall, Problem, stalls},
+	{"observer-lag", Problem, observerLag}, // It comes after the three that are found only where lag is no excuse.
 	{FallingBehind, Problem, fallingBehind},
 	{"slow-finish", Problem, slowFinish},
 	faultRule(textcheck.Duplicated, Problem),

@@ -23,10 +23,13 @@ func (d *observerDelays) add(arrival Arrival, effect string) {
 	d.longestLag = max(d.longestLag, arrival.Lag)
 }
 
+// LagExplains reports whether the observer's lag covers enough of a gap for it not to be held against the stream.
+func LagExplains(lag, gap float64) bool { return lag >= lagShare*gap }
+
 // explain reports whether the observer's lag covers enough of the gap before an arrival, and adds the arrival if so.
 func (d *observerDelays) explain(e *Evidence, index int, gap float64, effect string) bool {
 	arrival := e.Arrivals[index]
-	if gap == 0 || arrival.Lag < lagShare*gap || !mayBeMistimed(e.Clock, arrival) {
+	if gap == 0 || !LagExplains(arrival.Lag, gap) || !mayBeMistimed(e.Clock, arrival) {
 		return false
 	}
 	d.add(arrival, effect)

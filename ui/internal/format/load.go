@@ -151,7 +151,7 @@ func LoadMethod(plan load.Plan) (facts Facts) {
 	facts.Add("clocks", clocks)
 	facts.Add("window", "from the first measured request to the end of the last")
 	facts.Add("tokens", "the output of successful requests, reasoning included")
-	facts.Add("success", "a stream that ends with a finish reason or terminator, and no error")
+	facts.Add("success", "a stream that has output and ends with a finish reason or terminator, and no error")
 	facts.Add("limits", plan.SLO)
 	return facts
 }

@@ -31,7 +31,7 @@ func (in *inspector) titleOf(t *tab) string {
 
 // traits are taken from the options and not from the stream, so that a run has its title before it has been sent.
 func (p sentPrompt) traits() format.Traits {
-	options, encoding := p.options, "identity"
+	options, encoding := p.options, cmp.Or(p.options.Recorded["accept-encoding"], "identity")
 	if options.Browser {
 		encoding = client.BrowserEncodings
 	}
