@@ -83,7 +83,7 @@ func BenchmarkLongLog(b *testing.B) {
 }
 
 func TestALongLogLosesNothingThatItsStreamNeeds(t *testing.T) {
-	// Each of these has more other lines than are kept: 100,000 of at least 144 bytes each.
+	// Each of these has more other lines than are kept: 100,000 of at least 200 bytes each.
 	prose, objects := strings.Repeat("all is well\n", 100_000), strings.Repeat(`{"hits":3}`+"\n", 100_000)
 	const key = "sk-0123456789abcdef"
 	checkCases(t, map[string]fileCase{
@@ -94,8 +94,8 @@ func TestALongLogLosesNothingThatItsStreamNeeds(t *testing.T) {
 		},
 		"times since the line before": {
 			content: lines("<T> data: <E>\n"+prose, "0.400", "0.020", "0.030"),
-			// 12 MiB hold 81,181 lines of 144 + 11 bytes. They follow the event and the three lines near it.
-			want: "f:81186: the times count from the line before",
+			// 12 MiB hold 59,635 lines of 200 + 11 bytes. They follow the event and the three lines near it.
+			want: "f:59640: the times count from the line before",
 		},
 		"a dialect's word by chance": {content: `{"type":"start"}` + "\n" + prose, want: "f: no stream found"},
 		"only objects":               {content: objects + objects, want: "f: no stream found in it: it has objects"},

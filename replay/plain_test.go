@@ -22,6 +22,7 @@ func plainLogs() map[string]string {
 		"aligned, with units":    "  990ms Tide\n1.010s  café\n1.040s  1.5\n",
 		"None at the end":        textLines("<T> <X>") + "09:15:02.900 None\n",
 		"a title and a fence":    "Log:\n```\n" + textLines("<T> <X>") + "```\n",
+		"under a heading":        "time token\n" + textLines("<T> <X>"),
 		"in brackets":            textLines("<T> token=[<X>]"),
 		"the time last":          textLines("'<X>' at <T>"),
 		"words after":            textLines("<T> <X> Chat.tsx:42:15"),

@@ -106,6 +106,7 @@ func TestWhatAPrintedLogLoses(t *testing.T) {
 			want:    "a b [] truncated",
 		},
 		"dots typed into SSE":   {strings.Replace(bareBody, `"delta"`, `"extra":{...},"delta"`, 1), untimedReply, ""},
+		"dots in place of text": {strings.Repeat(`data: {"choices":[{"delta":{...}}]}`+"\n", 2), "f: the text is not", ""},
 		"two replies of deltas": {role + deltas + role + deltas, untimed + " | " + untimed, ""},
 	})
 }

@@ -28,7 +28,7 @@ var (
 // checkEntries returns remarks on what was skipped or damaged, and fails if nothing else is left.
 func (c *logCollector) checkEntries(entries []*entry) (remarks []string, err error) {
 	var clipped, abridged tally
-	whole, hasNamedTime := 0, false
+	whole, dotted, hasNamedTime := 0, 0, false
 	for _, e := range entries {
 		switch {
 		case e.isSkipped():
@@ -42,6 +42,8 @@ func (c *logCollector) checkEntries(entries []*entry) (remarks []string, err err
 			}
 			if hasOutput, _ := probe.MessageContent(e.text); !hasOutput && e.isPrinted {
 				abridged.add(e.line)
+			} else if !hasOutput {
+				dotted++
 			}
 		}
 	}
@@ -50,6 +52,8 @@ func (c *logCollector) checkEntries(entries []*entry) (remarks []string, err err
 		return nil, LineError{clipped.firstLine, errAllClipped}
 	case abridged.count > whole/2:
 		return nil, LineError{abridged.firstLine, errAbridged}
+	case dotted > whole/2:
+		return nil, errors.New("the text is not in the file, as most events have dots in its place")
 	case whole > 0 && field != "" && !hasNamedTime:
 		return nil, fmt.Errorf("no event has a time in the field %q that --time-field names", field)
 	}

@@ -20,7 +20,7 @@ const (
 	// Other lines are kept until they fill this much, once for objects and once for prose. The objects may be a stream
 	// in no known dialect, and the prose may have times that count from the line before.
 	maxOptionalBytes = 12 << 20
-	entryBytes       = 144
+	entryBytes       = 200
 )
 
 var errEventCount = errors.New("the log has more events than the limit of 2,000,000; split it")

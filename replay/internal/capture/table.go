@@ -146,14 +146,17 @@ func (t *table) withoutPadding(row []string) []string {
 // groupedDigits matches a number that a spreadsheet has written with spaces between its thousands.
 var groupedDigits = regexp.MustCompile(`^\d{1,3}(\pZ\d{3})+([.,]\d+)?$`)
 
+// afterClock matches what a date may have after its clock: a zone, a year, and the zone's name in brackets.
+var afterClock = regexp.MustCompile(`^[A-Z\d\s:+-]*(?:\(.*\))?$`)
+
 // timeIn returns the time that a cell holds, or "". A clock may have any date around it, since that changes no gap.
 func timeIn(cell string) string {
-	const maxDateBytes = 80
 	if cell = strings.TrimSpace(cell); groupedDigits.MatchString(cell) {
 		return strings.Join(strings.Fields(cell), "")
 	}
-	mayBeDate := len(cell) <= maxDateBytes && !strings.Contains(cell, "{")
-	if onlyTime.MatchString(cell) || mayBeDate && findTimestamp(cell).isClock() {
+	if onlyTime.MatchString(cell) {
+		return cell
+	} else if time := findTimestamp(cell); time.isClock() && afterClock.MatchString(time.rest) {
 		return cell
 	}
 	return ""
