@@ -26,6 +26,7 @@ type clumpPattern struct {
 	periodSpread          float64
 	regularity            regularity
 	hasSteadyEvents       bool // the number of events a clump varies by at most one
+	keepsPeriod           bool // most periods are near the median, as a timer's are even if the server pauses
 	hasExactBufferSize    bool // the size is the same to the byte, and one that a buffer could have
 	areBursts             bool // the clumps are a fault of delivery, and not the way in which the server generates
 }
@@ -68,9 +69,10 @@ func measurePattern(clumps []clump) *clumpPattern {
 	for i := range whole {
 		periods[i] = clumps[i+1].start - clumps[i].start
 	}
-	if len(whole) > 2 { // The first may share its buffer with the headers, or be a token that was sent ahead.
-		whole, periods = whole[1:], periods[1:]
+	if last := len(periods) - 1; last > 0 && periods[last] < slices.Min(withoutFirst(periods[:last])) {
+		periods = periods[:last] // The end of the reply released the last clump early.
 	}
+	whole, periods = withoutFirst(whole), withoutFirst(periods)
 	events := valuesOf(whole, func(c clump) float64 { return float64(c.events) })
 	sizes := valuesOf(whole, func(c clump) float64 { return float64(c.bytes) })
 	p := &clumpPattern{
@@ -83,14 +85,26 @@ func measurePattern(clumps []clump) *clumpPattern {
 		sizes = events
 	}
 	p.sizeSpread, p.periodSpread = spread(sizes), spread(periods)
+	isOff := func(period float64) bool { return math.Abs(period-p.period) > timerSlack*p.period }
+	p.keepsPeriod = 2*len(slices.DeleteFunc(slices.Clone(periods), isOff)) > len(periods)
 	p.hasSteadyEvents = spread(events)*p.events <= 1
 	p.hasExactBufferSize = p.bytes > 0 && len(sizes) > 1 && p.sizeSpread == 0 && int(p.bytes)%bufferUnit == 0
 	p.regularity = p.regularityOf(sizes, periods)
 	return p
 }
 
+// withoutFirst leaves out what is of the first clump, if two others remain. That clump may share its buffer with the
+// headers, or be a token that was sent ahead.
+func withoutFirst[T any](items []T) []T {
+	if len(items) > 2 {
+		return items[1:]
+	}
+	return items
+}
+
 func (p *clumpPattern) regularityOf(sizes, periods []float64) regularity {
-	isConstantSize, isConstantPeriod := p.sizeSpread <= constantSpread, p.periodSpread <= constantSpread
+	isConstantSize := p.sizeSpread <= constantSpread
+	isConstantPeriod := len(periods) > 1 && p.periodSpread <= constantSpread
 	isPeriodSteadier := len(sizes) > 2 && timerSteadiness*variation(periods) < variation(sizes)
 	_, isPowerOfTwo := nearestPowerOfTwo(p.bytes)
 	switch {
@@ -135,9 +149,7 @@ func (p *clumpPattern) showsBuffer() bool {
 }
 
 // mayBeTimer reports whether the period is steady enough to be a timer's, and no buffer is a likelier cause.
-func (p *clumpPattern) mayBeTimer() bool {
-	return p.periodSpread <= timerSpread && !p.hasExactBufferSize
-}
+func (p *clumpPattern) mayBeTimer() bool { return p.keepsPeriod && !p.hasExactBufferSize }
 
 // nearestPowerOfTwo returns the buffer size that is nearest to a size, and whether that is within powerOfTwoSlack.
 func nearestPowerOfTwo(size float64) (power float64, isNear bool) {

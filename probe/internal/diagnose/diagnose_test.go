@@ -407,3 +407,17 @@ func TestAdviceForAFailure(t *testing.T) {
 		s.expect(t, fmt.Sprintf("%+v after %d events", c.ending, c.events), "stream-error|"+c.want)
 	}
 }
+
+// The end of a reply releases its last burst at any moment, and a busy server delays others.
+func TestAFewBurstsOfHAProxyGetItsCure(t *testing.T) {
+	for _, periods := range [][]float64{
+		{211, 209, 212, 208, 24},
+		{208, 208, 212, 63},
+		{208, 208, 181},
+		{208, 60},
+		{208, 212, 390, 208, 100},
+	} {
+		bursts := after(220).clumps(len(periods)+1, 0, sizes(71, 50, 88, 64), periods...)
+		bursts.expect(t, fmt.Sprint(periods), "bursty|option http-no-delay")
+	}
+}

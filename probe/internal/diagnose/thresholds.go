@@ -145,9 +145,9 @@ const (
 	// constantSpread is the spread up to which clumps' sizes or periods count as constant. It is above 0 because events
 	// differ in size, and the network adds jitter.
 	constantSpread = 0.1
-	// timerSpread is the spread of periods up to which the advice may name a well-known timer with that period.
-	// With a wider one, the period matches the timer's only on average.
-	timerSpread = 0.2
+	// timerSlack is the share by which most periods may differ from their median, for the advice to name a well-known
+	// timer with that period. With more, the period matches the timer's only on average.
+	timerSlack = 0.2
 	// timerSteadiness decides between a timer and a buffer when both size and period are constant. It is a timer if the
 	// sizes vary this many times as much as the periods, since a buffer would keep the size the steadier.
 	timerSteadiness = 3

@@ -378,11 +378,11 @@ func TestClumpThresholds(t *testing.T) {
 			above:  outcome{1110, "bursty|neither size nor period"},
 		},
 		{
-			// Periods of 200 and 244.4 ms differ by a fifth of their median.
-			name:   "timerSpread",
-			stream: func(v float64) *stream { return after(500).clumps(10, 0, sizes(9, 12), 200, v) },
-			below:  outcome{243, "bursty|http-no-delay"},
-			above:  outcome{246, "bursty|no http-no-delay"},
+			// Two periods in three must be within a fifth of the median, which is 200 ms.
+			name:   "timerSlack",
+			stream: func(v float64) *stream { return after(500).clumps(12, 0, sizes(9, 12), 120, 200, v) },
+			below:  outcome{239, "bursty|http-no-delay"},
+			above:  outcome{241, "bursty|no http-no-delay"},
 		},
 		{
 			name:   "minBurstEvents, at a median of 2.5",
