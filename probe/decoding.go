@@ -45,8 +45,8 @@ func measureDecoding(s *survey, w *decodeWindow, timing chunkTiming) decoding {
 		return d
 	}
 	d.itl = Summarise(itlSamples(arrivals))
-	d.itl.Estimated = timing.hasEstimatedBatch
-	d.smoothingDelay = Figure{Value: smoothingDelay(arrivals), Known: true, Estimated: timing.hasEstimatedBatch}
+	d.itl.Estimated = timing.hasEstimatedBatch || w.serverCount.IsDistrusted
+	d.smoothingDelay = Figure{Value: smoothingDelay(arrivals), Known: true, Estimated: d.itl.Estimated}
 	return d
 }
 
@@ -90,9 +90,10 @@ func decodeCaveats(s *survey, w *decodeWindow, first diagnose.Arrival, spanMs fl
 		return units.StreamRate(tokens*1000/spanMs, estimated) + " tok/s"
 	}
 	count, inFirst := w.tokens.Value, float64(first.Tokens)
-	if isMiscounted(s, w) {
-		rate := rateOf(float64(w.estimate-1), true)
-		add("the server's count of %.0f looks wrong: on the estimate of %d the rate is %s", count, w.estimate, rate)
+	if c := w.serverCount; c.IsDistrusted && w.untimed == 0 {
+		add("%s: that count would give %s", describeMiscount(c.Tokens, c.Estimate), rateOf(float64(c.Tokens-1), false))
+	} else if c.IsDistrusted {
+		caveats = append(caveats, describeMiscount(c.Tokens, c.Estimate))
 	}
 	if inFirst < count && (inFirst-1)/(count-1) > firstArrivalShare {
 		rate := rateOf(count-inFirst, w.tokens.Estimated)

@@ -77,17 +77,15 @@ func pathEvidence(s *survey) diagnose.Path {
 
 func countEvidence(s *survey, w *decodeWindow, multiTokenEvents int) diagnose.Counts {
 	return diagnose.Counts{
-		OutputEvents:            s.chunks.count,
-		MultiTokenEvents:        multiTokenEvents,
-		ToolCalls:               s.facts.ToolCalls,
-		Output:                  int(w.output.Value),
-		Unstreamed:              s.facts.Unstreamed.Value,
-		WindowTokens:            int(w.tokens.Value),
-		WindowEstimate:          w.estimate,
-		WindowEvents:            w.chunks,
-		HasHiddenReasoning:      w.hasHiddenReasoning,
-		HasUncheckedServerCount: hasUncheckedCount(s, w),
-		IsEstimate:              w.tokens.Estimated,
+		OutputEvents:       s.chunks.count,
+		MultiTokenEvents:   multiTokenEvents,
+		Output:             int(w.output.Value),
+		Unstreamed:         s.facts.Unstreamed.Value,
+		WindowTokens:       int(w.tokens.Value),
+		WindowEvents:       w.chunks,
+		HasHiddenReasoning: w.hasHiddenReasoning,
+		Server:             w.serverCount,
+		IsEstimate:         w.tokens.Estimated,
 	}
 }
 
@@ -112,7 +110,7 @@ func serverEvidence(s *survey, w *decodeWindow, server ServerTimes) diagnose.Ser
 		Load:        server.Load.Value,
 		Queue:       server.Queue.Value,
 		Prefill:     server.Prefill.Value,
-		Decode:      server.TPOT.Value * max(0, w.tokens.Value-1),
+		Decode:      server.TPOT.Value * max(0, w.tokens.Value-1, float64(w.serverCount.Tokens-1)),
 		StampedSpan: spanByServerTimestamps(s, w),
 	}
 }

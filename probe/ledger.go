@@ -108,6 +108,8 @@ func explainOutputCount(s *survey, w *decodeWindow) string {
 		return "The server has sent no usage, so N is the tokenizer's estimate."
 	case s.facts.SeveralChoices:
 		return "Usage covers several choices; the rates use the estimate for the first."
+	case w.e2eTokens.Caveat != "":
+		return "The server's count is far from both the estimate and the events, so the rates use the estimate."
 	case s.facts.Unstreamed.Value > 0:
 		return fmt.Sprintf(unstreamedFormat, w.output.Value, s.facts.Unstreamed.Value, w.tokens.Value)
 	case w.hasHiddenReasoning:
@@ -122,8 +124,6 @@ func explainOutputCount(s *survey, w *decodeWindow) string {
 		return "The server may also count " + s.describeUnread() + "."
 	case s.facts.ToolCalls > 0 && overEstimate > 0:
 		return "The server also counts a tool call's name and syntax, which the estimate cannot see."
-	case isMiscounted(s, w):
-		return "The server's count is far from both the estimate and the events: it may be wrong."
 	}
 	return fmt.Sprintf(otherFormat, overEstimate)
 }

@@ -52,7 +52,7 @@ func measureMetrics(s *survey, w *decodeWindow, d decoding) Metrics {
 	if s.facts.Whole {
 		m.TTFT, m.FirstAnswer = Unknown(reasonNotStreamed), Unknown(reasonNotStreamed)
 	}
-	m.E2ERate = tokensPerSecond(w.e2eTokens, m.E2E)
+	m.E2ERate = tokensPerSecond(w.e2eTokens, m.E2E).withCaveat(w.e2eTokens.Caveat)
 
 	for _, caveat := range d.caveats {
 		m = m.withRateCaveat(caveat)

@@ -120,16 +120,12 @@ func TestHiddenReasoning(t *testing.T) {
 }
 
 func TestCaveatsKeepTheFigure(t *testing.T) {
-	roundedDown := newReply().answer(41, 0, 25).usage(115, reasoningTokens(64))
 	fullFirstChunk := newReply().say(0, "one two three four five six").answer(5, 200, 200).usage(11, "")
 	for name, c := range map[string]struct {
 		r      *Report
 		decode float64
 		caveat string
 	}{
-		"count too low":     {newReply().answer(101, 0, 10).usage(9, "").done(), 8, "the rate is ~100 tok/s"},
-		"count too high":    {newReply().answer(11, 0, 100).usage(41, "").done(), 40, "the rate is ~10.0 tok/s"},
-		"R rounded down":    {roundedDown.done(), 50, "the rate is ~40.0 tok/s"},
 		"full first chunk":  {fullFirstChunk.done(), 10, "held 6 tokens: the rest came at 5.00 tok/s"},
 		"buffered":          {newReply().answer(11, 2000, 0.1).usage(11, "").done(), 10_000, "speed of delivery"},
 		"nothing to remark": {newReply().answer(11, 0, 100).usage(12, "").done(), 11, ""},

@@ -68,7 +68,7 @@ func summaryOf(entry *Entry, r *Report) *Summary {
 		Duration: r.Trace.Duration(),
 
 		TTFT: r.Metrics.TTFT, LongestGap: r.Gaps.Largest(),
-		Input: r.Tokens.Input, Cached: r.Tokens.Cached, Output: r.Tokens.Output,
+		Input: r.Tokens.Input, Cached: r.Tokens.Cached, Output: r.TrustedOutput(),
 		DecodeRate: r.Metrics.DecodeRate, E2ERate: r.Metrics.E2ERate,
 
 		localStart:       header.LocalStart,

@@ -1,6 +1,10 @@
 package probe
 
-import "math"
+import (
+	"math"
+
+	"tokbeat/probe/internal/diagnose"
+)
 
 const (
 	// A server is taken to send one token a chunk if there are at least minChunksToMatch chunks, and its count differs
@@ -13,10 +17,6 @@ const (
 	summaryShare = 0.7
 	// If the server gives no reasoning count, output this many times the estimate must include hidden reasoning.
 	unseenFactor = 1.5
-	// A server's count that is this many times off both the estimate and the number of chunks is suspect.
-	miscountFactor = 2
-	// The output count less the reasoning count is suspect sooner, because servers often round the latter down.
-	hiddenMiscountFactor = 1.15
 )
 
 // A Window is the part of the output that the decode rate is taken over.
@@ -28,6 +28,7 @@ type Window struct {
 	Span   Figure `json:"span_ms"` // G in the formulas: from the window's first chunk to its last
 
 	// Total is the count behind the end-to-end rate: the ledger's Output, unless that cannot be right.
+	// It has a caveat only if the server's count is distrusted.
 	Total Figure `json:"e2e_tokens"`
 
 	// Start is the first chunk's time on the stream's own clock, in milliseconds.
@@ -40,6 +41,7 @@ type Window struct {
 type windowScope struct {
 	hasHiddenReasoning bool
 	isOneTokenPerChunk bool // the server's count shows it, whatever the tokenizer says
+	meanChunkTokens    int  // if it is not 0, it takes the place of the counts that came with the chunks
 }
 
 func (w windowScope) contains(e *Event) bool { return w.hasChannelOf(e) && !e.IsUntimed }
@@ -53,6 +55,9 @@ func (w windowScope) tokensOf(e *Event) (count int, estimated bool) {
 	if w.isOneTokenPerChunk && e.Estimated && w.hasChannelOf(e) {
 		return 1, false
 	}
+	if w.meanChunkTokens > 0 && !e.Estimated && e.IsOutput() {
+		return w.meanChunkTokens, true
+	}
 	return e.Tokens, e.Estimated
 }
 
@@ -65,6 +70,8 @@ type decodeWindow struct {
 	estimate  int    // the tokenizer's count of the window's text
 	chunks    int    // in the window
 	untimed   int    // the chunks that are left out of it because they have no time
+
+	serverCount diagnose.ServerCount
 }
 
 func (w *decodeWindow) public(d decoding) Window {
@@ -83,21 +90,27 @@ func chooseWindow(s *survey, output Figure) *decodeWindow {
 	}
 	count, reasoning := int(output.Value)-s.facts.Unstreamed.Value, s.facts.ReasoningTokens.Value
 	isSummary := s.facts.Summarised || float64(s.estimates[reasoningChannel]) < summaryShare*float64(reasoning)
-	hidesUncounted := reasoning <= 0 && impliesHiddenReasoning(s, count)
-	w.hasHiddenReasoning = reasoning > 0 && isSummary || hidesUncounted
-	if w.hasHiddenReasoning {
+	if w.hasHiddenReasoning = reasoning > 0 && isSummary; w.hasHiddenReasoning {
 		count -= reasoning
-		w.estimate, w.chunks = w.estimate-s.estimates[reasoningChannel], s.answerOrTool.count
+		w.leaveOutReasoning(s)
 	}
 	w.tokens = countFrom(SourceServer, count)
+	w.isOneTokenPerChunk = !s.facts.SeveralChoices && matchesChunks(count, w.chunks)
+	hidesUncounted := reasoning <= 0 && impliesHiddenReasoning(s, count)
+	w.checkServerCount(s, hidesUncounted)
+	if hidesUncounted && !w.serverCount.IsSummed {
+		w.hasHiddenReasoning = true
+		w.leaveOutReasoning(s)
+	}
 	if hidesUncounted || count < 1 || s.facts.SeveralChoices {
 		w.tokens = countFrom(sourceEstimate, w.estimate)
 	}
-	if output.Value < 1 || s.facts.SeveralChoices {
-		w.e2eTokens = countFrom(sourceEstimate, s.totalEstimate())
-	}
-	w.isOneTokenPerChunk = w.tokens.Source == SourceServer && matchesChunks(count, w.chunks)
+	w.e2eTokens = countForEndToEnd(s, w)
 	return w
+}
+
+func (w *decodeWindow) leaveOutReasoning(s *survey) {
+	w.estimate, w.chunks = w.estimate-s.estimates[reasoningChannel], s.answerOrTool.count
 }
 
 // impliesHiddenReasoning reports whether a server's count is so far above the text that only reasoning explains it.
@@ -111,27 +124,4 @@ func impliesHiddenReasoning(s *survey, count int) bool {
 func matchesChunks(count, chunks int) bool {
 	slack := max(countSlack, countSlackShare*float64(chunks))
 	return chunks >= minChunksToMatch && math.Abs(float64(count-chunks)) <= slack
-}
-
-// hasUncheckedCount reports whether the window's count is the server's, and nothing else confirms or explains it.
-func hasUncheckedCount(s *survey, w *decodeWindow) bool {
-	if w.tokens.Source != SourceServer || s.textlessChunks > 0 {
-		return false
-	}
-	isSumOfChunks := s.hasNativeCounts && math.Abs(w.tokens.Value-float64(s.chunkTokens)) <= countSlack
-	return !w.isOneTokenPerChunk && !isSumOfChunks && unreadInWindow(s, w).count == 0
-}
-
-// isMiscounted reports whether the server's count for the window is far from all other evidence.
-func isMiscounted(s *survey, w *decodeWindow) bool {
-	if !hasUncheckedCount(s, w) || s.facts.ToolCalls > 0 {
-		return false
-	}
-	highFactor := float64(miscountFactor)
-	if w.hasHiddenReasoning {
-		highFactor = hiddenMiscountFactor
-	}
-	isTooLow := w.tokens.Value*miscountFactor < float64(min(w.estimate, w.chunks))
-	isTooHigh := w.tokens.Value > highFactor*float64(max(w.estimate, w.chunks))
-	return isTooLow || isTooHigh
 }

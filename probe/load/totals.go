@@ -114,7 +114,7 @@ func (t *stepTotals) addSuccess(r *probe.Report) {
 	} else {
 		t.requests.WithoutTPOT++
 	}
-	if output := r.Tokens.Output; output.Known {
+	if output := r.TrustedOutput(); output.Known {
 		t.outputTokens += output.Value
 		t.outputIsEstimated = t.outputIsEstimated || output.Estimated
 		t.countSources[output.Source]++
@@ -129,7 +129,7 @@ func (t *stepTotals) addSuccess(r *probe.Report) {
 	t.e2eRate.addFigure(r.Metrics.E2ERate)
 	t.input.addFigure(r.Tokens.Input)
 	t.cached.addFigure(r.Tokens.Cached)
-	t.output.addFigure(r.Tokens.Output)
+	t.output.addFigure(r.TrustedOutput())
 	t.serverTPOT.addFigure(r.Server.TPOT)
 	t.gaps.Add(r.Gaps.Samples...)
 	t.itl.Add(r.ITL.Samples...)

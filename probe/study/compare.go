@@ -130,7 +130,7 @@ var comparedFigures = [...]comparedFigure{
 	},
 	tokensRow: {
 		name: "output_tokens", label: "Output tokens", better: neitherIsBetter,
-		read: func(r *probe.Report) probe.Figure { return r.Tokens.Output },
+		read: func(r *probe.Report) probe.Figure { return r.TrustedOutput() },
 	},
 }
 

@@ -30,7 +30,7 @@ func (c *Comparison) warnings(given [2]int) []string {
 	}
 	warnIfDifferent("endings", c.A.Ending.Kind, c.B.Ending.Kind)
 	warnIfDifferent("models", c.A.Request.Model, c.B.Request.Model)
-	warnIfDifferent("sources of the token counts", c.A.Tokens.Output.Source, c.B.Tokens.Output.Source)
+	warnIfDifferent("sources of the token counts", c.A.TrustedOutput().Source, c.B.TrustedOutput().Source)
 	warnIfDifferent("encodings asked for", c.A.Request.AcceptEncoding, c.B.Request.AcceptEncoding)
 	if tokens := c.Differences[tokensRow]; c.lengthsDiffer() {
 		const format = "The reply lengths differ: %s and %s tokens, so E2E is not comparable."

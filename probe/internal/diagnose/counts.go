@@ -19,20 +19,25 @@ func batched(in *ruleInput) []Finding {
 	}}
 }
 
-// countMismatch notes a server's count that is far from the estimate. It passes over a reply with tool calls, whose
-// count includes markup that is not streamed.
+// countMismatch notes a server's count that is far from the estimate.
 func countMismatch(in *ruleInput) []Finding {
-	c := in.Counts
-	low, high := min(c.WindowTokens, c.WindowEstimate), max(c.WindowTokens, c.WindowEstimate)
-	areFarApart := high-low >= mismatchTokens && float64(high) >= mismatchFactor*float64(low)
-	if !c.HasUncheckedServerCount || c.ToolCalls > 0 || !areFarApart {
+	c := in.Counts.Server
+	low, high := min(c.Tokens, c.Estimate), max(c.Tokens, c.Estimate)
+	if high-low < MismatchTokens || float64(high) < mismatchFactor*float64(low) {
 		return nil
 	}
+	advice := "Another vocabulary may explain that, so the rates use the server's count; try --tokenizer."
+	if c.IsSummed {
+		advice = "That is about the sum of the running totals, so a server or a gateway seems to add up " +
+			"each event's usage where it should keep the last. The rates use the estimate; check what is billed."
+	} else if c.IsDistrusted {
+		advice = "Unreported reasoning, a gateway that miscounts, or a very different vocabulary. " +
+			"The decode rate uses the estimate."
+	}
 	return []Finding{{
-		Summary: fmt.Sprintf("The server counts %d tokens where the estimate is %d.", c.WindowTokens, c.WindowEstimate),
+		Summary: fmt.Sprintf("The server counts %d tokens where the estimate is %d.", c.Tokens, c.Estimate),
 		Evidence: fmt.Sprintf("The server counts %d tokens in %d output events whose text is about %d.",
-			c.WindowTokens, c.WindowEvents, c.WindowEstimate),
-		Advice: "Another vocabulary, unreported reasoning, or a gateway that guesses usage. " +
-			"The rates use the server's count; try --tokenizer.",
+			c.Tokens, c.Events, c.Estimate),
+		Advice: advice,
 	}}
 }

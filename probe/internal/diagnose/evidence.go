@@ -73,18 +73,26 @@ type Path struct {
 
 // Counts are the reply's sizes. The window is the decode window, which leaves hidden reasoning out.
 type Counts struct {
-	OutputEvents, MultiTokenEvents, ToolCalls int
+	OutputEvents, MultiTokenEvents int
 
 	Output     int // all the output tokens
 	Unstreamed int // the part of Output that is images, audio or rejected predictions
 
-	WindowTokens   int
-	WindowEstimate int // the tokenizer's count of the window's text
-	WindowEvents   int
+	WindowTokens, WindowEvents int
 
-	HasHiddenReasoning      bool
-	HasUncheckedServerCount bool // WindowTokens is the server's count, and nothing confirms or explains it
-	IsEstimate              bool // WindowTokens is an estimate
+	HasHiddenReasoning bool
+	IsEstimate         bool // WindowTokens is an estimate
+
+	Server ServerCount
+}
+
+// A ServerCount is the server's count for the window, beside the tokenizer's count and the number of output events.
+// It is the zero value if there is no such count, or if something else confirms or explains it.
+type ServerCount struct {
+	Tokens, Estimate, Events int
+
+	IsDistrusted bool // the estimate has taken its place
+	IsSummed     bool // it is distrusted, and looks like the sum of the running totals
 }
 
 // Wait is what came before the first output.

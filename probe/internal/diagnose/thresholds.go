@@ -294,9 +294,9 @@ const (
 	// mismatchFactor is the ratio between the server's count of tokens and the estimate from which they disagree.
 	// Two vocabularies differ by up to about 1.5 times.
 	mismatchFactor = 1.75
-	// mismatchTokens is the number of tokens by which the two counts must also differ. In a short reply, a few control
+	// MismatchTokens is the number of tokens by which the two counts must also differ. In a short reply, a few control
 	// tokens are enough to reach mismatchFactor.
-	mismatchTokens = 15
+	MismatchTokens = 15
 )
 
 // The times and sizes of held output that point to a particular cause.

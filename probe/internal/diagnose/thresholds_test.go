@@ -858,7 +858,7 @@ func TestWaitAndCountThresholds(t *testing.T) {
 		return after(wait).gaps(0).repeat(9, 20).with(change)
 	}
 	counted := func(estimate, server float64) *stream {
-		counts := Counts{HasUncheckedServerCount: true, WindowEstimate: int(estimate), WindowTokens: int(server)}
+		counts := Counts{Server: ServerCount{Estimate: int(estimate), Tokens: int(server)}}
 		return &stream{Evidence: Evidence{Counts: counts}}
 	}
 	batches := func(events, tokens float64) *stream {
@@ -918,7 +918,7 @@ func TestWaitAndCountThresholds(t *testing.T) {
 			above:  outcome{175, "count-mismatch"},
 		},
 		{
-			name:   "mismatchTokens",
+			name:   "MismatchTokens",
 			stream: func(v float64) *stream { return counted(10, v) },
 			below:  outcome{24, ""},
 			above:  outcome{25, "count-mismatch"},
@@ -956,14 +956,6 @@ func TestWaitAndCountThresholds(t *testing.T) {
 			},
 			below: outcome{50, ""},
 			above: outcome{51, "batched"},
-		},
-		{
-			name: "tool calls, with counts that differ",
-			stream: func(v float64) *stream {
-				return counted(100, 200).with(func(s *stream) { s.Counts.ToolCalls = int(v) })
-			},
-			below: outcome{0, "count-mismatch"},
-			above: outcome{1, ""},
 		},
 	})
 }

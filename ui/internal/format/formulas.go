@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
@@ -45,10 +46,11 @@ func divisor(tokens float64, span probe.Figure) string {
 	})
 }
 
-// Caveats lists the caveats of the decode rate, TTFT and the end-to-end rate. Neighbours that are equal appear once.
+// Caveats lists the caveats of the decode rate, TTFT and the end-to-end rate, without any that the first includes.
 func Caveats(metrics probe.Metrics) []string {
-	caveats := []string{metrics.DecodeRate.Caveat, metrics.TTFT.Caveat, metrics.E2ERate.Caveat}
-	return withoutEmpty(slices.Compact(caveats))
+	caveats := slices.Compact([]string{metrics.TTFT.Caveat, metrics.E2ERate.Caveat})
+	caveats = slices.DeleteFunc(caveats, func(c string) bool { return strings.Contains(metrics.DecodeRate.Caveat, c) })
+	return withoutEmpty(slices.Insert(caveats, 0, metrics.DecodeRate.Caveat))
 }
 
 // HiddenTokens names the tokens that only the end-to-end rate counts, or is "" if there are none.

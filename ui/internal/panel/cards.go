@@ -40,7 +40,7 @@ func (s Scene) cardFigures() cardFigures {
 		Metrics:    r.Metrics,
 		clock:      r.Clock,
 		window:     r.Window,
-		output:     r.Tokens.Output,
+		output:     r.TrustedOutput(),
 		serverTPOT: r.Server.TPOT,
 		isPartial:  s.ShowsAll && s.isRunning() && r.Timed(),
 		report:     r,

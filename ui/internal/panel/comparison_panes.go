@@ -122,7 +122,7 @@ func (s Scene) progressLabels() (labels []string) {
 		labels = append(labels, labelled("E2E ", theme.Strong.Paint(format.Time(e2e))))
 	}
 	if s.SoFar.Counts.OutputEvents > 0 {
-		labels = append(labels, labelled("N ", format.CountWithSource(s.SoFar.Tokens.Output)))
+		labels = append(labels, labelled("N ", format.CountWithSource(s.SoFar.TrustedOutput())))
 	}
 	return labels
 }

@@ -25,7 +25,7 @@ func Line(r *probe.Report) string {
 		id = "  " + ids[0].Value
 	}
 	return theme.Safe(fmt.Sprintf("%s  TTFT %s  N %s  decode %s  end-to-end %s  %s%s",
-		format.Title("", r), format.Time(metrics.TTFT), format.Count(r.Tokens.Output),
+		format.Title("", r), format.Time(metrics.TTFT), format.Count(r.TrustedOutput()),
 		format.Rate(metrics.DecodeRate), format.Rate(metrics.E2ERate), r.Verdict().Text, id))
 }
 
