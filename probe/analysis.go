@@ -58,6 +58,7 @@ func analyse(state *streamState) *Report {
 		ResponseID: s.facts.ResponseID,
 		ToolCalls:  calls,
 		Marks:      sortedMarks(s.Header.Marks),
+		IsWhole:    s.facts.Whole,
 		Trace:      s.Trace,
 
 		callEvents:   callEvents,

@@ -17,13 +17,14 @@ func gatherEvidence(
 	s *survey, ending Ending, w *decodeWindow, timing chunkTiming, metrics Metrics, server ServerTimes,
 ) diagnose.Evidence {
 	evidence := diagnose.Evidence{
-		Finished:    s.End != nil || s.serverSaidFinished(),
-		NotStreamed: s.facts.Whole,
-		Clock:       clockEvidence(s),
-		Path:        pathEvidence(s),
-		Counts:      countEvidence(s, w, timing.multiTokenEvents),
-		Wait:        waitEvidence(s, metrics),
-		Server:      serverEvidence(s, w, server),
+		Finished:         s.End != nil || s.serverSaidFinished(),
+		NotStreamed:      s.facts.Whole,
+		AskedForNoStream: (s.facts.Whole || len(s.events) == 1) && s.askedForNoStream(),
+		Clock:            clockEvidence(s),
+		Path:             pathEvidence(s),
+		Counts:           countEvidence(s, w, timing.multiTokenEvents),
+		Wait:             waitEvidence(s, metrics),
+		Server:           serverEvidence(s, w, server),
 	}
 	for _, fault := range findFaults(s, ending) {
 		at := units.Ms(s.events[fault.Event-1].At)

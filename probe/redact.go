@@ -27,6 +27,8 @@ type Redaction struct {
 	AnswerStart int `json:"answer_start,omitempty"`
 	// TextField is the path from which the original's text was taken, if no dialect read it.
 	TextField string `json:"text_field,omitempty"`
+	// AskedForNoStream says that the request, whose body is gone, did not ask for a stream.
+	AskedForNoStream bool `json:"asked_for_no_stream,omitempty"`
 }
 
 func (r *Redaction) hadUnreadOutput(seq int) (found bool) {
@@ -116,6 +118,8 @@ func (s *streamState) redaction() *Redaction {
 		Estimates:   s.estimateTokens(),
 		AnswerStart: textcheck.AnswerStart(s.texts[answerChannel]),
 		TextField:   s.lastFacts().Fields.Path(),
+
+		AskedForNoStream: s.askedForNoStream(),
 	}
 	for i, e := range s.events {
 		if r.Tokens[i] = e.Tokens; e.Estimated {

@@ -47,6 +47,9 @@ type Report struct {
 	// Marks are all of the header's marks, even those after the report's moment, with the earliest first.
 	Marks []Mark `json:"-"`
 
+	// IsWhole says that the body is one ordinary reply, and not a stream.
+	IsWhole bool `json:"-"`
+
 	// Trace is the stream up to the report's moment.
 	Trace Trace `json:"-"`
 

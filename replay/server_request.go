@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -49,22 +48,12 @@ type modelRequest struct {
 func readModelRequest(r *http.Request) modelRequest {
 	const maxBodyBytes = 32 << 20
 	request := modelRequest{path: r.URL.Path, dialect: dialectOfPath(r.URL.Path)}
-	var body struct{ Stream *bool }
-	err := json.NewDecoder(io.LimitReader(r.Body, maxBodyBytes)).Decode(&body)
-	switch {
-	case request.dialect == "gemini", request.dialect == "bedrock": // These have a path for each kind of reply.
-		method := request.path[strings.LastIndexAny(request.path, ":-")+1:]
-		request.wantsStream = strings.HasPrefix(method, "stream")
-	case err == nil && body.Stream != nil:
-		request.wantsStream = *body.Stream
-	case isEventSource(r):
-		request.wantsStream = true
-	case err == nil && request.dialect != "":
-		request.wantsStream = request.dialect == "ollama" // No other API streams unasked.
-	default:
-		return request
-	}
-	request.wantsWhole = !request.wantsStream
+	body, _ := io.ReadAll(io.LimitReader(r.Body, maxBodyBytes)) // A body that is cut says nothing.
+	asks, isCertain := probe.Request{
+		URL: r.URL.RequestURI(), Dialect: request.dialect, Body: string(body),
+		Headers: map[string]string{"accept": r.Header.Get("Accept")},
+	}.AsksForStream()
+	request.wantsStream, request.wantsWhole = asks, isCertain && !asks
 	return request
 }
 
@@ -86,7 +75,7 @@ func replyKindOf(r *probe.Report) (kind replyKind) {
 	if address, err := url.Parse(r.Request.URL); err == nil {
 		kind.path = strings.Clone(address.Path)
 	}
-	_, kind.isWhole = r.Finding("not-streamed")
+	kind.isWhole = r.IsWhole
 	kind.isStream = !kind.isWhole && (kind.dialect != "" || r.Counts.Events > 1)
 	return kind
 }

@@ -87,7 +87,7 @@ func truncated(in *ruleInput) []Finding {
 }
 
 func notStreamed(in *ruleInput) []Finding {
-	if !in.NotStreamed {
+	if !in.NotStreamed || in.AskedForNoStream {
 		return nil
 	}
 	return []Finding{{

@@ -12,6 +12,8 @@ type Evidence struct {
 	Activities  []Activity
 	Finished    bool // no more output will come
 	NotStreamed bool // the body is one ordinary reply
+	// AskedForNoStream says that the reply came in one piece, and that the request asked for nothing else.
+	AskedForNoStream bool
 
 	Clock  Clock
 	Path   Path

@@ -34,7 +34,7 @@ type interval struct {
 }
 
 func analyseTiming(e *Evidence) (t timing) {
-	if len(e.Arrivals) == 0 || e.NotStreamed {
+	if len(e.Arrivals) == 0 || e.NotStreamed || e.AskedForNoStream {
 		return t
 	}
 	if held := findHold(e); held != nil {
