@@ -69,8 +69,8 @@ func measurePattern(clumps []clump) *clumpPattern {
 	for i := range whole {
 		periods[i] = clumps[i+1].start - clumps[i].start
 	}
-	if last := len(periods) - 1; last > 0 && periods[last] < slices.Min(withoutFirst(periods[:last])) {
-		periods = periods[:last] // The end of the reply released the last clump early.
+	if endedEarly(clumps, periods) {
+		periods = periods[:len(periods)-1]
 	}
 	whole, periods = withoutFirst(whole), withoutFirst(periods)
 	events := valuesOf(whole, func(c clump) float64 { return float64(c.events) })
@@ -91,6 +91,14 @@ func measurePattern(clumps []clump) *clumpPattern {
 	p.hasExactBufferSize = p.bytes > 0 && len(sizes) > 1 && p.sizeSpread == 0 && int(p.bytes)%bufferUnit == 0
 	p.regularity = p.regularityOf(sizes, periods)
 	return p
+}
+
+// endedEarly reports whether the end of the reply released the last clump before its period was over.
+// With only one other period to go by, the clump must also be smaller than the one before.
+func endedEarly(clumps []clump, periods []float64) bool {
+	last := len(periods) - 1
+	canTell := last > 1 || last == 1 && clumps[2].events < clumps[1].events
+	return canTell && periods[last] < slices.Min(withoutFirst(periods[:last]))
 }
 
 // withoutFirst leaves out what is of the first clump, if two others remain. That clump may share its buffer with the

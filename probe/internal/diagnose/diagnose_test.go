@@ -417,7 +417,8 @@ func TestAFewBurstsOfHAProxyGetItsCure(t *testing.T) {
 		{208, 60},
 		{208, 212, 390, 208, 100},
 	} {
-		bursts := after(220).clumps(len(periods)+1, 0, sizes(71, 50, 88, 64), periods...)
+		bursts := after(220).clumps(len(periods)+1, 0, sizes(71, 88, 50, 64), periods...)
 		bursts.expect(t, fmt.Sprint(periods), "bursty|option http-no-delay")
 	}
+	after(700).together(0, 3).together(487, 8).together(9, 12).expect(t, "one long gap is no period", "stall")
 }
