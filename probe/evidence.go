@@ -83,6 +83,7 @@ func countEvidence(s *survey, w *decodeWindow, multiTokenEvents int) diagnose.Co
 		Output:             int(w.output.Value),
 		Unstreamed:         s.facts.Unstreamed.Value,
 		WindowTokens:       int(w.tokens.Value),
+		Unseen:             max(0, int(w.tokens.Value)-max(w.estimate, w.chunks)),
 		WindowEvents:       w.chunks,
 		HasHiddenReasoning: w.hasHiddenReasoning,
 		Server:             w.serverCount,
@@ -175,7 +176,7 @@ func pauseBeforeFinish(s *survey, w *decodeWindow, activities []diagnose.Activit
 	finishMayBeOutput := s.facts.Unstreamed.Value > 0 || unreadInWindow(s, w).count > 0
 	from := lastChunk.At
 	for _, e := range s.events[lastChunk.Seq:] {
-		if e.hasUnreadOutput && (finishMayBeOutput || e.Kind != KindFinish) {
+		if e.Kind == KindTool || e.hasUnreadOutput && (finishMayBeOutput || e.Kind != KindFinish) {
 			from = e.At
 		}
 	}

@@ -33,12 +33,14 @@ func timeChunks(s *survey, w *decodeWindow) chunkTiming {
 			continue
 		}
 		if at := units.Ms(e.At); len(t.arrivals) == 0 || t.arrivals[len(t.arrivals)-1].At != at {
-			t.arrivals = append(t.arrivals, diagnose.Arrival{At: at, Event: e.Seq, Channel: e.Kind, WholeCalls: true})
+			t.arrivals = append(t.arrivals, diagnose.Arrival{At: at, Event: e.Seq, Channel: e.Kind})
 		}
 		arrival := &t.arrivals[len(t.arrivals)-1]
 		arrival.Events++
 		arrival.Tokens += tokens
-		arrival.WholeCalls = arrival.WholeCalls && e.Kind == KindTool && holdsWholeCall[e.Seq]
+		if holdsWholeCall[e.Seq] {
+			arrival.WholeCalls++
+		}
 		for ; nextRead < e.Read; nextRead++ {
 			arrival.Bytes += s.Header.Unit.wireSize(s.Reads[nextRead])
 			arrival.Lag = max(arrival.Lag, units.Ms(s.Reads[nextRead].Lag))

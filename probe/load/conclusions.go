@@ -47,7 +47,7 @@ var flowProblems = []string{
 // FlowProblems lists the ids among the step's Findings which mean that a stream was not smooth.
 func (s StepResult) FlowProblems() (ids []string) {
 	for _, id := range flowProblems {
-		if s.Findings[id] > 0 {
+		if s.Findings[id] > s.notes[id] {
 			ids = append(ids, id)
 		}
 	}

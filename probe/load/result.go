@@ -63,6 +63,8 @@ type StepResult struct {
 	Warnings        []string       `json:"warnings"`
 	// Unseen counts the streams that could not have shown a finding.
 	Unseen map[UnseenFinding]int `json:"-"`
+
+	notes map[string]int // how many of each of the Findings were only notes
 }
 
 // An UnseenFinding is a finding's id, and why a stream could not show it.

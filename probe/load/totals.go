@@ -28,6 +28,7 @@ type stepTotals struct {
 
 	countSources map[string]int     // requests, by where their count of output tokens came from
 	findings     map[string]int     // requests, by finding
+	notes        map[string]int     // those of them in which the finding was only a note
 	failures     map[string]Failure // by cause
 	unseen       map[UnseenFinding]int
 
@@ -43,6 +44,7 @@ func newStepTotals(step Step, slo probe.SLO) *stepTotals {
 		outside:      Outside{Server: unknownServer(notYet), SendLate: probe.Unknown(notYet)},
 		countSources: map[string]int{},
 		findings:     map[string]int{},
+		notes:        map[string]int{},
 		failures:     map[string]Failure{},
 		unseen:       map[UnseenFinding]int{},
 	}
@@ -82,7 +84,9 @@ func (t *stepTotals) addMeasured(r *probe.Report) {
 	}
 	t.readerLag.Add(r.Lag.Samples...)
 	for _, finding := range r.Findings {
-		t.findings[finding.ID]++
+		if t.findings[finding.ID]++; !finding.IsProblem() {
+			t.notes[finding.ID]++
+		}
 	}
 	for _, id := range probe.FindingIDs() {
 		if reason := r.WhyUnseen(id); reason != "" {
@@ -151,6 +155,7 @@ func (t *stepTotals) snapshot() *stepTotals {
 	c := *t
 	c.countSources, c.findings, c.failures = maps.Clone(t.countSources), maps.Clone(t.findings), maps.Clone(t.failures)
 	c.unseen = maps.Clone(t.unseen)
+	c.notes = maps.Clone(t.notes)
 	for _, s := range []*sampler{
 		&c.ttft, &c.firstAnswer, &c.e2e, &c.tpot, &c.gaps, &c.itl, &c.decodeRate, &c.e2eRate,
 		&c.input, &c.cached, &c.output, &c.warmupTTFT, &c.serverTPOT, &c.readerLag,
@@ -203,6 +208,7 @@ func (t *stepTotals) result() StepResult {
 		CountSources: t.countSources,
 		Findings:     t.findings,
 		Unseen:       t.unseen,
+		notes:        t.notes,
 		Failures:     t.commonestFailuresFirst(),
 	}
 	if t.slo == nil {

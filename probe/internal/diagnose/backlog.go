@@ -3,7 +3,6 @@ package diagnose
 import (
 	"math"
 	"slices"
-	"sort"
 )
 
 // A backlog is output that was generated while none was being delivered, and that then came much faster than usual.
@@ -15,6 +14,7 @@ func backlogWindow(pauseLength, usualGap float64) float64 {
 }
 
 // timePerTokenAwayFromPauses leaves out what follows each pause, since a backlog there would pass for a quick pace.
+// It returns 0 if nothing shows the pace.
 func timePerTokenAwayFromPauses(e *Evidence, intervals []interval, limit gapLimit) float64 {
 	var away []interval
 	until := 0.0
@@ -25,30 +25,26 @@ func timePerTokenAwayFromPauses(e *Evidence, intervals []interval, limit gapLimi
 			away = append(away, v)
 		}
 	}
-	if len(away) == 0 {
+	if len(away) == 0 && !isMostlyOneSilence(e) {
 		away = slices.DeleteFunc(slices.Clone(intervals), limit.isPause)
 	}
 	return timePerToken(away)
 }
 
 // measureBacklog sets the pause's backlog and CatchUp, which tells a pause in delivery from one in generation.
-// It takes the tokens of the clump that ended the pause, and the usual time per token.
-func (p *pause) measureBacklog(arrivals []Arrival, clumpTokens int, perToken float64) {
+// It takes the usual time per token.
+func (p *pause) measureBacklog(arrivals []Arrival, perToken float64) {
 	after, until := arrivals[p.arrival:], p.At+backlogWindow(p.Length, p.usualGap)
-	inWindow := sort.Search(len(after), func(i int) bool { return after[i].At > until })
-	tokens := 0
-	for _, arrival := range after[:inWindow] {
-		tokens += arrival.Tokens
+	tokens, timeGained := 0, 0.0
+	for i := 0; i < len(after) && after[i].At <= until; i++ {
+		tokens += after[i].Tokens
+		generationTime, deliveryTime := float64(tokens)*perToken, after[i].At-p.At+p.usualGap
+		timeGained = generationTime - deliveryTime
+		isRush, endsReply := generationTime >= finalBacklogFactor*deliveryTime, i == len(after)-1
+		p.CatchUp = p.CatchUp || isRush && (endsReply || timeGained >= longBacklogTime)
 	}
-	generationTime := float64(tokens) * perToken
-	deliveryTime := after[inWindow-1].At - p.At + p.usualGap
-	timeGained := generationTime - deliveryTime
 	p.backlog = int(math.Round(timeGained / perToken))
-
-	makesUpForPause := timeGained >= backlogShare*(p.Length-p.usualGap)
-	endsReplyQuickly := inWindow == len(after) && generationTime >= finalBacklogFactor*deliveryTime
-	isLargeClump := float64(clumpTokens)*perToken-p.usualGap >= longBacklogTime
-	p.CatchUp = makesUpForPause || endsReplyQuickly || isLargeClump
+	p.CatchUp = p.CatchUp || timeGained >= backlogShare*(p.Length-p.usualGap)
 }
 
 // findHeldStart adds a pause for a backlog that came with the first token, if the wait was long enough to generate it.

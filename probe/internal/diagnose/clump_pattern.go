@@ -40,7 +40,7 @@ func findPattern(e *Evidence, clumps []clump) *clumpPattern {
 			multiEvent = append(multiEvent, c)
 		}
 	}
-	if e.Clock.Server || !areCommon(multiEvent, len(clumps)) || !areClumped(e, clumps) {
+	if e.Clock.Server || !areCommon(multiEvent, len(clumps)) || !areClumped(e, clumps) || isMostlyOneSilence(e) {
 		return nil
 	}
 	p := measurePattern(clumps)
@@ -60,6 +60,13 @@ func areCommon(multiEvent []clump, allClumps int) bool {
 	areTwoLarge := len(multiEvent) == 2 && min(multiEvent[0].events, multiEvent[1].events) >= largeClumpEvents
 	areEnough := len(multiEvent) >= minPatternClumps || areTwoLarge
 	return areEnough && float64(len(multiEvent)) >= minPatternShare*float64(allClumps)
+}
+
+// isMostlyOneSilence reports whether one long silence takes nearly all of the output's time. Any clumps are then its
+// backlog, and not the rhythm of the stream.
+func isMostlyOneSilence(e *Evidence) bool {
+	longest := longestGap(e.Arrivals)
+	return longest >= longSilence && e.outputSpan()-longest <= backlogWindowShare*longest
 }
 
 // measurePattern needs at least two clumps. It leaves areBursts unset.

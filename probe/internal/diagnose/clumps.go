@@ -11,6 +11,7 @@ type clump struct {
 	arrival               int // the index of the first arrival
 	start, end            float64
 	events, tokens, bytes int
+	wholeCalls            int
 }
 
 // innerGap is the mean gap between a clump's events.
@@ -56,6 +57,7 @@ func findClumps(arrivals []Arrival, maxGap float64) []clump {
 		c.events += arrival.Events
 		c.tokens += arrival.Tokens
 		c.bytes += arrival.Bytes
+		c.wholeCalls += arrival.WholeCalls
 	}
 	return clumps
 }

@@ -86,7 +86,7 @@ var rules = []rule{
 	faultRule(textcheck.Garbled, Problem),
 	faultRule(textcheck.Repetition, Problem),
 	faultRule(textcheck.EmptyAnswer, Problem),
-	{"slowdown", Problem, slowdown},
+	{"slowdown", Note, slowdown},
 	{"cold-start", Problem, coldStart},
 	{"queued", Problem, queued},
 	{"slow-connect", Problem, slowConnect},

@@ -422,3 +422,61 @@ func TestAFewBurstsOfHAProxyGetItsCure(t *testing.T) {
 	}
 	after(700).together(0, 3).together(487, 8).together(9, 12).expect(t, "one long gap is no period", "stall")
 }
+
+func TestTextThenALongSilenceThenABacklogIsAStall(t *testing.T) {
+	const silence = 186_000
+	starts := map[string]func() *stream{
+		"one chunk":    func() *stream { return even(0, 0) },
+		"three chunks": func() *stream { return even(2, 25) },
+		"one clump":    func() *stream { return after(500).together(0, 30) },
+		"a hundred":    func() *stream { return even(99, 25) },
+		"a late chunk": func() *stream { return after(2 * silence).gaps(0) },
+	}
+	backlogs := map[string]func(*stream) *stream{
+		"at once":      func(s *stream) *stream { return s.together(silence, 200) },
+		"in one event": func(s *stream) *stream { return s.each(500, 2500).gaps(silence) },
+		"at 2 ms":      func(s *stream) *stream { return s.gaps(silence).repeat(500, 2) },
+		"in reads":     func(s *stream) *stream { return s.gaps(silence).clumps(100, 0, sizes(20), 10) },
+		"and then more": func(s *stream) *stream {
+			return s.gaps(silence).clumps(30, 0, sizes(20), 10).repeat(40, 25)
+		},
+	}
+	for start, begin := range starts {
+		for backlog, add := range backlogs {
+			add(begin()).expect(t, start+", "+backlog, "stall+catch-up|186 s of silence|a backlog of|no nginx")
+		}
+	}
+	even(50, 2).gaps(silence).repeat(900, 2).expect(t, "a fast engine that resumes", "stall|the old pace resumed")
+}
+
+func TestASlowdownIsAProblemOnlyIfAReaderWouldFeelIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		stream *stream
+		want   string
+	}{
+		"140 to 80 tok/s":      {even(100, 7.1).repeat(100, 12.5), Note},
+		"to 49 ms a token":     {even(40, 20).repeat(40, 49), Note},
+		"to 51 ms a token":     {even(40, 20).repeat(40, 51), Problem},
+		"batches 700 ms apart": {after(500).each(25, 200).gaps(0).repeat(20, 200).repeat(20, 700), Problem},
+	} {
+		if got := Findings(c.stream.Evidence); len(got) != 1 || got[0].ID != "slowdown" || got[0].Severity != c.want {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestTheTimeToWriteAWholeCallIsNoFault(t *testing.T) {
+	calls := func(s *stream, count int, gap float64) *stream {
+		for range count {
+			s.gaps(gap).in("tool").asWholeCall()
+		}
+		return s
+	}
+	withUnseen := func(s *stream) { s.Counts.Unseen = 200 }
+	calls(even(40, 13), 1, 440).expect(t, "a call with no arguments", "")
+	calls(even(40, 13), 12, 400).expect(t, "many calls", "")
+	calls(even(40, 13).gaps(440), 1, 0.1).expect(t, "a call just after some text", "")
+	calls(even(0, 0), 1, 15_000).expect(t, "no pace to judge by", "")
+	calls(even(40, 13), 1, 4000).with(withUnseen).expect(t, "the server's count explains the time", "")
+	calls(even(40, 13), 1, 4000).expect(t, "nothing explains the time", "stall")
+}

@@ -46,7 +46,7 @@ type Arrival struct {
 	Lag            float64 // how late the observer may have been for it
 	Event          int     // the Seq of the first event
 	Channel        string  // that of the first event: answer, reasoning or tool
-	WholeCalls     bool    // each event holds all of a tool call's arguments
+	WholeCalls     int     // the events that hold all of a tool call's arguments
 }
 
 // An Activity is work that the events say the server was doing while it sent no output.
@@ -81,6 +81,7 @@ type Counts struct {
 	Unstreamed int // the part of Output that is images, audio or rejected predictions
 
 	WindowTokens, WindowEvents int
+	Unseen                     int // the part of WindowTokens that the text does not account for, such as the syntax of tool calls
 
 	HasHiddenReasoning bool
 	IsEstimate         bool // WindowTokens is an estimate

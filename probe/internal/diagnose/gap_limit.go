@@ -19,7 +19,7 @@ func (l gapLimit) isPause(v interval) bool {
 
 // gapLimitOf takes the lowest of several limits that are relative to the gaps, but none that a reader would not notice.
 func (t *timing) gapLimitOf(e *Evidence, intervals []interval) gapLimit {
-	if len(intervals) == 0 {
+	if len(intervals) == 0 || len(intervals) == 1 && intervals[0].gap >= longSilence {
 		return gapLimit{longest: LongWait}
 	}
 	gaps := gapsOf(intervals)

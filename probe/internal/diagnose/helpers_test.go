@@ -81,7 +81,7 @@ func (s *stream) in(channel string) *stream {
 
 // asWholeCall makes the last arrival hold all of a tool call.
 func (s *stream) asWholeCall() *stream {
-	s.last().WholeCalls = true
+	s.last().WholeCalls = 1
 	return s
 }
 

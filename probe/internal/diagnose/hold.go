@@ -28,7 +28,8 @@ func findHold(e *Evidence) *hold {
 	}
 	h := &hold{arrivalRange: shortestRange(e.Arrivals)}
 	gapsBefore := h.findWait(e)
-	if gapsBefore >= minStreamingGaps || h.hasOnlyWholeCalls(e.Arrivals) || h.matchesServerTime(e.Server) {
+	wasStreaming := gapsBefore >= minStreamingGaps || longestGap(e.Arrivals[:h.first+1]) >= longSilence
+	if wasStreaming || h.hasOnlyWholeCalls(e.Arrivals) || h.matchesServerTime(e.Server) {
 		return nil
 	}
 	h.instant = h.isInstant()
@@ -96,7 +97,7 @@ func (h *hold) findWait(e *Evidence) (gapsBefore int) {
 
 // hasOnlyWholeCalls reports whether the range is all tool calls in one event each, which many servers never stream.
 func (r arrivalRange) hasOnlyWholeCalls(arrivals []Arrival) bool {
-	return !slices.ContainsFunc(arrivals[r.first:r.last+1], func(a Arrival) bool { return !a.WholeCalls })
+	return !slices.ContainsFunc(arrivals[r.first:r.last+1], func(a Arrival) bool { return a.WholeCalls < a.Events })
 }
 
 // isInstant reports whether the events are too many and too close to have been sent as they were generated.

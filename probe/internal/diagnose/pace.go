@@ -9,12 +9,16 @@ import (
 )
 
 // slowdown reports a slow end if there is one, and otherwise compares the reply's first quarter with its last.
+// It is a problem only if the text ends up slow enough for a reader to wait for it.
 func slowdown(in *ruleInput) []Finding {
 	describe := func(early, late []interval, whenEarly, whenLate string) []Finding {
 		f := describePaceChange("Slowdown", early, late, whenEarly, whenLate)
 		f.Advice = "Longer context, rising load, or a hop that handles the whole text again for each token. " +
 			in.Path.unlessVendor("Repeat on an idle server, then at each hop.")
 		f.Moments = []float64{in.Arrivals[late[0].arrival].At}
+		if timePerToken(late) >= feltTimePerToken || stats.Median(gapsOf(late)) > noticeableLargeEventGap {
+			f.Severity = Problem
+		}
 		return []Finding{f}
 	}
 	if len(in.slowEnd) > 0 && len(in.intervals) > 0 {

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -106,13 +107,14 @@ func (t *timing) separatePauses(e *Evidence, intervals []interval, limit gapLimi
 			}
 			continue
 		}
-		wasWritingCall := arrival.WholeCalls && v.gap <= limit.longest+wholeCallFactor*perToken*float64(v.tokens)
+		generationTime := perToken * float64(v.tokens+e.Counts.Unseen)
+		wasWritingCall := v.wholeCalls > 0 && (perToken == 0 || v.gap <= limit.longest+wholeCallFactor*generationTime)
 		if t.delays.explain(e, v.arrival, v.gap, "a pause") || wasWritingCall {
 			continue
 		}
 		p := pause{Pause: pauseEndedBy(arrival, v.gap), arrival: v.arrival, usualGap: limit.usual}
 		p.activities = explainingActivities(e, p.Pause)
-		p.measureBacklog(e.Arrivals, v.tokens, perToken)
+		p.measureBacklog(e.Arrivals, cmp.Or(perToken, assumedTimePerToken))
 		if p.CatchUp {
 			backlogUntil = p.At + backlogWindow(v.gap, limit.usual)
 		}

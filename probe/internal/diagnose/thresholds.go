@@ -20,6 +20,9 @@ const (
 	// noticeableTimePerToken is the time per token below which a slowdown is not reported, because the text still
 	// comes far faster than anyone reads.
 	noticeableTimePerToken = 10
+	// feltTimePerToken is the time per token from which a slowdown is a problem and not a note. It is 20 tokens a
+	// second, at which someone who skims the reply catches up with it.
+	feltTimePerToken = 50
 	// noticeablePeriod is the time between clumps of events from which a person sees the text come in pieces.
 	// Clumps with a shorter period look like an even stream.
 	noticeablePeriod = 90
@@ -43,6 +46,10 @@ const (
 	// minStreamingGaps is the number of ordinary gaps before a silence which shows that the reply was streaming.
 	// Output that comes at once after them is the backlog of a stall, and not a held reply.
 	minStreamingGaps = 3
+
+	// longSilence is the length from which a silence after some text is a stall, however little text came before it.
+	// A hop that collects a reply seldom lets its start through, and a reader who has seen text waits for more.
+	longSilence = 10_000
 
 	// minHeldEvents is the number of events that must come at once to show a hold. Fewer often fit in one packet.
 	minHeldEvents = 8
@@ -192,12 +199,14 @@ const (
 	// backlogShare separates a pause in delivery from one in generation. If the backlog has this share of the tokens
 	// that the pause had time for, then generation went on during it.
 	backlogShare = 0.5
-	// longBacklogTime is the generation time of tokens that come in one clump from which they show a pause in delivery,
+	// longBacklogTime is the generation time of tokens that come in one rush from which they show a pause in delivery,
 	// however long the pause was. No engine gives so many in one piece.
 	longBacklogTime = 2000
-	// finalBacklogFactor is how many times faster than usual the last of a reply must come to be a backlog.
-	// A reply that ended during a pause has too few tokens left to reach backlogShare.
+	// finalBacklogFactor is how many times faster than usual tokens must come to be a rush. One that ends the reply is
+	// a backlog, since a reply that ended during a pause has too few tokens left to reach backlogShare.
 	finalBacklogFactor = 8
+	// assumedTimePerToken is the pace that a backlog is measured by if the stream shows none. It is an ordinary engine's.
+	assumedTimePerToken = 25
 	// minResumedGaps is the number of ordinary gaps after a pause which shows that the old pace resumed.
 	// With fewer, a pause in generation cannot be told from one in delivery.
 	minResumedGaps = 3
@@ -215,6 +224,8 @@ const (
 	// wholeCallFactor is how many times their generation time the tokens of a tool call that comes in one event may add
 	// to a gap before it is a stall. The call was being generated during the gap, at a pace that can only be estimated.
 	wholeCallFactor = 2
+	// callSyntaxTokens is about how many tokens a model spends on a call's name and markup, which are never streamed.
+	callSyntaxTokens = 25
 
 	// slowFinishTime is the time from the last output to a stream's end from which the finish is slow.
 	// Healthy servers take less to count usage and close.

@@ -45,6 +45,12 @@ func TestHoldThresholds(t *testing.T) {
 			above:  outcome{3, "stall+catch-up"},
 		},
 		{
+			name:   "longSilence",
+			stream: func(v float64) *stream { return even(1, 25).together(v, 100) },
+			below:  outcome{9900, "buffered"},
+			above:  outcome{10_100, "stall+catch-up"},
+		},
+		{
 			name:   "minHeldEvents",
 			stream: func(v float64) *stream { return after(900).together(0, int(v)) },
 			below:  outcome{7, ""},
@@ -532,13 +538,13 @@ func TestStallThresholds(t *testing.T) {
 			above: outcome{3100, "stall"},
 		},
 		{
-			// The call's 100 tokens take 2 s to generate, and with so many tokens an event any gap may be 600 ms.
+			// The call's 100 tokens and its syntax take 2.5 s, and with so many tokens an event any gap may be 600 ms.
 			name: "wholeCallFactor",
 			stream: func(v float64) *stream {
 				return even(30, 20).each(100, 900).gaps(v).in("tool").asWholeCall()
 			},
-			below: outcome{4550, ""},
-			above: outcome{4650, "stall+catch-up|in a tool call|a parser"},
+			below: outcome{5550, ""},
+			above: outcome{5650, "stall+catch-up|in a tool call|a parser"},
 		},
 		{
 			name: "slowFinishTime",

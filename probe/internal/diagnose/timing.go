@@ -30,7 +30,9 @@ type interval struct {
 	arrival int     // the index of the clump's first arrival
 	gap     float64 // the silence before the clump
 	length  float64 // the silence and the clump together
-	tokens  int
+	tokens  int     // those of the clump, with an allowance for the syntax of its whole calls
+
+	wholeCalls int
 }
 
 func analyseTiming(e *Evidence) (t timing) {
@@ -65,7 +67,10 @@ func intervalsBetween(clumps []clump) []interval {
 	intervals := make([]interval, len(clumps)-1)
 	for i, c := range clumps[1:] {
 		from := clumps[i].end
-		intervals[i] = interval{arrival: c.arrival, gap: c.start - from, length: c.end - from, tokens: c.tokens}
+		intervals[i] = interval{
+			arrival: c.arrival, gap: c.start - from, length: c.end - from,
+			tokens: c.tokens + callSyntaxTokens*c.wholeCalls, wholeCalls: c.wholeCalls,
+		}
 	}
 	return intervals
 }
@@ -79,6 +84,14 @@ func timePerToken(intervals []interval) float64 {
 		total, tokens = total+v.length, tokens+v.tokens
 	}
 	return total / float64(max(tokens, 1))
+}
+
+// longestGap needs at least one arrival.
+func longestGap(arrivals []Arrival) (longest float64) {
+	for i, arrival := range arrivals[1:] {
+		longest = max(longest, arrival.At-arrivals[i].At)
+	}
+	return longest
 }
 
 func gapsOf(intervals []interval) []float64 {
