@@ -67,7 +67,7 @@ func pathEvidence(s *survey) diagnose.Path {
 	request, headers := s.Header.Request, cmp.Or(s.Response, &Response{}).Headers
 	accepted := strings.ToLower(request.Headers["accept-encoding"])
 	return diagnose.Path{
-		Hops:                hops.Seen(headers),
+		Hops:                hops.Seen(request.URL, headers),
 		AtVendor:            hops.IsVendor(request.URL) && !s.connection().Proxied,
 		Encoding:            s.contentEncoding(),
 		AskedForCompression: accepted != "" && accepted != "identity",

@@ -227,6 +227,11 @@ func TestAdviceForTheHops(t *testing.T) {
 			path:    Path{VariesByEncoding: true},
 			want:    "buffered,compressible|res.flush()",
 		},
+		"AWS API Gateway at the edge": {
+			stream:  held(),
+			headers: headers{"x-amz-apigw-id": "a", "x-amz-cf-id": "b"},
+			want:    "buffered|responseTransferMode|no If it is",
+		},
 		"a compressed reply": {
 			stream:  held(),
 			headers: headers{"x-varnish": "1"},
@@ -315,7 +320,7 @@ func TestAdviceForTheHops(t *testing.T) {
 		"a cut": {
 			stream:  cut(200),
 			headers: headers{"server": "Apache/2.4"},
-			want:    "truncated|ProxyTimeout",
+			want:    "truncated|ProxyTimeout|Behind ingress-nginx, raise the annotation proxy-read-timeout",
 		},
 		"a cut, and no hop": {
 			stream: cut(200),
@@ -343,7 +348,7 @@ func TestAdviceForTheHops(t *testing.T) {
 			want:   "",
 		},
 	} {
-		c.path.Hops = hops.Seen(c.headers)
+		c.path.Hops = hops.Seen("", c.headers)
 		c.stream.Path = c.path
 		c.stream.expect(t, name, c.want)
 	}

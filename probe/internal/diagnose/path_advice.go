@@ -57,7 +57,9 @@ func (p Path) timeoutAdvice() string {
 	if p.AtVendor {
 		return vendorAdvice
 	}
-	return p.settingsAdvice([]*hops.Product{hops.HAProxy, hops.Traefik, hops.Go}, timeouts)
+	advice := []string{p.settingsAdvice([]*hops.Product{hops.HAProxy, hops.Traefik, hops.Go}, timeouts)}
+	// No header shows an ingress, so it may stand in front of any hop that they do show.
+	return strings.Join(appendFixes(advice, "Behind ", hops.IngressNginx, []setting{timeouts}), " ")
 }
 
 // unlessVendor returns advice that is meant for whoever runs the server, or other advice if a vendor runs it.

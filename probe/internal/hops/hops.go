@@ -19,8 +19,9 @@ type Hop struct {
 // namingHeaders hold products' names, and often host names beside them.
 var namingHeaders = []string{"server", "via", "x-powered-by"}
 
-// Seen lists each product that the headers show, once. The headers' names must be in lower case.
-func Seen(headers map[string]string) (seen []Hop) {
+// Seen lists each product that a response's headers or its request's URL show, once.
+// The headers' names must be in lower case.
+func Seen(address string, headers map[string]string) (seen []Hop) {
 	add := func(product *Product, header string) {
 		if product != nil && !slices.ContainsFunc(seen, func(hop Hop) bool { return hop.Product == product }) {
 			seen = append(seen, Hop{product, header})
@@ -34,6 +35,12 @@ func Seen(headers map[string]string) (seen []Hop) {
 	for _, header := range slices.Sorted(maps.Keys(headers)) {
 		add(ownerOf(header), header)
 	}
+	host := hostOf(address)
+	for _, product := range products {
+		if product.host != "" && strings.HasSuffix(host, product.host) {
+			add(product, "host")
+		}
+	}
 	return seen
 }
 
@@ -46,11 +53,10 @@ func namedIn(header, value string) (named []*Product) {
 		if strings.Contains(entry, "apache-coyote") { // This is Tomcat, which has none of httpd's settings.
 			continue
 		}
-		before := len(named)
-		for _, found := range word.FindAllString(entry, -1) {
-			isNamed := func(p *Product) bool { return slices.Contains(p.words, found) }
-			if i := slices.IndexFunc(products, isNamed); i >= 0 {
-				named = append(named, products[i])
+		before, words := len(named), "-"+strings.Join(word.FindAllString(entry, -1), "-")+"-"
+		for _, product := range products {
+			if slices.ContainsFunc(product.words, func(w string) bool { return strings.Contains(words, "-"+w+"-") }) {
+				named = append(named, product)
 			}
 		}
 		if header == "via" && len(named) == before && strings.TrimSpace(entry) != "" {
@@ -95,14 +101,19 @@ var bedrockHost = regexp.MustCompile(`^bedrock-runtime(-fips)?\.[a-z0-9-]+\.amaz
 
 // IsVendor reports whether a URL is a hosted vendor's own address, where the user runs none of the hops.
 func IsVendor(address string) bool {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return false
-	}
-	host := strings.ToLower(parsed.Hostname())
+	host := hostOf(address)
 	return bedrockHost.MatchString(host) || slices.ContainsFunc(vendorHosts, func(suffix string) bool {
 		front, found := strings.CutSuffix(host, suffix)
 		// Vertex puts its region in front with a hyphen.
 		return found && (front == "" || strings.HasSuffix(front, ".") || strings.HasSuffix(suffix, ".googleapis.com"))
 	})
+}
+
+// hostOf returns "" for an address that cannot be parsed.
+func hostOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(parsed.Hostname())
 }

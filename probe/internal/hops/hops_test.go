@@ -8,7 +8,7 @@ import (
 
 func describe(headers map[string]string) string {
 	var seen []string
-	for _, hop := range Seen(headers) {
+	for _, hop := range Seen("", headers) {
 		seen = append(seen, hop.Name+" in "+hop.Header)
 	}
 	return strings.Join(seen, ", ")
@@ -31,6 +31,15 @@ func TestSeen(t *testing.T) {
 		{"x-litellm-model-api-base", "https://private.example", "LiteLLM in x-litellm-model-api-base"},
 		{"llm_provider-cf-ray", "1", ""}, // LiteLLM passes the vendor's headers on under this prefix
 		{"cf-ray", "1", "Cloudflare in cf-ray"},
+		{"x-vercel-id", "1", "Vercel in x-vercel-id"},
+		{"x-vercel-ai-ui-message-stream", "v1", ""},
+		{"x-vercel-ai-data-stream", "v1", ""},
+		{"apigw-requestid", "1", "AWS API Gateway in apigw-requestid"},
+		{"ocp-apim-apiid", "private", "Azure API Management in ocp-apim-apiid"},
+		{"apim-request-id", "1", ""}, // Azure OpenAI's own
+		{"server", "Microsoft-Azure-Application-Gateway/v2", "Azure Application Gateway in server"},
+		{"server", "Microsoft-IIS/10.0", "IIS in server"},
+		{"x-powered-by", "ASP.NET, ARR/3.0", "IIS in x-powered-by"},
 		{"x-varnished", "1", ""},
 		{"x-note", "nginx", ""},
 	} {
@@ -59,5 +68,12 @@ func TestIsVendor(t *testing.T) {
 		if IsVendor(address) != want {
 			t.Errorf("%q is not %v", address, want)
 		}
+	}
+}
+
+func TestAHostNameCanShowAHop(t *testing.T) {
+	seen := Seen("https://Mine.azure-api.net/openai", nil)
+	if len(seen) != 1 || seen[0].Name != "Azure API Management" || seen[0].Header != "host" {
+		t.Errorf("%+v", seen)
 	}
 }

@@ -5,8 +5,9 @@ package hops
 type Product struct {
 	Name string
 
-	words   []string // its names in the values of Server, Via or X-Powered-By
+	words   []string // its names in the values of Server, Via or X-Powered-By; they may have hyphens
 	headers []string // the headers that only it sends; one that ends in a hyphen is a prefix
+	host    string   // the ending of the host names that it is served at, if it may send no header
 
 	Buffering, Compression, Timeouts string
 }
@@ -36,6 +37,11 @@ var (
 		Buffering:   "relay with stream=True and iter_content(None), and not with read(n) or iter_lines()",
 		Compression: "keep GZipMiddleware off the route, or use Starlette 0.46 or later",
 		Timeouts:    "raise the upstream client's read timeout, and gunicorn's --timeout for sync workers",
+	}
+	// IngressNginx removes Server, and holds nothing back unless it is told to.
+	IngressNginx = &Product{
+		Name:     "ingress-nginx",
+		Timeouts: "raise the annotation proxy-read-timeout, which allows 60 s of silence",
 	}
 	Go = &Product{
 		Name:        "Go",
@@ -103,8 +109,29 @@ var products = []*Product{
 		Timeouts:    "raise the route's maxDuration, or for a rewrite experimental.proxyTimeout, which is 30 s",
 	},
 	{
-		Name: "Vercel", words: []string{"vercel"}, headers: []string{"x-vercel-"},
+		// The AI SDK sends x-vercel-ai- headers wherever it runs.
+		Name: "Vercel", words: []string{"vercel"}, headers: []string{"x-vercel-id", "x-vercel-cache", "x-vercel-error"},
 		Timeouts: "raise the function's maxDuration",
+	},
+	{
+		Name: "AWS API Gateway", headers: []string{"x-amz-apigw-id", "apigw-requestid"},
+		Buffering: "set the integration's responseTransferMode to STREAM, which only a REST API has",
+		Timeouts:  "raise the integration's timeoutInMillis, which allows about 30 s",
+	},
+	{
+		Name: "Azure API Management", headers: []string{"ocp-apim-apiid"}, host: ".azure-api.net",
+		Buffering: `set buffer-response="false" in the forward-request policy`,
+		Timeouts:  "send heartbeat comments, since it allows 4 minutes of silence",
+	},
+	{
+		Name: "Azure Application Gateway", words: []string{"azure-application-gateway"},
+		Buffering: "switch the response buffer off",
+		Timeouts:  "raise the request time-out in the backend settings",
+	},
+	{
+		Name: "IIS", words: []string{"iis", "arr"},
+		Buffering: "set Application Request Routing's response buffer threshold to 0",
+		Timeouts:  "raise the time-out in Application Request Routing's proxy settings",
 	},
 	{
 		Name: "LiteLLM", headers: []string{"x-litellm-"},
