@@ -45,6 +45,7 @@ func replyToCheck(s *survey, ending Ending) textcheck.Reply {
 
 		HasUnreadOutput: mayHaveOtherOutput(s),
 		MayBeExcerpt:    !hasExactBytes(s.Header) && startsMidReply(s),
+		MayBeTrimmed:    s.Header.Unit == UnitEvent,
 	}
 }
 

@@ -34,12 +34,13 @@ var faultTexts = map[string]struct{ summary, advice, rateCaveat string }{
 			"and any gateway that rewrites calls: each needs an index of its own, and all of its arguments.",
 	},
 	textcheck.Garbled: {
-		summary: "Garbled text: a character was lost on the way.",
-		advice: "Something decodes each token or each read alone, and so cuts a character of several bytes. " +
-			"Use an incremental decoder there. In a file, the program that saved it may be the cause.",
+		summary: "Garbled text: characters were lost on the way.",
+		advice: "If a character is broken, something decodes each token or each read alone: " +
+			"use an incremental decoder there. If words run together, something trims each chunk. " +
+			"In a file, the program that saved it may be the cause.",
 	},
 	textcheck.Repetition: {
-		summary: "Repetition: the model loops on one phrase.",
+		summary: "Repetition: the model loops on the same text.",
 		advice: "Check the chat template, the stop tokens, the quantisation and the sampling settings. " +
 			"The rates stand, but a loop can run faster than real text under speculative decoding.",
 	},

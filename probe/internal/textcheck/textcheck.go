@@ -3,6 +3,7 @@
 package textcheck
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -42,6 +43,8 @@ type Reply struct {
 	HasUnreadOutput bool
 	// MayBeExcerpt says that the source is a log whose first event is already output, so its start may be missing.
 	MayBeExcerpt bool
+	// MayBeTrimmed says that the source is a log or a table of bare text, which may not keep a chunk's outer spaces.
+	MayBeTrimmed bool
 }
 
 // A Finish is the event that gave the finish reason or, if none did, the last one.
@@ -81,7 +84,9 @@ func Check(r Reply) (faults []Fault) {
 	}
 	for _, fault := range []*Fault{
 		brokenToolCall(r, calls), earliest(duplicated, r, withSeparateCalls),
-		earliest(dropped, r, channels), earliest(garbled, r, channels), earliest(repetition, r, channels),
+		earliest(dropped, r, channels),
+		cmp.Or(earliest(garbled, r, channels), earliest(lostSpaces, r, channels)),
+		cmp.Or(earliest(blankRun, r, channels), earliest(repetition, r, channels)),
 		emptyAnswer(r), leakedMarkup(r),
 	} {
 		if fault != nil {

@@ -73,7 +73,8 @@ func TestCheck(t *testing.T) {
 					`after 5 characters of reasoning; its finish reason is "MAX_TOKENS".`,
 			}},
 		},
-		"only tool text": {reply: Reply{Tool: channelOf("ls"), Complete: true}},
+		"only a call with no arguments": {reply: Reply{Answer: channelOf("\n"), Calls: calling(""), Complete: true}},
+		"only tool text":                {reply: Reply{Tool: channelOf("ls"), Complete: true}},
 	} {
 		if got := Check(c.reply); !slices.Equal(got, c.want) {
 			t.Errorf("%s: %+v, want %+v", name, got, c.want)
