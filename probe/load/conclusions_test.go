@@ -36,6 +36,27 @@ func TestConclusionsExplainEachMarkOrItsAbsence(t *testing.T) {
 	}
 }
 
+func TestASlowdownThatIsOnlyANoteIsNoFlowProblem(t *testing.T) {
+	totals := newStepTotals(Step{}, nil)
+	for i, severity := range []string{"note", "problem"} {
+		totals.addMeasured(&probe.Report{Findings: []probe.Finding{{ID: "slowdown", Severity: severity}}})
+		if got := totals.snapshot().result().FlowProblems(); len(got) != i {
+			t.Errorf("after a %s: %q", severity, got)
+		}
+	}
+}
+
+func TestThroughputLeavesOutADistrustedCount(t *testing.T) {
+	totals := newStepTotals(Step{}, nil)
+	totals.addSuccess(&probe.Report{
+		Tokens: probe.Ledger{Output: probe.Known(5151)},
+		Window: probe.Window{Total: probe.Figure{Value: 101, Known: true, Estimated: true, Caveat: "looks wrong"}},
+	})
+	if got := totals.snapshot().result().OutputTotal; got.Value != 101 || !got.Estimated {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestFlowProblemsLeaveOutOtherFindings(t *testing.T) {
 	step := StepResult{Findings: map[string]int{"stall": 2, "queued": 1, "buffered": 1, "bursty": 0}}
 	if got := step.FlowProblems(); !slices.Equal(got, []string{"buffered", "stall"}) {

@@ -15,16 +15,23 @@ const (
 	// character at a time takes a chunk for each space of an indent or of a table's padding.
 	minPaddingChunks = 200
 
-	// A text has lost its spaces if minJoinedWords of its chunks, and at least one in chunksPerJoinedWord, are common
-	// words with a letter on each side. Pieces of a long word or of base64 are such words only now and then.
+	// A text has lost its spaces if minJoinedWords different common words are joined to the word before them, in at
+	// least one of every chunksPerJoinedWord chunks. Pieces of a long word or of base64 are such words less often.
 	minJoinedWords      = 3
 	chunksPerJoinedWord = 20
+	// minLettersInARow is the mean length that its runs of letters must also have. Those of data and code are shorter.
+	minLettersInARow = 10
 )
 
-// commonWords are frequent in languages that part words with spaces, and are seldom a piece of a longer word.
-var commonWords = strings.Fields(`the of to and that with for from this you your are was have will can not but by
-	into over when which what they we my der die das und ist nicht mit von zu ein eine auf für les des du est une que
-	qui pour dans vous los las del por para con una che di il não uma em do het een van не на что как это для по из`)
+// These words are frequent in languages that part words with spaces. The short ones are also pieces of longer words,
+// so they are no evidence without one of the others.
+var (
+	commonWords = strings.Fields(`the of to and that with for from this you your are was have will can not but by into
+		over when which what they about und nicht mit von auf für que qui pour dans vous une para una che não uma een
+		не на что как это для`)
+	shortWords = strings.Fields(`a an as at be if in is it on or so we my me der die das ist zu de la le les des du
+		et est el los las en del por con y di il per em do het van и в с по`)
+)
 
 // blankRun finds a long run of chunks that hold only white space.
 func blankRun(r Reply, c Channel) *Fault {
@@ -53,7 +60,7 @@ func blankRun(r Reply, c Channel) *Fault {
 // lostSpaces finds words that run together because each chunk was trimmed. A chunk of several words keeps the spaces
 // within it, so a few may be left.
 func lostSpaces(r Reply, c Channel) *Fault {
-	if r.MayBeTrimmed {
+	if r.MayBeTrimmed || strings.Count(c.Text, " ")*minLettersInARow > len(c.Text) {
 		return nil
 	}
 	var joined []string
@@ -61,18 +68,26 @@ func lostSpaces(r Reply, c Channel) *Fault {
 	for event, chunk := range c.Chunks {
 		before, _ := utf8.DecodeLastRuneInString(c.Text[:offset])
 		chunks, offset = chunks+1, offset+len(chunk)
-		after, _ := utf8.DecodeRuneInString(c.Text[offset:])
-		if hasCase(before) && hasCase(after) && slices.Contains(commonWords, chunk) {
+		if hasCase(before) && (isCommonWord(chunk) || slices.Contains(shortWords, chunk)) {
 			if joined = append(joined, chunk); len(joined) == 1 {
 				first = event
 			}
 		}
 	}
-	needed := max(minJoinedWords, chunks/chunksPerJoinedWord, strings.Count(c.Text, " ")+1)
-	if len(joined) < needed || len(slices.Compact(joined)) == 1 { // One word may be a piece that a long word repeats.
+	areMany := len(joined) >= chunks/chunksPerJoinedWord && len(joined) > strings.Count(c.Text, " ")
+	slices.Sort(joined)
+	words := slices.Compact(joined)
+	if !areMany || len(words) < minJoinedWords || !slices.ContainsFunc(words, isCommonWord) || !hasLongRuns(c.Text) {
 		return nil
 	}
 	return &Fault{Garbled, first, fmt.Sprintf("The words of %s have lost their spaces: %s.", c.Name, quote(c.Text))}
+}
+
+func isCommonWord(chunk string) bool { return slices.Contains(commonWords, chunk) }
+
+func hasLongRuns(text string) bool {
+	runs := strings.FieldsFunc(text, func(r rune) bool { return !hasCase(r) })
+	return utf8.RuneCountInString(strings.Join(runs, "")) >= minLettersInARow*len(runs)
 }
 
 // hasCase is false for the letters of Chinese, Japanese and Thai, which are written with no spaces.
