@@ -176,7 +176,7 @@ func pauseBeforeFinish(s *survey, w *decodeWindow, activities []diagnose.Activit
 	finishMayBeOutput := s.facts.Unstreamed.Value > 0 || unreadInWindow(s, w).count > 0
 	from := lastChunk.At
 	for _, e := range s.events[lastChunk.Seq:] {
-		if e.Kind == KindTool || e.hasUnreadOutput && (finishMayBeOutput || e.Kind != KindFinish) {
+		if e.hasUnreadOutput && (finishMayBeOutput || e.Kind != KindFinish) {
 			from = e.At
 		}
 	}

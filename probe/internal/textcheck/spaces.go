@@ -26,11 +26,10 @@ const (
 // These words are frequent in languages that part words with spaces. The short ones are also pieces of longer words,
 // so they are no evidence without one of the others.
 var (
-	commonWords = strings.Fields(`the of to and that with for from this you your are was have will can not but by into
-		over when which what they about und nicht mit von auf für que qui pour dans vous une para una che não uma een
-		не на что как это для`)
-	shortWords = strings.Fields(`a an as at be if in is it on or so we my me der die das ist zu de la le les des du
-		et est el los las en del por con y di il per em do het van и в с по`)
+	commonWords = strings.Fields(`the of to and that with for from this you your was have will by into over when which
+		what they about und nicht von auf für que pour dans vous não uma een не что как это для`)
+	shortWords = strings.Fields(`a an are as at be but can if in is it not on or so we my me der die das ist mit zu de
+		la le les des du et est qui une el los las en del por para con una y che di il per em do het van и в на с по`)
 )
 
 // blankRun finds a long run of chunks that hold only white space.
