@@ -17,7 +17,7 @@ func replyTo(request Request, body string) *Report {
 func TestAWholeReplyIsAProblemOnlyIfAStreamMayHaveBeenWanted(t *testing.T) {
 	const (
 		chat    = `{"object":"chat.completion","choices":[{"message":{"content":"Hi"},"finish_reason":"stop"}]}`
-		claude  = `{"type":"message","role":"assistant","content":[{"type":"text","text":"Hi"}],"stop_reason":"end_turn"}`
+		claude  = `{"type":"message","content":[{"type":"text","text":"Hi"}],"stop_reason":"end_turn"}`
 		ollama  = `{"message":{"content":"Hi"},"done":true,"done_reason":"stop"}`
 		gemini  = `{"candidates":[{"content":{"parts":[{"text":"Hi"}]},"finishReason":"STOP"}]}`
 		bedrock = `{"output":{"message":{"content":[{"text":"Hi"}]}},"stopReason":"end_turn"}`
@@ -51,7 +51,8 @@ func TestAWholeReplyIsAProblemOnlyIfAStreamMayHaveBeenWanted(t *testing.T) {
 }
 
 func TestOneEventThatWasAskedForIsNotBuffered(t *testing.T) {
-	body := `data: {"choices":[{"delta":{"content":` + strconv.Quote(newReply().phrase(200)) + `},"finish_reason":"stop"}]}`
+	text := strconv.Quote(newReply().phrase(200))
+	body := `data: {"choices":[{"delta":{"content":` + text + `},"finish_reason":"stop"}]}`
 	for request, want := range map[string]string{`{"stream":false}`: "", `{"stream":true}`: "buffered"} {
 		if got := findingIDs(replyTo(Request{Body: request}, body+"\n\n")); got != want {
 			t.Errorf("%s: findings %q, want %q", request, got, want)

@@ -81,7 +81,8 @@ type Counts struct {
 	Unstreamed int // the part of Output that is images, audio or rejected predictions
 
 	WindowTokens, WindowEvents int
-	Unseen                     int // the part of WindowTokens that the text does not account for, such as the syntax of tool calls
+	// Unseen is the part of WindowTokens that the text does not account for, such as the syntax of tool calls.
+	Unseen int
 
 	HasHiddenReasoning bool
 	IsEstimate         bool // WindowTokens is an estimate

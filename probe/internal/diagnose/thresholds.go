@@ -205,7 +205,7 @@ const (
 	// finalBacklogFactor is how many times faster than usual tokens must come to be a rush. One that ends the reply is
 	// a backlog, since a reply that ended during a pause has too few tokens left to reach backlogShare.
 	finalBacklogFactor = 8
-	// assumedTimePerToken is the pace that a backlog is measured by if the stream shows none. It is an ordinary engine's.
+	// assumedTimePerToken is an ordinary engine's pace, by which a backlog is measured if the stream shows none.
 	assumedTimePerToken = 25
 	// minResumedGaps is the number of ordinary gaps after a pause which shows that the old pace resumed.
 	// With fewer, a pause in generation cannot be told from one in delivery.

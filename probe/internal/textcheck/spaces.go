@@ -39,16 +39,17 @@ func blankRun(r Reply, c Channel) *Fault {
 		return chunks >= minPaddingChunks || chunks >= minBlankChunks && (lineEnds > 2 || !mayBePadding)
 	}
 	for event, chunk := range c.Chunks {
-		if strings.TrimSpace(chunk) == "" {
-			if chunks++; chunks == 1 {
-				first = event
+		if strings.TrimSpace(chunk) != "" {
+			if isLoop(true) {
+				break
 			}
-			lineEnds += strings.Count(chunk, "\n")
-		} else if isLoop(true) {
-			break
-		} else {
 			chunks, lineEnds = 0, 0
+			continue
 		}
+		if chunks++; chunks == 1 {
+			first = event
+		}
+		lineEnds += strings.Count(chunk, "\n")
 	}
 	if !isLoop(!r.Complete) {
 		return nil
