@@ -66,7 +66,6 @@ func analyse(state *streamState) *Report {
 		events:       slices.Clip(s.events),
 		scope:        window.windowScope,
 		lacksText:    s.textlessChunks > 0,
-		isUnstreamed: s.facts.Whole,
 		finalSilence: finalSilence(s, ending),
 	})
 }

@@ -58,7 +58,6 @@ type Report struct {
 	started      time.Time
 	scope        windowScope
 	lacksText    bool    // the source has only the times of some chunks
-	isUnstreamed bool    // the body is one ordinary reply
 	finalSilence float64 // in milliseconds, from the last chunk to the end of a stream that broke off
 }
 

@@ -56,7 +56,7 @@ func (r *Report) whyPaceHidden(limitMs float64) string {
 	switch reason := r.whyHidden(ofPace); {
 	case reason != "":
 		return reason
-	case r.isUnstreamed:
+	case r.IsWhole:
 		return reasonNotStreamed
 	case waitIsWithinLimit:
 	case r.Window.Untimed > 0:
