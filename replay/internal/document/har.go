@@ -21,12 +21,13 @@ import (
 // A harReader takes the entries of a HAR one at a time, and keeps only the streams.
 type harReader struct {
 	callList
+	creator  string
 	bodiless int // streams of which the file has neither the body nor the events
 }
 
 func readHAR(file io.Reader, options Options) ([]probe.Trace, error) {
 	h, d := harReader{callList: callList{Options: options}}, newDecoder(file)
-	err := d.eachAt([]string{"log", "entries", "[]"}, func() error {
+	readEntry := func() error {
 		entry, err := d.ReadValue()
 		if err != nil {
 			return err
@@ -35,6 +36,18 @@ func readHAR(file io.Reader, options Options) ([]probe.Trace, error) {
 			return nil
 		}
 		return h.take(gjson.ParseBytes(entry))
+	}
+	err := d.eachAt([]string{"log"}, func() error {
+		return d.eachField(func(name string) error {
+			if name == "entries" {
+				return d.eachElement(readEntry)
+			}
+			value, err := d.ReadValue()
+			if name == "creator" {
+				h.creator = gjson.GetBytes(value, "name").Str
+			}
+			return err
+		})
 	})
 	damage := describeDamage(err)
 	if err != nil && damage == "" {
@@ -76,7 +89,7 @@ type harEntry struct {
 }
 
 func (h *harReader) take(entry gjson.Result) error {
-	e := parseEntry(entry)
+	e := parseEntry(entry, h.creator)
 	if frames := entry.Get("_webSocketMessages"); frames.Get("0").Exists() {
 		h.takeWebSocket(&e.exchange, frames)
 		return nil
@@ -94,7 +107,7 @@ func (h *harReader) take(entry gjson.Result) error {
 	return nil
 }
 
-func parseEntry(entry gjson.Result) *harEntry {
+func parseEntry(entry gjson.Result, creator string) *harEntry {
 	request, response := entry.Get("request"), entry.Get("response")
 	content, headers := response.Get("content"), harHeaders(request.Get("headers"))
 	if headers["cookie"] == "" { // A cookie has to be known to be masked where the server repeats it.
@@ -112,7 +125,7 @@ func parseEntry(entry gjson.Result) *harEntry {
 				Headers: harHeaders(response.Get("headers")),
 			},
 		},
-		times:   parseTimes(entry.Get("timings")),
+		times:   parseTimes(entry.Get("timings"), creator),
 		failure: cmp.Or(response.Get("_error").Str, response.Get("_failureText").Str),
 	}
 	if mimeType := content.Get("mimeType").Str; e.response.Headers["content-type"] == "" && mimeType != "" {

@@ -224,3 +224,22 @@ func TestAWebSocketsRepliesAreParted(t *testing.T) {
 		}
 	}
 }
+
+// Each browser tells of 120 ms of DNS, 50 ms of TCP and 40 ms of TLS, and then a wait of 180 ms.
+func TestEachBrowserCountsANewConnectionInItsOwnWay(t *testing.T) {
+	for creator, timings := range map[string]object{
+		"WebInspector": {"connect": 210, "_blocked_queueing": 0},
+		"Firefox":      {"connect": 50},
+		"by the spec":  {"connect": 90},
+	} {
+		timings["dns"], timings["ssl"], timings["wait"], timings["receive"] = 120, 40, 180, 510
+		call := timedCall(every(25, 21, 400)).object()
+		call["timings"] = timings
+		r := report(t, toJSON(object{"log": object{"creator": object{"name": creator}, "entries": []object{call}}}))
+		checkFigure(t, creator+"'s headers", r.Metrics.Headers, 390)
+		checkFigure(t, creator+"'s TTFT", r.Metrics.TTFT, 400)
+		if c := r.Trace.Response.Connection; c.Connect.Milliseconds() != 50 || c.TLS.Milliseconds() != 40 {
+			t.Errorf("%s: %+v", creator, c)
+		}
+	}
+}

@@ -21,16 +21,22 @@ type harTimes struct {
 
 func (t harTimes) end() time.Duration { return t.headers + t.receive }
 
-func parseTimes(timings gjson.Result) harTimes {
+// parseTimes parts "connect", which HAR 1.2 says is TCP and TLS. Chrome's also has the DNS time, and Firefox's lacks
+// the TLS time. creator is the name of the program that wrote the file.
+func parseTimes(timings gjson.Result, creator string) harTimes {
 	phase := func(name string) time.Duration { return fromMs(timings.Get(name).Float()) }
+	dns, tcp, tls := phase("dns"), phase("connect"), phase("ssl")
+	if timings.Get("_blocked_queueing").Exists() && tcp >= dns { // Only Chrome's DevTools write this field.
+		tcp -= dns
+	}
+	if creator != "Firefox" && tls <= phase("connect") {
+		tcp = max(0, tcp-tls)
+	}
 	return harTimes{
-		sent:    phase("blocked"),
-		headers: phase("blocked") + phase("dns") + phase("connect") + phase("send") + phase("wait"),
-		receive: phase("receive"),
-		connection: probe.Connection{
-			DNS: phase("dns"), Connect: max(0, phase("connect")-phase("ssl")), TLS: phase("ssl"),
-			Reused: timings.Get("connect").Float() < 0,
-		},
+		sent:       phase("blocked"),
+		headers:    phase("blocked") + dns + tcp + tls + phase("send") + phase("wait"),
+		receive:    phase("receive"),
+		connection: probe.Connection{DNS: dns, Connect: tcp, TLS: tls, Reused: timings.Get("connect").Float() < 0},
 	}
 }
 
