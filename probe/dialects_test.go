@@ -236,6 +236,31 @@ var dialectCases = map[string]struct{ body, want string }{
 		`{"content":"","stop":true,"stop_type":"eos","prompt":"private","tokens_predicted":2,"tokens_evaluated":3,`+
 			`"timings":{"cache_n":2,"prompt_n":1,"predicted_n":2}}`,
 	), "llama.cpp |Yes, 1/0/0, 3/2/2/- server, complete eos"},
+	"ollama: cached tokens": {
+		`{"response":"Yes","done":false}` + "\n" +
+			`{"response":"","done":true,"prompt_eval_count":21,"prompt_eval_cached_count":16,"eval_count":1}`,
+		"ollama |Yes, 1/0/0, 21/16/1/- server, complete",
+	},
+	"ag-ui: a cancelled run": {sse(
+		`{"type":"TEXT_MESSAGE_CONTENT","delta":"Yes"}`,
+		`{"type":"RUN_FINISHED","outcome":{"type":"cancelled","why":"private"}}`,
+	), "ag-ui |Yes, 1/0/0, -/-/1/- estimate, cancelled RUN_FINISHEDthe server says that the run was cancelled"},
+	"interactions: a failure in a status update": {sse(
+		`{"event_type":"step.delta","index":0,"delta":{"type":"text","text":"Yes"}}`,
+		`{"event_type":"interaction.status_update","status":"failed","usage":{"total_output_tokens":1}}`, "[DONE]",
+	), "gemini-interactions |Yes, 1/0/0, -/-/1/- server, error failedthe server gave up, with the finish reason failed"},
+	"bedrock: Titan in one chunk": {invokeFrames(
+		`{"outputText":"Yes","completionReason":"FINISH",` +
+			`"amazon-bedrock-invocationMetrics":{"inputTokenCount":5,"outputTokenCount":1}}`,
+	), "unknown |Yes, 1/0/0, 5/-/1/- server, complete FINISH"},
+	"bedrock: Llama in one chunk and an end": {invokeFrames(
+		`{"generation":"Yes"}`,
+		`{"generation":"","stop_reason":"stop","amazon-bedrock-invocationMetrics":{"outputTokenCount":1}}`,
+	), "unknown |Yes, 1/0/0, -/-/1/- server, complete stop"},
+	"workers-ai": {sse(
+		`{"response":"Yes ","p":"abc"}`, `{"response":31337,"tool_calls":[],"p":"a"}`,
+		`{"response":"","usage":{"prompt_tokens":9,"completion_tokens":3}}`, "[DONE]",
+	), "workers-ai |Yes 31337, 2/0/0, 9/-/3/- server, complete"},
 	"tgi": {sse(
 		`{"token":{"id":31337,"text":"Yes","special":false},"generated_text":null,"details":null}`,
 		`{"token":{"id":2,"text":"</s>","special":true},"generated_text":"Yes",`+

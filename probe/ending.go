@@ -37,6 +37,9 @@ func (e Ending) Succeeded() bool {
 	return e.Kind == Complete && e.Code != EndWithoutOutput || e.Code == EndAfterNamedField
 }
 
+// WasStoppedByClient reports whether the stream was cancelled at this end. A server that cancels gives a finish reason.
+func (e Ending) WasStoppedByClient() bool { return e.Kind == WasCancelled && e.Finish == "" }
+
 func findEnding(s *survey) Ending {
 	const maxDetailBytes = 400
 	ending := Ending{Kind: Streaming}
@@ -77,6 +80,8 @@ func judgeEnd(s *survey, end End) Ending {
 	case wire.GaveUp(s.facts.Finish):
 		detail := "the server gave up, with the finish reason " + s.facts.Finish
 		return Ending{Kind: Failed, Detail: strings.TrimSuffix(detail+": "+s.facts.FinishDetail, ": ")}
+	case s.facts.Cancelled:
+		return Ending{Kind: WasCancelled, Detail: "the server says that the run was cancelled"}
 	case isHTML(s):
 		return Ending{Kind: Failed, Detail: "the server sent an HTML page and not a stream", Code: EndHTMLPage}
 	case s.isReadByField() && s.facts.Finish == "" && (finished || closedCleanly && !s.endsInsideEvent()):

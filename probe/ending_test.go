@@ -156,3 +156,11 @@ func TestALimitOnGapsCountsTheLastSilenceOnlyOfAStreamThatBrokeOff(t *testing.T)
 		}
 	}
 }
+
+func TestARunThatTheServerCancelledWasNotStoppedByTheClient(t *testing.T) {
+	byServer := untimed(sse(`{"type":"RUN_FINISHED","outcome":{"type":"cancelled"}}`)).Ending
+	byClient := newReply().answer(3, 0, 1).end(10, Cancelled).Ending
+	if byServer.WasStoppedByClient() || byServer.Succeeded() || !byClient.WasStoppedByClient() {
+		t.Errorf("by the server %+v, by the client %+v", byServer, byClient)
+	}
+}

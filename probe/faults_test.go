@@ -116,10 +116,11 @@ var textCases = map[string]struct{ body, want string }{
 			responding("completed", `"response":{"output":[{"type":"reasoning","summary":[{"text":"Greet."}]}]}`),
 		"dropped-text@3",
 	},
-	"arguments in the closing event only": {
+	"some arguments in the closing event only": {
 		responding("output_item.added", `"item":{"type":"function_call","name":"f"}`) +
+			responding("function_call_arguments.delta", `"delta":"{}"`) +
 			responding("function_call_arguments.done", `"arguments":"{\"a\":1}"`) + responseEnd,
-		"dropped-text@2",
+		"dropped-text@3",
 	},
 	"a closing event with other spaces": {
 		body: responseStart + seaDelta + responding("output_text.done", `"text":"\nThe  sea\n"`),

@@ -112,7 +112,9 @@ func (s *Stream) mayDiscard() bool {
 
 // Respond implements Sink.
 func (s *Stream) Respond(r Response) {
-	s.draft.Response = &r
+	if s.draft.Response = &r; s.decoder != nil {
+		s.decoder.HasStreamType = strings.Contains(r.Headers["content-type"], "ndjson")
+	}
 	s.publish()
 }
 

@@ -20,7 +20,7 @@ func outcomeOf(ending probe.Ending) outcome {
 	switch {
 	case ending.Code == probe.EndRecordingCut:
 		return recordingCut
-	case ending.Kind == probe.WasCancelled:
+	case ending.WasStoppedByClient():
 		return cancelled
 	case ending.Succeeded():
 		return succeeded

@@ -100,7 +100,9 @@ func streamFailure(r *probe.Report) error {
 	case probe.Complete, probe.UnknownEnding:
 		return nil
 	case probe.WasCancelled:
-		return context.Canceled
+		if r.Ending.WasStoppedByClient() {
+			return context.Canceled
+		}
 	}
 	line := r.Ending.Detail
 	if _, cut := r.Finding("truncated"); cut {

@@ -75,7 +75,7 @@ func (s *session) runLive(app *screen.App, f outputFlags) error {
 		// The line is cleared first, because curl's progress meter leaves one unfinished.
 		err = cmp.Or(err, s.print(clearLine+report.Summary(last)))
 	}
-	if last.Ending.Kind != probe.WasCancelled { // q and x are no interrupt, and no failure
+	if !last.Ending.WasStoppedByClient() { // q and x are no interrupt, and no failure
 		err = cmp.Or(err, streamFailure(last))
 	}
 	if err != nil {

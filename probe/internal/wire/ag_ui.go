@@ -15,11 +15,13 @@ var agUI = Dialect{
 	firstEvents: ofType("RUN_STARTED"),
 	lastEvents:  ofType("RUN_FINISHED", "RUN_ERROR"),
 	redaction: redactionRules{
-		labels:  `runId toolCallId`,
-		text:    `delta toolCallName`,
-		numbers: `usage`,
+		labels:     `runId toolCallId`,
+		text:       `delta toolCallName`,
+		containers: `outcome`,
+		numbers:    `usage`,
 		special: func(f field) (string, bool) { // State is the app's data, whatever its fields are named.
-			return "", f.value.Type == gjson.JSON && f.name != "usage" && agUITypes[f.object.Get("type").Str]
+			isRead := f.name == "usage" || f.name == "outcome"
+			return "", f.value.Type == gjson.JSON && !isRead && agUITypes[f.object.Get("type").Str]
 		},
 		numberList: keepUsageByModel,
 	},
@@ -69,7 +71,7 @@ func decodeAGUI(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 		m.Kind = Role
 		d.noteResponseID(event.Get("runId").Str)
 	case kind == "RUN_FINISHED":
-		d.Facts.Terminated = true
+		d.Facts.Terminated, d.Facts.Cancelled = true, event.Get("outcome.type").Str == "cancelled"
 		d.finish(m, kind)
 		d.takeAGUIUsage(event.Get("usage").Array(), m)
 	case kind == "RUN_ERROR":

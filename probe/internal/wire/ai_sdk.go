@@ -76,12 +76,7 @@ func (d *Decoder) decodeAISDKTool(kind string, event gjson.Result, m *Decoded) {
 	case "tool-input-delta":
 		d.addArguments(m, key, event.Get("inputTextDelta").Str)
 	case "tool-input-available", "tool-input-error": // These repeat the input, or bring it whole.
-		if _, started := d.callNumber(key); !started {
-			d.startCall(m, key, call)
-		}
-		if d.awaitsArguments(key) {
-			d.addArguments(m, key, arguments(event.Get("input")))
-		}
+		d.completeCall(m, key, call, arguments(event.Get("input")))
 		d.endCall(m, key)
 		m.ServerTool = ServerTool{Name: call.Name, ID: call.ID}
 	case "tool-output-available", "tool-output-error", "tool-output-denied":

@@ -101,7 +101,10 @@ func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	case "ping":
 		m.Kind, m.NoChoices = Ping, true
 	case "message_start":
+		// A call from a program that the model wrote comes whole, in this event.
+		each(event.Get("message.content"), func(block gjson.Result) { d.decodeAnthropicBlock(block, key, m) })
 		m.Kind = Role
+		d.finish(m, event.Get("message.stop_reason").Str)
 		d.noteModel(event.Get("message.model").Str)
 		d.noteResponseID(event.Get("message.id").Str)
 		d.takeAnthropicInput(event.Get("message.usage")) // its output count is only a placeholder
@@ -111,7 +114,7 @@ func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	case "message_stop":
 		m.Kind, m.NoChoices, d.Facts.Terminated = Done, true, true
 	case "message":
-		d.Facts.Whole = true
+		d.startWholeReply(m)
 		d.noteModel(event.Get("model").Str)
 		d.noteResponseID(event.Get("id").Str)
 		each(event.Get("content"), func(block gjson.Result) { d.decodeAnthropicBlock(block, key, m) })

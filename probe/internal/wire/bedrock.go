@@ -101,6 +101,9 @@ func decodeBedrock(d *Decoder, name string, event gjson.Result, m *Decoded) {
 		m.Kind, m.NoChoices, d.Facts.Terminated = Meta, true, true
 		d.takeBedrockUsage(event.Get("usage"), m)
 	case "":
+		if event.Get("output.message").IsObject() {
+			d.startWholeReply(m)
+		}
 		each(event.Get("output.message.content"), func(block gjson.Result) { d.decodeBedrockBlock(block, key, m) })
 		d.finish(m, event.Get("stopReason").Str)
 		d.takeBedrockUsage(event.Get("usage"), m)

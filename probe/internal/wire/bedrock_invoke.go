@@ -63,3 +63,14 @@ func (d *Decoder) takeInvocationMetrics(event gjson.Result, m *Decoded) {
 }
 
 var invokeRedaction = redactionRules{words: `completionReason`, containers: `outputs`, numbers: invocationMetrics}
+
+// loneText returns the place in which a model family has had its text, or nil. Bedrock's metrics show that a stream is
+// a model's reply, so one chunk is enough.
+func (s *fieldSearch) loneText() *candidate {
+	for _, path := range []string{"outputText", "generation", "outputs.0.text", "completion", "text"} {
+		if c := s.candidates[Place{Path: path}]; c != nil && c.values > 0 {
+			return c
+		}
+	}
+	return nil
+}

@@ -53,7 +53,9 @@ func (d *Decoder) callNumber(key callKey) (number int, known bool) {
 }
 
 func (d *Decoder) startCall(m *Decoded, key callKey, call Call) {
-	if d.callNumbers == nil {
+	if m.repeatsCalls {
+		return
+	} else if d.callNumbers == nil {
 		d.callNumbers = map[callKey]int{}
 	}
 	_, call.SharesIndex = d.callNumber(callKey{index: key.index})
@@ -67,22 +69,39 @@ func (d *Decoder) startCall(m *Decoded, key callKey, call Call) {
 
 // addArguments adds to the call that key names or, if the event names none, to the latest.
 func (d *Decoder) addArguments(m *Decoded, key callKey, arguments string) {
+	if m.repeatsCalls {
+		return
+	}
 	m.MarksTool = true
 	m.Tool += arguments
 	number, known := d.callNumber(key)
 	if !known {
 		number = d.Facts.ToolCalls - 1
 	}
-	if number >= 0 && arguments != "" {
+	if number < 0 {
+		d.missedCallStart = d.missedCallStart || arguments != ""
+	} else if arguments != "" {
 		d.calls[number].hasArguments = true
 		m.CallParts = append(m.CallParts, CallPart{Number: number, Arguments: arguments})
 	}
 }
 
-// awaitsArguments reports whether key names a call for which no arguments have come.
-func (d *Decoder) awaitsArguments(key callKey) bool {
+// completeCall reads an event that holds a call whole, and takes from it only what earlier events have not brought.
+// If the event names no call, it is about the latest.
+func (d *Decoder) completeCall(m *Decoded, key callKey, call Call, arguments string) {
 	number, known := d.callNumber(key)
-	return known && !d.calls[number].hasArguments
+	if key == (callKey{}) {
+		number, known = len(d.calls)-1, len(d.calls) > 0
+	} else if !known {
+		number, known = d.callNumber(callKey{id: key.id})
+	}
+	switch {
+	case known && !d.calls[number].hasArguments:
+		d.addArguments(m, key, arguments)
+	case !known && call.Name != "" && !d.missedCallStart:
+		d.startCall(m, key, call)
+		d.addArguments(m, key, arguments)
+	}
 }
 
 // nameOfCall returns "" if key names no call.

@@ -26,7 +26,8 @@ var cohere = Dialect{
 	ModelsParam: "page_token",
 
 	recognises: func(_ string, event gjson.Result) bool {
-		isWholeReply := event.Get("finish_reason").Exists() && event.Get("message.content").IsArray()
+		hasOutput := event.Get("message.content").IsArray() || event.Get("message.tool_calls").IsArray()
+		isWholeReply := hasOutput && event.Get("finish_reason").Exists()
 		return isWholeReply || cohereTypes[event.Get("type").Str]
 	},
 	decode:      decodeCohere,
@@ -58,6 +59,7 @@ func decodeCohere(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 		d.decodeCohereOutput(event.Get("delta.message"), m)
 		m.Tokens = int(event.Get("logprobs.token_ids.#").Int())
 	case event.Get("finish_reason").Exists():
+		d.startWholeReply(m)
 		d.noteResponseID(event.Get("id").Str)
 		d.decodeCohereOutput(event.Get("message"), m)
 		d.endCohere(event, m)
@@ -75,9 +77,7 @@ func (d *Decoder) decodeCohereOutput(reply gjson.Result, m *Decoded) {
 			m.addReasoning(thinking.Str)
 		}
 	}
-	for _, call := range reply.Get("tool_calls").Array() {
-		d.decodeToolCall(call, call.Get("function"), m)
-	}
+	d.decodeToolCalls(reply.Get("tool_calls"), m)
 }
 
 func (d *Decoder) endCohere(end gjson.Result, m *Decoded) {

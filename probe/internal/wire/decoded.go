@@ -43,6 +43,9 @@ type Decoded struct {
 	Recap      Recap
 	CreatedAt  string // the server's own time for this event, in RFC 3339
 
+	isCopy       bool // it holds the whole reply, which earlier events have streamed
+	repeatsCalls bool // it is a copy, and those events had the tool calls too
+
 	running Reported[int] // the visible tokens so far, if this event gives usage
 }
 
@@ -116,6 +119,7 @@ type Facts struct {
 
 	ToolCalls      int
 	Terminated     bool // nothing more can come, so there is no need to wait for the connection to close
+	Cancelled      bool // the server says that the reply was stopped on purpose
 	StaleUsage     bool // text has come since Output was reported
 	SeveralChoices bool // usage covers choices that are not inspected
 	Summarised     bool // the reasoning text is a summary of the reasoning

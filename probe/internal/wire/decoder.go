@@ -18,6 +18,8 @@ var pingTypes = set(`ping keepalive keep-alive keep_alive heartbeat`)
 // A Decoder turns one stream's frames into messages, and gathers its Facts.
 type Decoder struct {
 	Facts Facts
+	// HasStreamType says that the response is declared as JSON lines, so that a single line is a stream too.
+	HasStreamType bool
 
 	named          *Dialect // the dialect that the caller named; nil if it is to be detected
 	dialect        *Dialect
@@ -33,13 +35,17 @@ type Decoder struct {
 	isRedacted        bool
 	mustReread        bool
 
+	hadEvent    bool            // a dialect has decoded one
 	hadText     bool            // an event has had text
 	running     Reported[int]   // visible tokens up to the last output event, if the stream counts as it goes
 	namedCalls  map[string]bool // by index, id and name, since some servers repeat the name in every event
 	callNumbers map[callKey]int
-	calls       []callState   // by their numbers
-	freshInput  Reported[int] // Anthropic's three input counts arrive apart
-	cacheWrite  Reported[int]
+	calls       []callState // by their numbers
+	// missedCallStart says that arguments came before any call began, as in a log that starts in mid-reply.
+	missedCallStart bool
+
+	freshInput Reported[int] // Anthropic's three input counts arrive apart
+	cacheWrite Reported[int]
 }
 
 // NewDecoder reads the given dialect or, for nil, the one that the events show.
@@ -55,10 +61,10 @@ func NewDecoder(dialect *Dialect) *Decoder {
 func (d *Decoder) Decode(frame Frame, framing Framing, m *Decoded) error {
 	isUnnamedData := frame.Shape == Data && frame.Name == ""
 	if isUnnamedData && d.template.match(frame.Data, m) {
-		d.noteOutput(m, framing)
+		d.noteOutput(m)
 		return nil
 	}
-	*m, frame = Decoded{Kind: Unknown, NoChoices: true}, unwrap(frame)
+	*m, frame = Decoded{Kind: Unknown, NoChoices: true}, gluedError(unwrap(frame))
 	if TooDeep(frame.Data) {
 		return errDepth
 	}
@@ -96,12 +102,12 @@ func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m
 	if d.Facts.Fields != (TextFields{}) {
 		d.decodeFields(name, event, m)
 	} else if event.IsObject() {
-		d.decodeInDialect(name, event, m)
+		d.decodeInDialect(name, event, framing, m)
 	}
 	d.takeInvocationMetrics(event, m)
 	switch {
 	case m.HasText():
-		d.noteOutput(m, framing)
+		d.noteOutput(m)
 	case m.Kind == Error:
 	case m.MarksReasoning:
 		m.Kind = Reasoning
@@ -119,21 +125,39 @@ func (d *Decoder) decodeJSON(name string, event gjson.Result, framing Framing, m
 	}
 }
 
-func (d *Decoder) decodeInDialect(name string, event gjson.Result, m *Decoded) {
+func (d *Decoder) decodeInDialect(name string, event gjson.Result, framing Framing, m *Decoded) {
 	if !d.dialectIsFinal {
 		if found := detect(name, event); found != nil && (d.dialect == nil || d.dialect.extends != found) {
 			d.dialect, d.Facts.Dialect = found, found.Name
 		}
 	}
-	if d.dialect != nil {
-		m.NoChoices = false
-		d.dialect.decode(d, name, event, m)
-		d.choices.endEvent(m.HasText())
+	if d.dialect == nil {
+		return
 	}
+	m.NoChoices = false
+	d.dialect.decode(d, name, event, m)
+	if m.isCopy {
+		m.Recap, m.Answer, m.Reasoning = Recap{Answer: m.Answer}, "", ""
+		m.MarksReasoning, m.ServerTool = false, ServerTool{}
+	}
+	isOnlyEvent := !d.hadEvent && m.HasText() && (d.Facts.Finish != "" || d.Facts.Terminated)
+	if isOnlyEvent && d.dialect.repliesAsEvent && framing == JSONLines && !d.HasStreamType {
+		d.Facts.Whole = true
+	}
+	d.hadEvent = true
+	d.choices.endEvent(m.HasText())
+}
+
+// startWholeReply comes first in decoding an event that has the form of an ordinary reply. If output has been streamed
+// before it, the event is a copy, and no chunk.
+func (d *Decoder) startWholeReply(m *Decoded) {
+	m.isCopy = !d.Facts.Whole && (d.hadText || d.Facts.ToolCalls > 0)
+	m.repeatsCalls = m.isCopy && (d.Facts.ToolCalls > 0 || d.missedCallStart)
+	d.Facts.Whole = !m.isCopy
 }
 
 // noteOutput sets the kind and the token count of a message that has text, and notes that the stream has had some.
-func (d *Decoder) noteOutput(m *Decoded, framing Framing) {
+func (d *Decoder) noteOutput(m *Decoded) {
 	switch {
 	case m.Answer != "":
 		m.Kind = Answer
@@ -149,16 +173,14 @@ func (d *Decoder) noteOutput(m *Decoded, framing Framing) {
 	if m.Tokens < 0 || m.Tokens > len(m.Answer)+len(m.Reasoning)+len(m.Tool) {
 		m.Tokens = 0 // a token is at least a byte, so this count covers something else
 	}
-	if !d.hadText && framing == JSONLines && (d.Facts.Finish != "" || d.Facts.Terminated) {
-		d.Facts.Whole = true
-	}
 	d.running, d.hadText, d.dialectIsFinal = m.running, true, true
 	d.Facts.StaleUsage = d.Facts.Output.Known
 }
 
 // takeOutput notes the server's count of output tokens, and reports whether field had one.
 func (d *Decoder) takeOutput(m *Decoded, field gjson.Result) bool {
-	if !d.Facts.Output.take(field, 1) {
+	hasOwnCount := m.isCopy && d.Facts.Output.Known && !d.Facts.StaleUsage // A copy's may be a placeholder.
+	if hasOwnCount || !d.Facts.Output.take(field, 1) {
 		return false
 	}
 	m.running = d.Facts.Output

@@ -26,6 +26,7 @@ var dialects = []*Dialect{
 	&geminiInteractions,
 	&aiSDK,
 	&agUI,
+	&workersAI,
 }
 
 // DefaultDialect names the dialect to speak when neither the user, the URL nor the provider says which.
@@ -83,6 +84,8 @@ type Dialect struct {
 	recognises func(name string, event gjson.Result) bool
 	// extends is a dialect whose events this one also has, so that they do not show the stream to be in that one.
 	extends *Dialect
+	// repliesAsEvent says that an ordinary reply has the form of a stream's last event, so only its framing shows it.
+	repliesAsEvent bool
 	// decode fills in m from an event that is a JSON object, and notes in d.Facts what it says of the whole reply.
 	// The Decoder sets the Kind of an event with text, and finds errors and pings among those that are left Unknown.
 	decode func(d *Decoder, name string, event gjson.Result, m *Decoded)

@@ -74,6 +74,9 @@ func (s *fieldSearch) observe(number int, name string, event gjson.Result) {
 	if !s.tally(name, event) {
 		s.eventsWithoutText++
 	}
+	if s.answer == nil && event.Get(invocationMetrics).IsObject() {
+		s.answer = s.loneText()
+	}
 	if chosen := (TextFields{s.answer.field(), s.reasoning.field()}); chosen != s.chosen {
 		s.chosen = chosen
 		s.choices++

@@ -56,6 +56,10 @@ func (s *sseSplitter) takeLine(line string, start, end int, emit func(Frame)) {
 		return
 	}
 	field, value, _ := strings.Cut(line, ":")
+	if field == "event" && strings.Contains(value, "data: {") { // The event broke off in its name, and another follows.
+		_, value, _ = strings.Cut(value, "data:")
+		field = "data"
+	}
 	value = strings.TrimPrefix(value, " ") // at most one space belongs to the syntax
 	if (field == "data" || field == "event" && s.name != "") && s.holdsWholeEvent() {
 		s.unframed = true

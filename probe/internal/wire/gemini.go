@@ -43,7 +43,8 @@ var gemini = Dialect{
 		}
 		return event.Get("usageMetadata").Exists() || event.Get("promptFeedback").Exists()
 	},
-	decode: decodeGemini,
+	decode:         decodeGemini,
+	repliesAsEvent: true,
 	redaction: redactionRules{
 		words:  `modelVersion finishReason blockReason`,
 		labels: `responseId toolType`,

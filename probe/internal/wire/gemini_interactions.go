@@ -26,7 +26,7 @@ var geminiInteractions = Dialect{
 		words:      `event_type`,
 		labels:     `call_id`,
 		text:       `text name arguments`,
-		containers: `interaction step delta content`,
+		containers: `interaction steps step delta content`,
 		numbers:    `index usage`,
 		numberList: keepInteractionMedia,
 	},
@@ -67,6 +67,8 @@ func decodeInteraction(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 		m.MarksReasoning = event.Get("content.type").Str == "thought"
 	case "step.stop", "content.stop":
 		d.endCall(m, key)
+	case "interaction.status_update":
+		d.decodeInteractionState(event, m)
 	default:
 		d.decodeInteractionState(event.Get("interaction"), m)
 	}
@@ -83,10 +85,11 @@ func (d *Decoder) decodeInteractionStep(step gjson.Result, key callKey, m *Decod
 		d.Facts.Summarised = true
 		m.addReasoning(step.Get("content.text").Str)
 	case kind == "function_call":
-		d.startCall(m, key, Call{Name: step.Get("name").Str, ID: step.Get("id").Str})
-		if input := arguments(step.Get("arguments")); input != "{}" { // A streamed call starts with a placeholder.
-			d.addArguments(m, key, input)
+		input := arguments(step.Get("arguments"))
+		if input == "{}" { // A streamed call starts with a placeholder.
+			input = ""
 		}
+		d.completeCall(m, key, Call{Name: step.Get("name").Str, ID: step.Get("id").Str}, input)
 	case kind == "arguments_delta":
 		d.addArguments(m, key, step.Get("arguments").Str)
 	case strings.HasSuffix(kind, "_call"):
@@ -108,6 +111,11 @@ func (d *Decoder) decodeInteractionState(interaction gjson.Result, m *Decoded) {
 	isLast := strings.HasPrefix(m.Detail, "interaction.complete")
 	if !isLast && (status == "" || status == "in_progress" || status == "queued") {
 		return
+	}
+	if d.Facts.ToolCalls == 0 {
+		each(interaction.Get(`steps.#(type=="function_call")#`), func(call gjson.Result) {
+			d.decodeInteractionStep(call, callKey{id: call.Get("id").Str}, m)
+		})
 	}
 	d.finish(m, cmp.Or(status, "completed"))
 	f.Input.take(usage.Get("total_input_tokens"), 1)

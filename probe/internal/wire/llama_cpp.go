@@ -26,8 +26,9 @@ var llamaCpp = Dialect{
 		return event.Get("stop").IsBool() && event.Get("content").Exists() &&
 			(event.Get("tokens_predicted").Exists() || event.Get("id_slot").Exists())
 	},
-	decode:     decodeLlamaCpp,
-	lastEvents: []marker{{field: "stop", json: "true"}},
+	decode:         decodeLlamaCpp,
+	repliesAsEvent: true,
+	lastEvents:     []marker{{field: "stop", json: "true"}},
 	redaction: redactionRules{
 		words:   `stop_type`,
 		text:    `content`,

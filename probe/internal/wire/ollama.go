@@ -38,13 +38,15 @@ var ollama = Dialect{
 		// Many apps' own formats have a done field too.
 		return event.Get("message").IsObject() || event.Get("response").Exists() || event.Get("created_at").Exists()
 	},
-	decode:     decodeOllama,
-	lastEvents: []marker{{field: "done", json: "true"}},
+	decode:         decodeOllama,
+	repliesAsEvent: true,
+	lastEvents:     []marker{{field: "done", json: "true"}},
 	redaction: redactionRules{
 		words:      `created_at done_reason`,
 		text:       `content response thinking name arguments`,
 		containers: `tool_calls function`,
-		numbers:    `done prompt_eval_count eval_count total_duration load_duration prompt_eval_duration eval_duration`,
+		numbers: `done prompt_eval_count prompt_eval_cached_count eval_count
+			total_duration load_duration prompt_eval_duration eval_duration`,
 	},
 }
 
@@ -85,6 +87,7 @@ func decodeOllama(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 	m.Kind = Done
 	d.finish(m, event.Get("done_reason").Str)
 	f.Input.take(event.Get("prompt_eval_count"), 1)
+	f.Cached.take(event.Get("prompt_eval_cached_count"), 1)
 	d.takeOutput(m, event.Get("eval_count"))
 	f.LoadMs.take(event.Get("load_duration"), fromNanos)
 	f.PrefillMs.take(event.Get("prompt_eval_duration"), fromNanos)

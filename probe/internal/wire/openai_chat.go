@@ -141,14 +141,16 @@ func (d *Decoder) decodeChoice(choice gjson.Result, m *Decoded) {
 	switch {
 	case delta != "": // Perplexity repeats the text so far in a message beside it
 		d.decodeDelta(gjson.Parse(delta), m)
-	case whole != "" && !d.hadText:
+	case whole != "" && !d.hadText && d.Facts.ToolCalls == 0:
 		d.Facts.Whole = true
 		d.decodeDelta(gjson.Parse(whole), m)
 	default:
 		m.Answer += text
 	}
 	if finish != "" && whole != "" && !d.Facts.Whole {
-		m.Recap.Answer = gjson.Get(whole, "content").Str
+		if m.Recap.Answer = gjson.Get(whole, "content").Str; d.Facts.ToolCalls == 0 && !d.missedCallStart {
+			d.decodeToolCalls(gjson.Get(whole, "tool_calls"), m)
+		}
 	}
 	m.Tokens = max(m.Tokens, tokens, logprobs) // each is a way to count the same text
 	d.finish(m, finish)
@@ -174,7 +176,7 @@ func (d *Decoder) decodeDelta(delta gjson.Result, m *Decoded) {
 				details += cmp.Or(detail.Get("text").Str, summary)
 			})
 		case "tool_calls":
-			each(value, func(call gjson.Result) { d.decodeToolCall(call, call.Get("function"), m) })
+			d.decodeToolCalls(value, m)
 		case "function_call":
 			d.decodeToolCall(value, value, m)
 		case "executed_tools":
@@ -224,6 +226,17 @@ func decodeContentPart(part gjson.Result, m *Decoded) {
 	each(thinking, func(inner gjson.Result) { m.addReasoning(inner.Get("text").Str) })
 }
 
+// decodeToolCalls takes one call or a list. A call may have its name and arguments at its top, as at Workers AI.
+func (d *Decoder) decodeToolCalls(calls gjson.Result, m *Decoded) {
+	for _, call := range calls.Array() {
+		if function := call.Get("function"); function.Exists() || !call.Get("name").Exists() {
+			d.decodeToolCall(call, function, m)
+		} else {
+			d.decodeToolCall(call, call, m)
+		}
+	}
+}
+
 func (d *Decoder) decodeToolCall(call, function gjson.Result, m *Decoded) {
 	key := keyOf(call.Get("index"), call.Get("id").Str)
 	input, isCustom := function.Get("arguments"), call.Get("custom").IsObject()
@@ -232,7 +245,9 @@ func (d *Decoder) decodeToolCall(call, function gjson.Result, m *Decoded) {
 	}
 	// A call begins with the event that names it. Servers that send calls whole may give each the same index, but not
 	// the same id. A call is also noted without its id, for servers that repeat the name and leave the id out.
-	if name := function.Get("name").Str; name != "" && !d.namedCalls[key.index+"/"+key.id+"/"+name] {
+	// Arguments in an object are whole, so with no id they are a call of their own.
+	name, isWhole := function.Get("name").Str, input.IsObject() && key.id == ""
+	if name != "" && (isWhole || !d.namedCalls[key.index+"/"+key.id+"/"+name]) {
 		if d.namedCalls == nil {
 			d.namedCalls = map[string]bool{}
 		}

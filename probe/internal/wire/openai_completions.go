@@ -32,6 +32,7 @@ var openAICompletions = Dialect{
 		}
 		return choice.Get("text").Exists() || event.Get("object").Str == "text_completion"
 	},
-	decode:    decodeOpenAI,
-	redaction: openAIChat.redaction,
+	decode:         decodeOpenAI,
+	repliesAsEvent: true,
+	redaction:      openAIChat.redaction,
 }

@@ -77,11 +77,15 @@ func decodeResponses(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 		m.MarksReasoning, m.Recap.Reasoning = true, event.Get("text").Str
 	case "function_call_arguments.done":
 		m.Recap.Tool = event.Get("arguments").Str
+		d.completeCall(m, keyOf(event.Get("output_index"), event.Get("item_id").Str), Call{}, m.Recap.Tool)
 	case "created":
 		d.noteModel(event.Get("response.model").Str)
 		d.noteResponseID(event.Get("response.id").Str)
 	case "completed", "incomplete", "failed", "cancelled", "done":
 		d.takeLlamaTimings(event.Get("timings"), m)
+		if d.Facts.ToolCalls == 0 && !d.missedCallStart {
+			each(event.Get("response.output"), func(item gjson.Result) { d.decodeWholeCallItem(item, m) })
+		}
 		d.endResponse(event.Get("response"), kind, m)
 		m.Recap = recapOf(event.Get("response.output").Array()...)
 	default:
@@ -109,6 +113,10 @@ func (d *Decoder) decodeOtherResponseEvent(kind string, event gjson.Result, m *D
 var modelItems = set(`message reasoning function_call custom_tool_call computer_call local_shell_call shell_call
 	apply_patch_call mcp_approval_request`)
 
+func isCallItem(kind string) bool {
+	return strings.HasSuffix(kind, "_call") || kind == "mcp_approval_request"
+}
+
 // callOfItem prefers call_id to the item's own id, because that is the one which the tool's result must quote.
 func callOfItem(item gjson.Result) Call {
 	kind := item.Get("type").Str
@@ -123,7 +131,7 @@ func (d *Decoder) startResponseItem(item, index gjson.Result, m *Decoded) {
 	kind, id := item.Get("type").Str, item.Get("id").Str
 	call := callOfItem(item)
 	m.MarksReasoning = kind == "reasoning"
-	if strings.HasSuffix(kind, "_call") || kind == "mcp_approval_request" {
+	if isCallItem(kind) {
 		d.startCall(m, keyOf(index, id), call)
 	}
 	if !modelItems[kind] {
@@ -134,11 +142,9 @@ func (d *Decoder) startResponseItem(item, index gjson.Result, m *Decoded) {
 func (d *Decoder) endResponseItem(item, index gjson.Result, m *Decoded) {
 	kind, id := item.Get("type").Str, item.Get("id").Str
 	m.MarksReasoning, m.Recap = kind == "reasoning", recapOf(item)
-	// A built-in tool's input may come whole, in this event. A function's arguments are not taken from here, because
-	// a client that reads only the deltas would never see them.
 	key := keyOf(index, id)
-	if modelItems[kind] && kind != "function_call" && d.awaitsArguments(key) {
-		d.addArguments(m, key, inputOfItem(item))
+	if modelItems[kind] && isCallItem(kind) {
+		d.completeCall(m, key, callOfItem(item), inputOfItem(item))
 	}
 	d.endCall(m, key)
 	if !modelItems[kind] {
@@ -197,18 +203,22 @@ func (d *Decoder) endResponse(response gjson.Result, status string, m *Decoded) 
 }
 
 func (d *Decoder) decodeWholeResponse(response gjson.Result, m *Decoded) {
-	d.Facts.Whole = true
+	d.startWholeReply(m)
 	each(response.Get("output"), func(item gjson.Result) {
-		switch kind := item.Get("type").Str; {
-		case kind == "reasoning":
+		if d.decodeWholeCallItem(item, m); item.Get("type").Str == "reasoning" {
 			parts := item.Get("[summary,content]|@flatten")
 			each(parts, func(part gjson.Result) { m.addReasoning(part.Get("text").Str) })
-		case strings.HasSuffix(kind, "_call"):
-			d.startCall(m, callKey{}, callOfItem(item))
-			d.addArguments(m, callKey{}, inputOfItem(item))
-		default:
+		} else {
 			m.Answer += textOfParts(item.Get("content"))
 		}
 	})
 	d.endResponse(response, "completed", m)
+}
+
+// decodeWholeCallItem does nothing for an item that is no call.
+func (d *Decoder) decodeWholeCallItem(item gjson.Result, m *Decoded) {
+	if isCallItem(item.Get("type").Str) {
+		d.startCall(m, callKey{}, callOfItem(item))
+		d.addArguments(m, callKey{}, inputOfItem(item))
+	}
 }

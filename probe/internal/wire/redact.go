@@ -20,7 +20,7 @@ type Reading struct {
 
 // RedactFrame returns a frame with its text overwritten and its unknown fields gone.
 func RedactFrame(frame Frame, reading Reading) Frame {
-	if frame = unwrap(frame); !protocolWord.MatchString(frame.Name) {
+	if frame = gluedError(unwrap(frame)); !protocolWord.MatchString(frame.Name) {
 		frame.Name = ""
 	}
 	if frame.Data = redactData(frame); frame.Shape == Data && gjson.Valid(frame.Data) {

@@ -11,7 +11,7 @@ func (d *Decoder) IsSearching() bool { return d.search != nil && !d.search.isSet
 func (d *Decoder) Restarted() *Decoder {
 	again := NewDecoder(d.named)
 	again.search, again.isRedacted, again.Facts.Fields = d.search, d.isRedacted, d.Facts.Fields
-	again.findsIncrements = d.findsIncrements
+	again.findsIncrements, again.HasStreamType = d.findsIncrements, d.HasStreamType
 	// Text from several choices looks incremental, so that is judged afresh.
 	again.isIncremental = d.isIncremental && !d.choices.mustReread
 	if d.choices.several {

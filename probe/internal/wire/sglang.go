@@ -17,8 +17,9 @@ var sglang = Dialect{
 	recognises: func(_ string, event gjson.Result) bool {
 		return event.Get("meta_info.completion_tokens").Exists() && event.Get("text").Type == gjson.String
 	},
-	decode:     decodeSGLang,
-	lastEvents: []marker{{field: "meta_info.finish_reason"}},
+	decode:         decodeSGLang,
+	repliesAsEvent: true,
+	lastEvents:     []marker{{field: "meta_info.finish_reason"}},
 	redaction: redactionRules{
 		words:      `finish_reason`,
 		text:       `text`,
