@@ -1,6 +1,8 @@
 package capture
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -15,6 +17,10 @@ func readingDocument(read document.Reader) readFunc {
 			start := lines[:min(len(lines), StartBytes)]
 			return readText(start, strings.NewReader(lines), Options{TextField: options.TextField})
 		}
-		return read(file, document.Options{TextField: options.TextField, ReadLog: readLog})
+		traces, err := read(file, document.Options{TextField: options.TextField, ReadLog: readLog})
+		if errors.Is(err, document.ErrNoExchange) {
+			err = fmt.Errorf("%w: %w", ErrNoStream, err)
+		}
+		return traces, err
 	}
 }

@@ -1,43 +1,113 @@
 package document
 
 import (
-	"cmp"
-	"encoding/base64"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"strconv"
+	"io"
+	"net/http"
+	"slices"
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v4"
+	"github.com/tidwall/gjson"
 
 	"tokbeat/probe"
 	"tokbeat/probe/units"
 )
 
-// readCassette takes the layouts of vcrpy, go-vcr and Ruby's VCR, which differ only in the names of some fields.
-// damage is "" if the whole file could be parsed.
-func readCassette(root *yaml.Node, damage string, options Options) ([]probe.Trace, error) {
-	calls := callList{Options: options}
-	for _, interaction := range cmp.Or(field(root, "interactions", "http_interactions"), &yaml.Node{}).Content {
-		e, response := parseInteraction(interaction), field(interaction, "response")
+// ErrNoExchange is the refusal of a document that is neither a cassette nor a reply.
+var ErrNoExchange = errors.New("it is a YAML or JSON document that holds no HTTP exchange and no model's reply")
+
+// jsonRecords returns the values that follow one another in a text, up to any fault in it. The last may be cut.
+// damage is "" if there is no fault.
+func jsonRecords(text string) (records []gjson.Result, damage string) {
+	d := newDecoder(strings.NewReader(text))
+	for {
+		start := d.InputOffset()
+		err := d.SkipValue()
+		if record := gjson.Parse(text[start:d.InputOffset()]); record.Exists() {
+			records = append(records, record)
+		}
+		if err != nil {
+			return records, describeDamage(err)
+		}
+	}
+}
+
+// mayBeJSONCassette is false of a stream's own events, and of a log, in which an exchange may be quoted. In a cassette
+// every record has one. If more follows the first value, some exchange must have both of its bodies.
+func mayBeJSONCassette(start string) bool {
+	records, damage := jsonRecords(start)
+	isSeries := len(records) > 1 || len(records) == 1 && damage != "" && isJSON(records[0].Raw)
+	if len(records) == 1 && !isSeries {
+		if records = records[0].Array(); len(records) == 1 && records[0].IsObject() {
+			return !probe.IsKnownMessage(records[0].Raw) // Its exchanges may lie past the start.
+		}
+	}
+	hasBothBodies := func(s savedExchange) bool { return s.request.body().Exists() && s.response.body().Exists() }
+	isCassette := false
+	for i, record := range records {
+		found, isCut := findExchanges(record, 0, true), damage != "" && i == len(records)-1
+		if len(found) == 0 && !isCut || probe.IsKnownMessage(record.Raw) {
+			return false
+		}
+		isCassette = isCassette || len(found) > 0 && !isSeries || slices.ContainsFunc(found, hasBothBodies)
+	}
+	return isCassette
+}
+
+// readJSONCassette takes an object that has no exchange for one event, which may be an error or be inside a wrapper.
+func readJSONCassette(file io.Reader, options Options) ([]probe.Trace, error) {
+	var content strings.Builder
+	if _, err := io.Copy(&content, withoutNonFinite(file)); err != nil {
+		return nil, err
+	}
+	records, damage := jsonRecords(content.String())
+	traces, err := readCassette(records, damage, options)
+	if errors.Is(err, ErrNoExchange) {
+		if event, _ := options.ReadLog(content.String()); len(event) > 0 {
+			return event, nil
+		}
+	}
+	return traces, err
+}
+
+// readCassette reads the exchanges of a file's documents. damage is "" if the whole file could be parsed.
+func readCassette(documents []gjson.Result, damage string, options Options) ([]probe.Trace, error) {
+	var found []savedExchange
+	for _, document := range documents {
+		found = append(found, findExchanges(document, 0, false)...)
+	}
+	if len(found) == 0 && damage != "" {
+		return nil, fmt.Errorf("%w, as far as it can be read: %s", ErrNoExchange, damage)
+	} else if len(found) == 0 {
+		return nil, ErrNoExchange
+	} else if damage != "" && !found[len(found)-1].response.body().Exists() {
+		found = found[:len(found)-1]
+	}
+	calls := callList{Options: options, exchanges: len(found)}
+	for i, saved := range found {
+		e := saved.exchange()
 		if err := calls.unpack(e); err != nil {
 			return nil, err
 		}
-		isCut := e.response.Status == 0 // Each tool writes the status after the body.
-		if isCut {
-			damage, e.response.Status = "the file is cut short", 200
+		hasStatus, isLast := e.response.Status > 0, i == len(found)-1
+		if !hasStatus {
+			e.response.Status = http.StatusOK
 		}
-		if calls.exchanges++; !e.isCall() || isCut && e.body == "" {
+		if calls.skipsBodiless(e) || !e.isCall() {
 			continue
 		}
-		remark := "a cassette, which has no time for an event: it gives text, counts and labels, but no timing"
-		if wait, _ := time.ParseDuration(scalar(field(response, "duration"))); wait > 0 {
+		remark := "a cassette, from which no event's time of arrival is read"
+		if wait, _ := time.ParseDuration(saved.response["duration"].Str); wait > 0 {
 			remark += ". The headers came after " + units.Duration(wait) // go-vcr stops its clock before the body.
 		}
 		trace := e.untimedTrace(remark)
-		if isCut {
-			trace.Response, trace.End.Detail = nil, probe.CutRecording
+		if !hasStatus {
+			trace.Response = nil
+		}
+		if isLast && (damage != "" || !hasStatus && e.request.URL != "") { // Most tools write the status last.
+			trace.End.Detail = probe.CutRecording
 		}
 		calls.add(e, trace)
 	}
@@ -46,58 +116,8 @@ func readCassette(root *yaml.Node, damage string, options Options) ([]probe.Trac
 		return traces, nil
 	case damage != "":
 		return nil, fmt.Errorf("it is a cassette, but %s before any stream", damage)
+	case calls.bodiless > 0:
+		return nil, fmt.Errorf("it is a cassette that has %s, but was saved without the body", calls.countBodiless())
 	}
 	return nil, fmt.Errorf("it is a cassette of %s, with no stream. Record a call that streams", calls.count())
-}
-
-func parseInteraction(interaction *yaml.Node) *exchange {
-	request, response := field(interaction, "request"), field(interaction, "response")
-	url, headers := scalar(field(request, "uri", "url")), cassetteHeaders(field(request, "headers"))
-	code := cmp.Or(field(field(response, "status"), "code"), field(response, "code", "status_code"))
-	status, _ := strconv.Atoi(scalar(code))
-	return &exchange{
-		method:  strings.ToUpper(scalar(field(request, "method"))),
-		request: newRequest(url, headers, cassetteBody(request)),
-		response: probe.Response{
-			Status:  status,
-			Proto:   scalar(field(response, "proto", "http_version")),
-			Headers: cassetteHeaders(field(response, "headers")),
-		},
-		body: cassetteBody(response),
-	}
-}
-
-// cassetteHeaders takes one value for a name, or a list of them.
-func cassetteHeaders(mapping *yaml.Node) map[string]string {
-	headers := map[string]string{}
-	for name, values := range fields(mapping) {
-		if values.Kind == yaml.ScalarNode {
-			addHeader(headers, name, scalar(values))
-		}
-		for _, value := range values.Content {
-			addHeader(headers, name, scalar(value))
-		}
-	}
-	return headers
-}
-
-// cassetteBody returns the body of a request or a response. Some projects save a JSON body as YAML, in parsed_body.
-func cassetteBody(message *yaml.Node) string {
-	if parsed := field(message, "parsed_body"); parsed != nil {
-		var value any
-		if parsed.Decode(&value) != nil {
-			return ""
-		}
-		text, _ := json.Marshal(value)
-		return string(text)
-	}
-	body := field(message, "body", "content")
-	if encoded := field(body, "base64_string"); encoded != nil {
-		return decodeBase64(scalar(encoded))
-	}
-	return scalar(cmp.Or(field(body, "string"), body))
-}
-
-func decodeBase64(text string) string {
-	return decodePieces(strings.Join(strings.Fields(text), ""), base64.StdEncoding.DecodeString)
 }

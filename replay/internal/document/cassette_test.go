@@ -102,11 +102,25 @@ func TestCassettesThatAreRefused(t *testing.T) {
 		bomb += fmt.Sprintf("    a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	checkRefused(t, bomb, "the limit of 16 MiB once its aliases are expanded")
-	checkRefused(t, "interactions:\n- request: &loop {body: *loop}\n", "aliases")
+	checkRefused(t, "interactions:\n- request: &loop {body: *loop}\n", "no HTTP exchange")
 	checkRefused(t, "interactions:\n"+vcrpyCall(strings.Repeat("x", 16<<20)), "larger than the limit of 16 MiB")
 	checkRefused(t, "interactions:\n- request: ["+strings.Repeat("1,", 2_000_000), "the limit of 2,000,000")
-	checkRefused(t, "interactions: []\n", "a cassette of 0 requests, with no stream")
+	checkRefused(t, "interactions: []\n", "no HTTP exchange")
+	checkRefused(t, "interactions:\n"+vcrpyCall("''"), "has 1 stream, but was saved without the body")
+	checkRefused(t, `[{"method":"POST","url":"/users","status":200,"response":[{"id":1},{"id":2}]}]`,
+		"a cassette of 1 request, with no stream")
 
 	packed := base64.StdEncoding.EncodeToString(gzipped(strings.Repeat("\n", 65<<20)))
 	checkRefused(t, "interactions:\n"+strings.Repeat(vcrpyCall("!!binary "+packed), 2), "the limit of 128 MiB")
+}
+
+func TestACassetteMayStartWithAVeryLongRequest(t *testing.T) {
+	long := strings.Replace(vcrpyCall(foldedBody), `"m"`, `"m","image":"`+strings.Repeat("x", 1<<20)+`"`, 1)
+	inJSON := toJSON(object{"request": object{"body": strings.Repeat("x ", 1<<20), "method": "POST"},
+		"response": object{"status": 200, "body": threeWords}})
+	for _, file := range []string{"interactions:\n" + long, inJSON} {
+		if r := report(t, file); r.Answer != " word time hand" {
+			t.Errorf("answer %q", r.Answer)
+		}
+	}
 }

@@ -15,7 +15,7 @@ import (
 type Options struct {
 	// TextField is as in probe.Header.
 	TextField string
-	// ReadLog parts lines of timed events into streams. A WebSocket's messages are read with it.
+	// ReadLog reads lines of events, for a WebSocket's messages and for a body that has the server's own times.
 	ReadLog func(lines string) ([]probe.Trace, error)
 }
 
@@ -31,7 +31,6 @@ type jsonFormat struct {
 
 var jsonFormats = slices.Concat([]jsonFormat{
 	{[][]string{{"log.entries[]"}, {"log.creator.name", "log.version"}}, readHAR},
-	{[][]string{{"interactions[].request", "interactions[].response"}}, readJSONCassette},
 	{[][]string{
 		{"itls[][]"}, {"[].itls[][]"}, {"completed", "total_output_tokens_retokenized"},
 		{"completed", "total_input_tokens", "request_throughput"}, {"completed", "duration", "generated_texts[]"},
@@ -49,8 +48,8 @@ var jsonFormats = slices.Concat([]jsonFormat{
 
 // readerFor returns nil for a file in no format of this package.
 func readerFor(start string) Reader {
-	if yamlCassetteStart.MatchString(start) {
-		return readYAMLCassette
+	if isYAML(start) {
+		return readYAML
 	}
 	paths := keyPaths(start)
 	lacksOne := func(keys []string) bool {
@@ -60,6 +59,9 @@ func readerFor(start string) Reader {
 		if slices.ContainsFunc(format.keys, func(keys []string) bool { return !lacksOne(keys) }) {
 			return format.read
 		}
+	}
+	if mayBeJSONCassette(start) {
+		return readJSONCassette
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 func TestHowAFileWasSavedOrPastedChangesNothing(t *testing.T) {
 	toUTF16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for _, file := range []string{
-		har(timedCall(every(25, 3, 300))), cassettes()["folded"], vllmResult, aiperfResult,
+		har(timedCall(every(25, 3, 300))), cassettes()["folded"], shapes()["patterns"], vllmResult, aiperfResult,
 		genAIPerfExport("response", threeWords),
 	} {
 		want, err := read(file)

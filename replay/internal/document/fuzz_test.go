@@ -2,6 +2,8 @@ package document_test
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,7 +52,7 @@ func FuzzCassette(f *testing.F) {
 	for _, file := range cassettes() {
 		seeds = append(seeds, file)
 	}
-	fuzz(f, seeds...)
+	fuzz(f, slices.AppendSeq(seeds, maps.Values(shapes()))...)
 }
 
 func FuzzBenchmarkResults(f *testing.F) {

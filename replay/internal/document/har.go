@@ -15,14 +15,12 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"tokbeat/probe"
-	"tokbeat/probe/units"
 )
 
 // A harReader takes the entries of a HAR one at a time, and keeps only the streams.
 type harReader struct {
 	callList
-	creator  string
-	bodiless int // streams of which the file has neither the body nor the events
+	creator string
 }
 
 func readHAR(file io.Reader, options Options) ([]probe.Trace, error) {
@@ -53,10 +51,8 @@ func readHAR(file io.Reader, options Options) ([]probe.Trace, error) {
 	if err != nil && damage == "" {
 		return nil, err
 	}
-	traces, bodiless := h.streams(damage), units.Count(h.bodiless, "stream")
+	traces, bodiless := h.streams(damage), h.countBodiless()
 	switch {
-	case len(traces) > 0 && h.bodiless > 0:
-		remarkOnAll(traces, "left out of the file: "+bodiless+" saved without a body")
 	case len(traces) > 0:
 	case damage != "":
 		return nil, fmt.Errorf("it is a HAR, but %s, after %s with no stream. Export it again", damage, h.count())
@@ -75,7 +71,7 @@ func mayHoldStream(entry []byte) bool {
 	return gjson.GetBytes(entry, "request.method").Str == http.MethodPost ||
 		gjson.GetBytes(entry, "response.status").Int() == http.StatusSwitchingProtocols ||
 		streamType.MatchString(gjson.GetBytes(entry, "response.content.mimeType").Str) ||
-		streamType.MatchString(harHeaders(gjson.GetBytes(entry, "response.headers"))["content-type"])
+		streamType.MatchString(headersOf(gjson.GetBytes(entry, "response.headers"))["content-type"])
 }
 
 // A harEntry is an exchange with what a HAR adds.
@@ -97,11 +93,7 @@ func (h *harReader) take(entry gjson.Result) error {
 	if err := h.unpack(&e.exchange); err != nil {
 		return err
 	}
-	isAnswered := e.response.Status/100 == 2
-	switch isBodiless := isAnswered && e.body == "" && len(e.messages) == 0; {
-	case isBodiless && (e.isCall() || e.method == http.MethodPost && e.request.Dialect != ""):
-		h.bodiless++
-	case e.isCall() || len(e.messages) > 0:
+	if len(e.messages) > 0 || !h.skipsBodiless(&e.exchange) && e.isCall() {
 		h.add(&e.exchange, e.trace())
 	}
 	return nil
@@ -109,7 +101,7 @@ func (h *harReader) take(entry gjson.Result) error {
 
 func parseEntry(entry gjson.Result, creator string) *harEntry {
 	request, response := entry.Get("request"), entry.Get("response")
-	content, headers := response.Get("content"), harHeaders(request.Get("headers"))
+	content, headers := response.Get("content"), headersOf(request.Get("headers"))
 	if headers["cookie"] == "" { // A cookie has to be known to be masked where the server repeats it.
 		for _, cookie := range request.Get("cookies").ForEach {
 			addHeader(headers, "cookie", cookie.Get("name").Str+"="+cookie.Get("value").Str)
@@ -122,7 +114,7 @@ func parseEntry(entry gjson.Result, creator string) *harEntry {
 			response: probe.Response{
 				Status:  int(response.Get("status").Int()),
 				Proto:   strings.ToUpper(response.Get("httpVersion").Str),
-				Headers: harHeaders(response.Get("headers")),
+				Headers: headersOf(response.Get("headers")),
 			},
 		},
 		times:   parseTimes(entry.Get("timings"), creator),
@@ -135,14 +127,6 @@ func parseEntry(entry gjson.Result, creator string) *harEntry {
 	e.started = parseDate(entry.Get("startedDateTime").Str)
 	e.messages = parseMessages(entry.Get("_eventSourceMessages"), e.started)
 	return e
-}
-
-func harHeaders(list gjson.Result) map[string]string {
-	headers := map[string]string{}
-	for _, header := range list.ForEach {
-		addHeader(headers, header.Get("name").Str, header.Get("value").String())
-	}
-	return headers
 }
 
 // addHeader leaves out HTTP/2's pseudo-headers, which only repeat the URL and the status.

@@ -2,157 +2,180 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v4"
 
 	"tokbeat/probe"
 )
 
-// maxCassetteBytes limits a cassette, both as a file and with its aliases expanded. The parser holds it whole.
-const maxCassetteBytes = 16 << 20
+// maxYAMLBytes limits a document, both as a file and with its aliases expanded. The parser holds it whole.
+const maxYAMLBytes = 16 << 20
 
 // maxSeparators bounds the values before they are parsed, since each takes about 200 bytes however short it is.
 const maxSeparators = 2_000_000
 
 var (
-	errSeparators   = errors.New("it is a cassette with more lines, commas and brackets than the limit of 2,000,000")
-	errCassetteSize = fmt.Errorf("it is a cassette larger than the limit of %d MiB", maxCassetteBytes>>20)
-	errAliases      = fmt.Errorf("%w once its aliases are expanded", errCassetteSize)
+	errSeparators = errors.New("it is YAML with more lines, commas and brackets than the limit of 2,000,000")
+	errYAMLSize   = fmt.Errorf("it is YAML larger than the limit of %d MiB", maxYAMLBytes>>20)
+	errAliases    = fmt.Errorf("%w once its aliases are expanded", errYAMLSize)
 )
 
-// yamlCassetteStart matches a list of interactions with nothing before it but a version and comments.
-// Its group is what starts each interaction.
-var yamlCassetteStart = regexp.MustCompile(`\A(?:(?:#|---|%|version:|recorded_with:)[^\r\n]*[\r\n]|\s)*` +
-	`(?:http_)?interactions:(?: *\[\]|\s*([\r\n] *-)\s+(?:&\w+\s+)?(?:id|request|response):)`)
+var (
+	// yamlLine matches the start of a line that a recorder may write. A quoted text can end at the margin.
+	yamlLine = regexp.MustCompile(`^(?:[\s#%!'"]|-[\s-]|\.\.\.|:?[A-Za-z_][\w.-]*:(?:\s|$))`)
+	// sseLine matches the lines of a body that are valid YAML too.
+	sseLine = regexp.MustCompile(`^(?:data|event):`)
+	// documentKey matches what sets a document apart from lines such as "INFO: ready": a key at a second level, an empty
+	// list, or a quoted body.
+	documentKey = regexp.MustCompile(`(?m)^[ -]+[\w.-]+:\s|: \[\]\s*$|^body: ["'|]`)
+)
 
-func readWithinLimit(file io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(file, maxCassetteBytes+1))
-	if len(content) > maxCassetteBytes {
-		return nil, errCassetteSize
+// isYAML tells a document from the many logs and bodies that are valid YAML. Two of three signs show a document: it has
+// an exchange, it has no object as a program prints one, and it is sound, which is YAML to the end with no key twice.
+func isYAML(start string) bool {
+	size := 0
+	for line := range strings.Lines(start) {
+		if !yamlLine.MatchString(line) || sseLine.MatchString(line) {
+			break
+		}
+		size += len(line)
 	}
+	if !documentKey.MatchString(start[:size]) {
+		return false
+	}
+	file, err := parseYAML([]byte(start[:size]))
+	isSound, hasExchange := !strings.Contains(start[size:], "\n") && !file.hasInnerFault, false
+	for _, document := range file.documents {
+		isSound = isSound && document.Type != gjson.String && jsontext.Value(document.Raw).IsValid()
+		for _, saved := range findExchanges(document, 0, false) {
+			hasExchange = hasExchange || saved.response.body().Exists()
+		}
+	}
+	return err != nil || hasExchange && isSound || (hasExchange || isSound) && !file.hasPrintedObject
+}
+
+func readYAML(file io.Reader, options Options) ([]probe.Trace, error) {
+	content, err := io.ReadAll(io.LimitReader(file, maxYAMLBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parseYAML(content)
+	if err != nil {
+		return nil, err
+	}
+	return readCassette(parsed.documents, parsed.damage, options)
+}
+
+// A yamlFile is a file's documents as JSON, up to any fault.
+type yamlFile struct {
+	documents        []gjson.Result
+	damage           string // words the fault without quoting the file, which may hold keys
+	hasPrintedObject bool   // it has {"a": 1}, which is valid YAML that no writer of YAML makes
+	hasInnerFault    bool   // the file is not merely cut short
+}
+
+// parseYAML fails only if a limit is passed.
+func parseYAML(content []byte) (file yamlFile, err error) {
+	const maxAttempts = 4
 	separators := 0
 	for _, separator := range []string{"\n", ",", "[", "{", "- ", "? "} {
 		separators += bytes.Count(content, []byte(separator))
 	}
-	if separators > maxSeparators {
-		return nil, errSeparators
+	if len(content) > maxYAMLBytes {
+		return file, errYAMLSize
+	} else if separators > maxSeparators {
+		return file, errSeparators
 	}
-	return content, err
-}
-
-func readYAMLCassette(file io.Reader, options Options) ([]probe.Trace, error) {
-	content, err := readWithinLimit(file)
-	if err != nil {
-		return nil, err
-	}
-	root, damage := parseYAML(content)
-	if itemStart := yamlCassetteStart.FindSubmatch(content)[1]; root == nil && itemStart != nil {
-		root, _ = parseYAML(content[:bytes.LastIndex(content, itemStart)]) // A cut spoils only the last interaction.
-	}
-	return readTree(root, damage, options)
-}
-
-// readJSONCassette reads what vcrpy's JSON serializer writes.
-func readJSONCassette(file io.Reader, options Options) ([]probe.Trace, error) {
-	content, err := readWithinLimit(file)
-	if err != nil {
-		return nil, err
-	}
-	// JSON is YAML, except for the escapes of surrogate pairs, which formatting it removes.
-	value := jsontext.Value(content)
-	if err := value.Format(lenient...); err != nil {
-		return readTree(nil, describeDamage(err), options)
-	}
-	root, damage := parseYAML(value)
-	return readTree(root, damage, options)
-}
-
-func readTree(root *yaml.Node, damage string, options Options) ([]probe.Trace, error) {
-	if root == nil {
-		return nil, errors.New("it is a cassette, but " + damage)
-	} else if expandedSize(root, map[*yaml.Node]int{}) > maxCassetteBytes {
-		return nil, errAliases
-	}
-	return readCassette(root, damage, options)
-}
-
-// parseYAML returns the first document or, without quoting the file, why it cannot.
-func parseYAML(content []byte) (root *yaml.Node, damage string) {
-	var document yaml.Node
-	err := yaml.Unmarshal(content, &document)
-	if fault, hasPlace := errors.AsType[*yaml.LoadError](err); hasPlace && fault.Mark.Line > 0 {
-		return nil, fmt.Sprintf("the file's YAML is cut or damaged at line %d", fault.Mark.Line)
-	} else if err != nil || len(document.Content) == 0 {
-		return nil, "the file's YAML is cut or damaged"
-	}
-	return document.Content[0], ""
-}
-
-// expandedSize is about how many bytes a node would take without aliases. It stops just past the limit.
-func expandedSize(node *yaml.Node, anchored map[*yaml.Node]int) int {
-	const overLimit = maxCassetteBytes + 1
-	if node.Alias != nil {
-		if size, isKnown := anchored[node.Alias]; isKnown {
-			return size
+	for range maxAttempts {
+		text, err := file.toJSON(content)
+		fault, isFault := errors.AsType[*yaml.LoadError](err)
+		if !isFault {
+			file.documents, _ = jsonRecords(text)
+			return file, err
 		}
-		return overLimit // The alias is inside the node that it names.
-	}
-	size := 1 + len(node.Value)
-	for _, child := range node.Content {
-		size = min(size+expandedSize(child, anchored), overLimit)
-	}
-	if node.Anchor != "" {
-		anchored[node] = size
-	}
-	return size
-}
-
-func resolve(node *yaml.Node) *yaml.Node {
-	if node != nil && node.Alias != nil {
-		return node.Alias
-	}
-	return node
-}
-
-// fields yields nothing for a node that is nil or no mapping.
-func fields(mapping *yaml.Node) iter.Seq2[string, *yaml.Node] {
-	return func(yield func(string, *yaml.Node) bool) {
-		if mapping = resolve(mapping); mapping == nil || mapping.Kind != yaml.MappingNode {
-			return
+		lines := bytes.SplitAfter(bytes.TrimRight(content, " \r\n"), []byte("\n"))
+		line := min(cmp.Or(fault.Mark.Line, len(lines)), len(lines))
+		if file.hasInnerFault = file.hasInnerFault || line < len(lines); fault.Stage == yaml.ScannerStage {
+			line = min(line, cmp.Or(fault.ContextMark.Line, line)) // A quoted text that never ends goes whole.
 		}
-		for pair := range slices.Chunk(mapping.Content, 2) {
-			if !yield(scalar(pair[0]), resolve(pair[1])) {
-				return
-			}
-		}
+		content = bytes.Join(lines[:line-1], nil)
+		file.damage = fmt.Sprintf("the file's YAML is cut or damaged at line %d", line)
 	}
+	file.hasInnerFault = true
+	return file, nil
 }
 
-// field returns the first field that has one of the names, or nil.
-func field(mapping *yaml.Node, names ...string) *yaml.Node {
-	for name, value := range fields(mapping) {
-		if slices.Contains(names, name) {
-			return value
+// toJSON writes one JSON value for each document.
+func (f *yamlFile) toJSON(content []byte) (string, error) {
+	var text []byte
+	for d := yaml.NewDecoder(bytes.NewReader(content)); len(text) <= 2*maxYAMLBytes; {
+		var document yaml.Node
+		if err := d.Decode(&document); errors.Is(err, io.EOF) {
+			return string(text), nil
+		} else if err != nil {
+			return "", err
 		}
+		text = append(f.appendJSON(text, &document, 0), '\n')
 	}
-	return nil
+	return "", errAliases
 }
 
-// scalar returns a node's text or bytes, or "" if it has none. Of the tags only binary counts, so none runs any code.
-func scalar(node *yaml.Node) string {
-	switch node = resolve(node); {
-	case node == nil || node.ShortTag() == "!!null":
-		return ""
+// appendJSON stops once the text is past the limit, with room for JSON's escapes. No tag runs any code.
+func (f *yamlFile) appendJSON(text []byte, node *yaml.Node, depth int) []byte {
+	const maxDepth = 200 // An alias may be inside the node that it names.
+	switch node = contentOf(node); {
+	case len(text) > 2*maxYAMLBytes:
+		return text
+	case depth > maxDepth || node.ShortTag() == "!!null":
+		return append(text, "null"...)
+	case node.Kind == yaml.MappingNode:
+		text = append(text, '{')
+		for pair := range slices.Chunk(node.Content, 2) {
+			f.hasPrintedObject = f.hasPrintedObject || node.Style&yaml.FlowStyle != 0 && pair[0].Style != 0
+			text = append(gjson.AppendJSONString(text, contentOf(pair[0]).Value), ':')
+			text = append(f.appendJSON(text, pair[1], depth+1), ',')
+		}
+		return append(bytes.TrimSuffix(text, []byte(",")), '}')
+	case node.Kind == yaml.SequenceNode:
+		text = append(text, '[')
+		for _, element := range node.Content {
+			text = append(f.appendJSON(text, element, depth+1), ',')
+		}
+		return append(bytes.TrimSuffix(text, []byte(",")), ']')
 	case strings.HasSuffix(node.Tag, "binary"):
-		return decodeBase64(node.Value)
+		return gjson.AppendJSONString(text, binaryPrefix+strings.Join(strings.Fields(node.Value), ""))
+	case slices.Contains([]string{"!!int", "!!float", "!!bool"}, node.ShortTag()) && isJSON(node.Value):
+		return append(text, node.Value...)
 	}
-	return node.Value
+	return gjson.AppendJSONString(text, node.Value)
+}
+
+// contentOf looks through a document, an alias, and a Python object such as a BytesIO, whose content is the first of
+// its arguments or of its state.
+func contentOf(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.DocumentNode && len(node.Content) > 0 {
+		node = node.Content[0]
+	}
+	if node.Alias != nil {
+		node = node.Alias
+	}
+	if !strings.Contains(node.Tag, "python/object/") {
+		return node
+	}
+	if node.Kind == yaml.MappingNode && len(node.Content) > 1 {
+		node = node.Content[1]
+	}
+	if node.Kind == yaml.SequenceNode && len(node.Content) > 0 {
+		node = node.Content[0]
+	}
+	return cmp.Or(node.Alias, node)
 }
