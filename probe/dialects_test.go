@@ -248,7 +248,8 @@ var dialectCases = map[string]struct{ body, want string }{
 	"interactions: a failure in a status update": {sse(
 		`{"event_type":"step.delta","index":0,"delta":{"type":"text","text":"Yes"}}`,
 		`{"event_type":"interaction.status_update","status":"failed","usage":{"total_output_tokens":1}}`, "[DONE]",
-	), "gemini-interactions |Yes, 1/0/0, -/-/1/- server, error failedthe server gave up, with the finish reason failed"},
+	), "gemini-interactions |Yes, 1/0/0, -/-/1/- server, " +
+		"error failedthe server gave up, with the finish reason failed"},
 	"bedrock: Titan in one chunk": {invokeFrames(
 		`{"outputText":"Yes","completionReason":"FINISH",` +
 			`"amazon-bedrock-invocationMetrics":{"inputTokenCount":5,"outputTokenCount":1}}`,

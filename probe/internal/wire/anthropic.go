@@ -102,7 +102,8 @@ func decodeAnthropic(d *Decoder, _ string, event gjson.Result, m *Decoded) {
 		m.Kind, m.NoChoices = Ping, true
 	case "message_start":
 		// A call from a program that the model wrote comes whole, in this event.
-		each(event.Get("message.content"), func(block gjson.Result) { d.decodeAnthropicBlock(block, key, m) })
+		calls := event.Get(`message.content.#(type=="tool_use")#`)
+		each(calls, func(block gjson.Result) { d.decodeAnthropicBlock(block, key, m) })
 		m.Kind = Role
 		d.finish(m, event.Get("message.stop_reason").Str)
 		d.noteModel(event.Get("message.model").Str)

@@ -78,11 +78,12 @@ func readCassette(documents []gjson.Result, damage string, options Options) ([]p
 	for _, document := range documents {
 		found = append(found, findExchanges(document, 0, false)...)
 	}
-	if len(found) == 0 && damage != "" {
+	switch {
+	case len(found) == 0 && damage != "":
 		return nil, fmt.Errorf("%w, as far as it can be read: %s", ErrNoExchange, damage)
-	} else if len(found) == 0 {
+	case len(found) == 0:
 		return nil, ErrNoExchange
-	} else if damage != "" && !found[len(found)-1].response.body().Exists() {
+	case damage != "" && !found[len(found)-1].response.body().Exists():
 		found = found[:len(found)-1]
 	}
 	calls := callList{Options: options, exchanges: len(found)}
@@ -98,7 +99,7 @@ func readCassette(documents []gjson.Result, damage string, options Options) ([]p
 		if calls.skipsBodiless(e) || !e.isCall() {
 			continue
 		}
-		remark := "a cassette, from which no event's time of arrival is read"
+		remark := "a cassette: it gives text, counts and labels, but not when each event arrived"
 		if wait, _ := time.ParseDuration(saved.response["duration"].Str); wait > 0 {
 			remark += ". The headers came after " + units.Duration(wait) // go-vcr stops its clock before the body.
 		}

@@ -36,6 +36,7 @@ func cassettes() map[string]string {
 	return map[string]string{
 		"folded":   "interactions:\n" + vcrpyCall(foldedBody) + "version: 1\n",
 		"CRLF":     strings.ReplaceAll("# a comment\nversion: 1\ninteractions:\n"+vcrpyCall(foldedBody), "\n", "\r\n"),
+		"CR":       strings.ReplaceAll("interactions:\n"+vcrpyCall(foldedBody), "\n", "\r"),
 		"Python 2": "interactions:\n" + vcrpyCall("!!python/unicode "+quoted),
 		"gzip":     "interactions:\n" + vcrpyCall("!!binary |\n        "+binary[:20]+"\n        "+binary[20:]),
 		"httpx": "interactions:\n" + vcrpyRequest + "  response:\n    content: " + quoted +
@@ -101,10 +102,11 @@ func TestCassettesThatAreRefused(t *testing.T) {
 	for i := range 40 {
 		bomb += fmt.Sprintf("    a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
-	checkRefused(t, bomb, "the limit of 16 MiB once its aliases are expanded")
+	checkRefused(t, bomb, "the limit of 32 MiB once its aliases are expanded")
 	checkRefused(t, "interactions:\n- request: &loop {body: *loop}\n", "no HTTP exchange")
 	checkRefused(t, "interactions:\n"+vcrpyCall(strings.Repeat("x", 16<<20)), "larger than the limit of 16 MiB")
 	checkRefused(t, "interactions:\n- request: ["+strings.Repeat("1,", 2_000_000), "the limit of 2,000,000")
+	checkRefused(t, strings.ReplaceAll(cassettes()["go-vcr"], "    ", "\t"), "damaged at line 4")
 	checkRefused(t, "interactions: []\n", "no HTTP exchange")
 	checkRefused(t, "interactions:\n"+vcrpyCall("''"), "has 1 stream, but was saved without the body")
 	checkRefused(t, `[{"method":"POST","url":"/users","status":200,"response":[{"id":1},{"id":2}]}]`,

@@ -13,7 +13,7 @@ import (
 	"tokbeat/probe"
 )
 
-// binaryPrefix marks a string that holds bytes in base64. Datadog's recorder writes it, and YAML's binary becomes it.
+// binaryPrefix marks a string that holds bytes in base64. Datadog's recorder writes it, as appendJSON does.
 const binaryPrefix = "base64:"
 
 // wrapperFields hold a body, a chunk or a header's value, in an object that says how it was saved or is to be matched.

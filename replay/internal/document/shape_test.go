@@ -31,7 +31,9 @@ func inBrotli(text string) string {
 
 func withBody(body any) string {
 	return toJSON(object{
-		"request":  object{"method": "POST", "url": chatPath, "body": askedBody, "headers": object{"api-key": savedKey}},
+		"request": object{
+			"method": "POST", "url": chatPath, "body": askedBody, "headers": object{"api-key": savedKey},
+		},
 		"response": object{"statusCode": 200, "headers": object{"Content-Encoding": "gzip"}, "body": body},
 	})
 }
@@ -46,7 +48,8 @@ func shapes() map[string]string {
 	return map[string]string{
 		"parallel lists": "requests:\n- body: !!binary " + inBase64(askedBody) + "\n  headers: {api-key: [" + savedKey +
 			"]}\n  method: POST\n  uri: " + chatPath + "\nresponses:\n- body:\n    string: !!binary " +
-			inBase64(inBrotli(threeWords)) + "\n  headers: {Content-Encoding: ['**REDACTED**']}\n  status: {code: 200}\n",
+			inBase64(inBrotli(threeWords)) +
+			"\n  headers: {Content-Encoding: ['**REDACTED**']}\n  status: {code: 200}\n",
 		"when and then": "when:\n  path: " + chatPath + "\n  header:\n  - {name: api-key, value: " + savedKey +
 			"}\n  body: '" + askedBody + "'\nthen:\n  status: 200\n  body: " + quoted + "\n",
 		"Python's objects": `- request: !!python/object:vcr.request.Request
@@ -87,7 +90,8 @@ func TestAnExchangeIsFoundByItsShape(t *testing.T) {
 	for name, file := range shapes() {
 		t.Run(name, func(t *testing.T) {
 			r := report(t, file)
-			if r.Answer != " word time hand" || r.Ending.Kind != "complete" || r.Ending.Status != 200 || problems(r) != "" {
+			if r.Answer != " word time hand" || r.Ending.Kind != "complete" || r.Ending.Status != 200 ||
+				problems(r) != "" {
 				t.Errorf("answer %q, ending %+v, problems %q", r.Answer, r.Ending, problems(r))
 			}
 			request := r.Trace.Header.Request

@@ -17,8 +17,11 @@ import (
 	"tokbeat/probe"
 )
 
-// maxYAMLBytes limits a document, both as a file and with its aliases expanded. The parser holds it whole.
-const maxYAMLBytes = 16 << 20
+// These limit a file, which the parser holds whole, and its JSON, in which aliases are expanded.
+const (
+	maxYAMLBytes = 16 << 20
+	maxJSONBytes = 32 << 20
+)
 
 // maxSeparators bounds the values before they are parsed, since each takes about 200 bytes however short it is.
 const maxSeparators = 2_000_000
@@ -26,22 +29,27 @@ const maxSeparators = 2_000_000
 var (
 	errSeparators = errors.New("it is YAML with more lines, commas and brackets than the limit of 2,000,000")
 	errYAMLSize   = fmt.Errorf("it is YAML larger than the limit of %d MiB", maxYAMLBytes>>20)
-	errAliases    = fmt.Errorf("%w once its aliases are expanded", errYAMLSize)
+	errAliases    = fmt.Errorf("it is YAML past the limit of %d MiB once its aliases are expanded", maxJSONBytes>>20)
 )
 
 var (
 	// yamlLine matches the start of a line that a recorder may write. A quoted text can end at the margin.
-	yamlLine = regexp.MustCompile(`^(?:[\s#%!'"]|-[\s-]|\.\.\.|:?[A-Za-z_][\w.-]*:(?:\s|$))`)
+	yamlLine = regexp.MustCompile(`^(?:[\s#%!'"]|-[\s-]|\.\.\.|:?[A-Za-z_][\w.-]*:(?:[\s\pZ]|$))`)
 	// sseLine matches the lines of a body that are valid YAML too.
 	sseLine = regexp.MustCompile(`^(?:data|event):`)
-	// documentKey matches what sets a document apart from lines such as "INFO: ready": a key at a second level, an empty
-	// list, or a quoted body.
+	// cassetteKey matches a line that shows a cassette even if it is too damaged to parse, as by tabs in its margin.
+	cassetteKey = regexp.MustCompile(`(?m)^(?:(?:http_)?interactions|when):\s*$`)
+	// documentKey matches what sets a document apart from lines such as "INFO: ready": a key at a second level, an
+	// empty list, or a quoted body.
 	documentKey = regexp.MustCompile(`(?m)^[ -]+[\w.-]+:\s|: \[\]\s*$|^body: ["'|]`)
 )
 
 // isYAML tells a document from the many logs and bodies that are valid YAML. Two of three signs show a document: it has
 // an exchange, it has no object as a program prints one, and it is sound, which is YAML to the end with no key twice.
 func isYAML(start string) bool {
+	if !strings.Contains(start, "\n") {
+		start = strings.ReplaceAll(start, "\r", "\n")
+	}
 	size := 0
 	for line := range strings.Lines(start) {
 		if !yamlLine.MatchString(line) || sseLine.MatchString(line) {
@@ -49,7 +57,9 @@ func isYAML(start string) bool {
 		}
 		size += len(line)
 	}
-	if !documentKey.MatchString(start[:size]) {
+	if cassetteKey.MatchString(start[:size]) {
+		return true
+	} else if !documentKey.MatchString(start[:size]) {
 		return false
 	}
 	file, err := parseYAML([]byte(start[:size]))
@@ -117,7 +127,7 @@ func parseYAML(content []byte) (file yamlFile, err error) {
 // toJSON writes one JSON value for each document.
 func (f *yamlFile) toJSON(content []byte) (string, error) {
 	var text []byte
-	for d := yaml.NewDecoder(bytes.NewReader(content)); len(text) <= 2*maxYAMLBytes; {
+	for d := yaml.NewDecoder(bytes.NewReader(content)); len(text) <= maxJSONBytes; {
 		var document yaml.Node
 		if err := d.Decode(&document); errors.Is(err, io.EOF) {
 			return string(text), nil
@@ -129,11 +139,11 @@ func (f *yamlFile) toJSON(content []byte) (string, error) {
 	return "", errAliases
 }
 
-// appendJSON stops once the text is past the limit, with room for JSON's escapes. No tag runs any code.
+// appendJSON stops once the text is past the limit. No tag runs any code.
 func (f *yamlFile) appendJSON(text []byte, node *yaml.Node, depth int) []byte {
 	const maxDepth = 200 // An alias may be inside the node that it names.
 	switch node = contentOf(node); {
-	case len(text) > 2*maxYAMLBytes:
+	case len(text) > maxJSONBytes:
 		return text
 	case depth > maxDepth || node.ShortTag() == "!!null":
 		return append(text, "null"...)
