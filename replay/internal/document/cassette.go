@@ -18,6 +18,9 @@ import (
 // ErrNoExchange is the refusal of a document that is neither a cassette nor a reply.
 var ErrNoExchange = errors.New("it is a YAML or JSON document that holds no HTTP exchange and no model's reply")
 
+// errFaultFirst is no ErrNoExchange, since the rest of the file may hold streams.
+var errFaultFirst = errors.New("it is a YAML or JSON document with no HTTP exchange before its fault")
+
 // jsonRecords returns the values that follow one another in a text, up to any fault in it. The last may be cut.
 // damage is "" if there is no fault.
 func jsonRecords(text string) (records []gjson.Result, damage string) {
@@ -40,7 +43,8 @@ func mayBeJSONCassette(start string) bool {
 	records, damage := jsonRecords(start)
 	isSeries := len(records) > 1 || len(records) == 1 && damage != "" && isJSON(records[0].Raw)
 	if len(records) == 1 && !isSeries {
-		if records = records[0].Array(); len(records) == 1 && records[0].IsObject() {
+		records = records[0].Array()
+		if len(records) == 1 && records[0].IsObject() && (damage == "" || damage == cutShort) {
 			return !probe.IsKnownMessage(records[0].Raw) // Its exchanges may lie past the start.
 		}
 	}
@@ -64,7 +68,7 @@ func readJSONCassette(file io.Reader, options Options) ([]probe.Trace, error) {
 	}
 	records, damage := jsonRecords(content.String())
 	traces, err := readCassette(records, damage, options)
-	if errors.Is(err, ErrNoExchange) {
+	if errors.Is(err, ErrNoExchange) || errors.Is(err, errFaultFirst) {
 		if event, _ := options.ReadLog(content.String()); len(event) > 0 {
 			return event, nil
 		}
@@ -80,7 +84,7 @@ func readCassette(documents []gjson.Result, damage string, options Options) ([]p
 	}
 	switch {
 	case len(found) == 0 && damage != "":
-		return nil, fmt.Errorf("%w, as far as it can be read: %s", ErrNoExchange, damage)
+		return nil, fmt.Errorf("%w: %s", errFaultFirst, damage)
 	case len(found) == 0:
 		return nil, ErrNoExchange
 	case damage != "" && !found[len(found)-1].response.body().Exists():

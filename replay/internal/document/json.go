@@ -113,6 +113,8 @@ func keyPaths(start string) map[string]bool {
 	return paths
 }
 
+const cutShort = "the file is cut short"
+
 // describeDamage words a fault in a file's JSON without quoting the file, which may hold keys.
 // It returns "" for any other error, such as one from the disk.
 func describeDamage(err error) string {
@@ -121,7 +123,7 @@ func describeDamage(err error) string {
 	case !isFault:
 		return ""
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return "the file is cut short"
+		return cutShort
 	}
 	return fmt.Sprintf("the file's JSON is damaged at byte %d", fault.ByteOffset)
 }

@@ -170,3 +170,8 @@ func TestRepliesAndLogsThatAreValidYAMLOrJSONAreNoCassettes(t *testing.T) {
 	}
 	checkSays(t, report(t, toJSON(object{"error": object{"code": 429, "message": "slow down"}})).Ending.Detail, "slow")
 }
+
+func TestAPrintedObjectIsNoDamagedDocument(t *testing.T) {
+	printed := "{\n  object: 'chat.completion.chunk',\n  choices: [ { index: 0, delta: [Object] } ]\n}\n"
+	checkRefused(t, printed+printed, "Node has printed [Object]")
+}
