@@ -76,7 +76,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// because a command that tap runs would inherit the ignoring.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	s := &session{stdin: stdin, stdout: stdout, stderr: stderr}
-	s.watchSignals()
+	s.watchSignals(endingSignals())
 	defer func() { s.stopWatching() }()
 
 	root := s.rootCommand()
@@ -106,9 +106,9 @@ func endingSignals() []os.Signal {
 	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
-// watchSignals gives the session a new context, which the next of the endingSignals ends.
-func (s *session) watchSignals() {
-	s.ctx, s.stopWatching = signal.NotifyContext(context.Background(), endingSignals()...)
+// watchSignals gives the session a new context, which the next of some signals ends.
+func (s *session) watchSignals(ending []os.Signal) {
+	s.ctx, s.stopWatching = signal.NotifyContext(context.Background(), ending...)
 	context.AfterFunc(s.ctx, s.stopWatching) // a second signal ends the program at once
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -25,6 +26,8 @@ type child struct {
 	session *session
 	command *exec.Cmd
 	signals chan os.Signal
+	// toldToEnd says that tokbeat was asked to end too, by something other than the keyboard.
+	toldToEnd bool
 }
 
 // startChild runs a command with more variables in its environment. The session's context ends, and release gives
@@ -59,8 +62,7 @@ func startFailure(name string, err error) error {
 }
 
 // wait passes signals on until the command ends, and returns its status as a shell would give it.
-// toldToEnd says that tokbeat was asked to end too, by something other than the keyboard.
-func (c *child) wait() (status int, toldToEnd bool) {
+func (c *child) wait() (status int) {
 	ended := make(chan struct{})
 	go func() {
 		_ = c.command.Wait() // The process's state says all that the error would.
@@ -69,22 +71,35 @@ func (c *child) wait() (status int, toldToEnd bool) {
 	for {
 		select {
 		case received := <-c.signals:
-			if !cameFromKeyboard(received) { // The terminal has sent that to the command already.
-				_ = c.command.Process.Signal(received) // This fails only if the command has just ended.
-			}
-			toldToEnd = toldToEnd || received == syscall.SIGTERM || received == syscall.SIGHUP
+			c.passOn(received)
 		case <-ended:
 			state := c.command.ProcessState
 			if how, ok := state.Sys().(syscall.WaitStatus); ok && how.Signaled() {
-				return exitSignalled + int(how.Signal()), toldToEnd
+				return exitSignalled + int(how.Signal())
 			}
-			return state.ExitCode(), toldToEnd
+			return state.ExitCode()
 		}
 	}
 }
 
-// release gives the signals back to the session.
+func (c *child) passOn(received os.Signal) {
+	if c.command.Process != nil && !cameFromKeyboard(received) { // The terminal has sent that to the command already.
+		_ = c.command.Process.Signal(received) // This fails only if the command has ended.
+	}
+	c.toldToEnd = c.toldToEnd || received == syscall.SIGTERM || received == syscall.SIGHUP
+}
+
+// release gives the signals back to the session. One that ended the command may reach tokbeat only after that end.
+// So the keyboard's is ignored from here on, where it would close the screen, which reads ctrl+c as a key.
 func (c *child) release() {
-	c.session.watchSignals()
+	ending := endingSignals()
+	if c.session.hasTerminal() && cameFromKeyboard(os.Interrupt) {
+		signal.Ignore(os.Interrupt)
+		ending = slices.DeleteFunc(ending, func(s os.Signal) bool { return s == os.Interrupt })
+	}
+	c.session.watchSignals(ending)
 	signal.Stop(c.signals)
+	for range len(c.signals) {
+		c.passOn(<-c.signals)
+	}
 }

@@ -40,6 +40,9 @@ func TestCtrlCGoesToTheCommandAndTheScreenFollows(t *testing.T) {
 	if printed := p.awaits("got keys").printed(); strings.Contains(printed, "\x1b") {
 		t.Errorf("something was drawn over the command: %q", printed)
 	}
+	// A shell loses a signal that comes just before its exec, so the test waits until cat repeats a line.
+	_, _ = keyboard.WriteString("more\n")
+	p.awaits("more\r\nmore")
 	_, _ = keyboard.WriteString("\x03")
 	if printed := p.awaits("TTFT").printed(); strings.Contains(printed, leavesScreen) {
 		t.Errorf("the screen did not stay: %q", printed)
@@ -50,6 +53,16 @@ func TestCtrlCGoesToTheCommandAndTheScreenFollows(t *testing.T) {
 		_, after, _ := strings.Cut(p.printed(), leavesScreen)
 		return after
 	}, "1 stream")
+}
+
+// The signal is the command's ctrl+c, which has been slow to reach tokbeat.
+func TestALateCtrlCLeavesTheScreenOpen(t *testing.T) {
+	p, keyboard := onTerminal(t, "exec tokbeat tap --url "+fakeServer(t).URL+" -- sh -c '"+oneCall+"'")
+	p.awaits("TTFT").signal(os.Interrupt)
+	_, _ = keyboard.WriteString("?")
+	p.awaits("pick to compare")
+	_, _ = keyboard.WriteString("q")
+	p.exits(0)
 }
 
 func TestRequestsOfOtherKindsAreCountedIfNoCallCame(t *testing.T) {

@@ -43,7 +43,7 @@ func (s *session) tapChild(f tapFlags, words []string) error {
 		t.stop()
 		return err
 	}
-	status, toldToEnd := child.wait()
+	status := child.wait()
 	t.stop()
 	child.release()
 
@@ -55,7 +55,7 @@ func (s *session) tapChild(f tapFlags, words []string) error {
 	case f.output.json:
 		err = cmp.Or(watched.closeLine(), s.printReports(reports, calls.Streams+calls.Dropped))
 		_, _ = io.WriteString(s.stderr, summary) // If this fails, there is nowhere else to say so.
-	case s.wantsScreen(f.output) && !toldToEnd:
+	case s.wantsScreen(f.output) && !child.toldToEnd:
 		// Leaving the screen with ctrl+c does not change how the command ended.
 		if err = s.showCollection(t.Streams(), playFlags{speed: 1}); errors.Is(err, context.Canceled) {
 			err = nil
