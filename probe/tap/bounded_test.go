@@ -17,6 +17,7 @@ func TestADayOfCallsStaysBounded(t *testing.T) {
 	reply := strings.Repeat(word, 3) + "data: [DONE]\n\n"
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
+		w.Header().Set("Keep-Alive", "timeout=60") // A connection for each call could use up the machine's ports.
 		_, _ = io.WriteString(w, reply)
 	}))
 	defer upstream.Close()

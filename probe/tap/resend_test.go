@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"golang.org/x/net/http2"
@@ -119,4 +121,50 @@ func TestAnAppIsToldNotToReuseAConnectionWithABodyUnread(t *testing.T) {
 	if r.proxy.transport.Close(); !closes() {
 		t.Error("the connection is kept after a request that was not read")
 	}
+}
+
+// The upstream closes each connection at the worst moment, which is when its second request has arrived.
+func TestNoCallGoesOnAConnectionThatTheUpstreamMayBeClosing(t *testing.T) {
+	for _, keepAlive := range []string{"", "max=100", "timeout=0"} {
+		var used sync.Map
+		var requests atomic.Int32
+		r := startProxy(t, nil, func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			requests.Add(1)
+			if _, isReused := used.LoadOrStore(r.RemoteAddr, 0); isReused {
+				panic(http.ErrAbortHandler)
+			}
+			w.Header().Set("Keep-Alive", keepAlive)
+			_, _ = io.WriteString(w, word)
+		})
+		for call := range 4 {
+			if status := callAndWait(r); status != http.StatusOK {
+				t.Errorf("%q: call %d got HTTP %d", keepAlive, call+1, status)
+			}
+		}
+		if requests.Load() != 4 {
+			t.Errorf("%q: the upstream got %d requests", keepAlive, requests.Load())
+		}
+	}
+}
+
+func TestAConnectionThatTheUpstreamPromisesToKeepIsReused(t *testing.T) {
+	r := startProxy(t, nil, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.Header().Set("Keep-Alive", "timeout=60")
+		_, _ = io.WriteString(w, word)
+	})
+	for _, want := range []bool{false, true} {
+		callAndWait(r)
+		if got := (<-r.reports).Trace.Response.Connection.Reused; got != want {
+			t.Errorf("reused is %v", got)
+		}
+	}
+}
+
+// callAndWait returns a call's status once the proxy has finished with its connection.
+func callAndWait(r testProxy) int {
+	reply := httptest.NewRecorder()
+	r.proxy.ServeHTTP(reply, httptest.NewRequest(http.MethodPost, "/v1/chat/completions", strings.NewReader("{}")))
+	return reply.Code
 }

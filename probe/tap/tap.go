@@ -65,7 +65,7 @@ func New(o Options) (*Proxy, error) {
 		return nil, err
 	}
 	probe.LoadTokenizer(o.Header.Tokenizer)
-	forward := &transport.Transport{TLS: config, HTTP1: o.Network.HTTP1, Backpressure: true}
+	forward := &transport.Transport{TLS: config, HTTP1: o.Network.HTTP1, Backpressure: true, Cautious: true}
 	if o.Getenv != nil {
 		forward.Proxy = client.ProxyFrom(o.Getenv)
 	}

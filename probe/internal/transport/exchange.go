@@ -17,7 +17,7 @@ type Exchange struct {
 	Header   http.Header
 	Clock    probe.Clock
 
-	pool     *pool
+	from     *Transport
 	conn     *connection
 	options  Options
 	latest   time.Duration // the latest time given out
@@ -33,7 +33,7 @@ func (t *Transport) try(conn *connection, request *http.Request, options Options
 	conn.onRead = options.OnRead
 	e := &Exchange{
 		Clock:        conn.socket.clock,
-		pool:         &t.pool,
+		from:         t,
 		conn:         conn,
 		options:      options,
 		stopMonitor:  processLag.start(),
@@ -75,9 +75,11 @@ func (e *Exchange) Next() (probe.Read, error) {
 // Close closes the connection, or keeps it for another request if Options.Reuse is set and the body was all read.
 func (e *Exchange) Close() {
 	e.stopMonitor()
-	if e.stopWatching() && e.options.Reuse && e.complete && e.conn.protocol.isReusable() {
+	// The server's timer has run since the last read arrived, however long that read took to be passed on.
+	until := e.options.T0.Add(e.latest + e.from.idleLimit(e.Response))
+	if e.stopWatching() && e.options.Reuse && e.complete && time.Now().Before(until) && e.conn.protocol.isReusable() {
 		wasStream := e.Response.Status == http.StatusOK && e.Header.Get("Content-Length") == ""
-		e.pool.put(e.conn, wasStream)
+		e.from.pool.put(e.conn, wasStream, until)
 		return
 	}
 	e.conn.fail(net.ErrClosed)

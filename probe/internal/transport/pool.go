@@ -2,7 +2,9 @@ package transport
 
 import (
 	"net"
+	"regexp"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -18,6 +20,20 @@ const (
 	reuseDelay = 250 * time.Millisecond
 )
 
+var keepAliveTimeout = regexp.MustCompile(`(?i)\btimeout\s*=\s*"?(\d+)`)
+
+// idleLimit is how long after a response its connection may still take a request. Of a time that the server names,
+// half is left for the two journeys and for its timer's error. HTTP/2 says which requests a closing server ignored.
+func (t *Transport) idleLimit(response probe.Response) time.Duration {
+	if match := keepAliveTimeout.FindStringSubmatch(response.Headers["keep-alive"]); match != nil {
+		seconds, _ := strconv.ParseInt(match[1], 10, 32) // A number that is too large gives the largest.
+		return min(idleTimeout, time.Duration(seconds)*time.Second/2)
+	} else if t.Cautious && response.Proto != "HTTP/2" {
+		return 0
+	}
+	return idleTimeout
+}
+
 // A pool holds the connections that no request is using.
 type pool struct {
 	mu              sync.Mutex
@@ -28,19 +44,20 @@ type pool struct {
 type idleConnection struct {
 	*connection
 	streamEnded time.Time // zero if its last response was not a stream
+	until       time.Time // the timer may be late, as when the process has been suspended
 	expiry      *time.Timer
 }
 
-// put keeps a connection until it is taken, or for idleTimeout.
-func (p *pool) put(conn *connection, afterStream bool) {
+// put keeps a connection until it is taken, or up to a moment.
+func (p *pool) put(conn *connection, afterStream bool, until time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	conn.setup = probe.Connection{Reused: true, Proxied: conn.setup.Proxied, TLSVersion: conn.setup.TLSVersion}
-	idle := &idleConnection{connection: conn}
+	idle := &idleConnection{connection: conn, until: until}
 	if afterStream {
 		idle.streamEnded = time.Now()
 	}
-	idle.expiry = time.AfterFunc(idleTimeout, func() {
+	idle.expiry = time.AfterFunc(time.Until(until), func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.idle = slices.DeleteFunc(p.idle, func(other *idleConnection) bool { return other == idle })
@@ -56,7 +73,7 @@ func (p *pool) take() *connection {
 	for i := len(p.idle) - 1; i >= 0; i-- {
 		idle := p.idle[i]
 		isOpen := idle.queue.isOpen()
-		if isOpen && idle.protocol.isStale() {
+		if isOpen && (idle.protocol.isStale() || !time.Now().Before(idle.until)) {
 			idle.fail(net.ErrClosed)
 			isOpen = false
 		}

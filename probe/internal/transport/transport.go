@@ -23,6 +23,10 @@ type Transport struct {
 	// Without it the socket is always read at once, as a measurement must.
 	Backpressure bool
 
+	// Cautious reuses an HTTP/1 connection only if its server has said how long it stays open. Any other may close
+	// just as a request leaves, and nothing would then show whether that request can be sent again.
+	Cautious bool
+
 	pool pool
 }
 
@@ -71,7 +75,7 @@ func (t *Transport) connect(ctx context.Context, target *url.URL, reuse bool) (*
 func (t *Transport) Open(ctx context.Context, target *url.URL) error {
 	conn, err := t.connect(ctx, target, true)
 	if err == nil {
-		t.pool.put(conn, false)
+		t.pool.put(conn, false, time.Now().Add(idleTimeout))
 	}
 	return err
 }
