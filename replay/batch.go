@@ -79,7 +79,7 @@ func (b *Batch) Commit() error {
 		}
 	}
 	for _, id := range ids {
-		if err := os.Rename(b.draft(id), paths[id]); err != nil {
+		if err := publish(b.draft(id), paths[id], b.to.Overwrite); err != nil {
 			return WriteError{err}
 		}
 	}

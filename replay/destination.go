@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"tokbeat/probe"
 )
@@ -45,6 +46,31 @@ func (d Destination) checkOverwrite() error {
 	return nil
 }
 
+// claim opens a file or a folder that no other tokbeat is writing, not even with Overwrite. Devices can be shared.
+func (d Destination) claim(flags int) (*os.File, error) {
+	file, err := os.OpenFile(d.Path, flags, privateFile)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err == nil && (info.Mode().IsRegular() || info.IsDir()) && !tryLock(file) {
+		_ = file.Close() // Nothing has been written.
+		return nil, fmt.Errorf("another tokbeat is recording to %s; choose another name", d.Path)
+	}
+	return file, nil
+}
+
+// publish gives a finished draft its name. A link, unlike a rename, fails if another process has just taken that name.
+func publish(draft, path string, mayReplace bool) error {
+	if !mayReplace {
+		if err := os.Link(draft, path); errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("%s: %w", path, fs.ErrExist)
+		} else if err == nil {
+			return os.Remove(draft)
+		}
+	}
+	return os.Rename(draft, path) // Some file systems have no links.
+}
+
 // WriteFile fills the file with what write produces. It writes beside the file and then renames, so that a failure
 // leaves what the file held. A device or a pipe holds nothing to lose, and is written to directly.
 func (d Destination) WriteFile(write func(io.Writer) error) error {
@@ -71,7 +97,7 @@ func (d Destination) WriteFile(write func(io.Writer) error) error {
 		_ = draft.Chmod(existing.Mode().Perm()) // some file systems have no modes
 	}
 	if err = cmp.Or(write(draft), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
+		err = publish(draft.Name(), path, d.Overwrite || existing != nil && existing.Size() == 0)
 	}
 	if err != nil {
 		_ = os.Remove(draft.Name()) // the first error is the one to report
@@ -79,24 +105,23 @@ func (d Destination) WriteFile(write func(io.Writer) error) error {
 	return asWriteError(err)
 }
 
-// SaveAsNew writes a recording to Path or, if that exists, to the first free one of NAME-2.EXT, NAME-3.EXT and so on.
-// It returns the path that it used.
+// SaveAsNew writes a recording to a file that createNew names, and returns its path.
 func (d Destination) SaveAsNew(trace probe.Trace) (path string, err error) {
-	for number := 1; ; number++ {
-		path = d.numbered(number).Path
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateFile)
-		if err == nil {
-			return path, asWriteError(cmp.Or(Write(file, trace, d.Version), file.Close()))
-		} else if !errors.Is(err, fs.ErrExist) {
-			return path, err
-		}
+	file, err := d.createNew()
+	if err != nil {
+		return "", err
 	}
+	return file.Name(), asWriteError(cmp.Or(Write(file, trace, d.Version), file.Close()))
 }
 
-// numbered is the destination itself for 1, and NAME-number.EXT beside it for later numbers.
-func (d Destination) numbered(number int) Destination {
-	if extension := filepath.Ext(d.Path); number > 1 {
-		d.Path = fmt.Sprintf("%s-%d%s", d.Path[:len(d.Path)-len(extension)], number, extension)
+// createNew creates Path or, if that exists, the first free one of NAME-2.EXT, NAME-3.EXT and so on.
+func (d Destination) createNew() (*os.File, error) {
+	extension := filepath.Ext(d.Path)
+	stem := strings.TrimSuffix(d.Path, extension)
+	for number := 2; ; number++ {
+		if file, err := d.claim(os.O_WRONLY | os.O_CREATE | os.O_EXCL); !errors.Is(err, fs.ErrExist) {
+			return file, err
+		}
+		d.Path = fmt.Sprintf("%s-%d%s", stem, number, extension)
 	}
-	return d
 }

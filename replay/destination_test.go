@@ -80,17 +80,45 @@ func TestSaveAsNewNeverOverwrites(t *testing.T) {
 func TestASeriesNumbersItsFilesAndLeavesNoEmptyOne(t *testing.T) {
 	t.Chdir(t.TempDir())
 	record := func(path string, notes ...string) {
-		series, err := replay.Destination{Path: path}.OpenSeries()
+		series, err := replay.Destination{Path: path, Overwrite: true}.OpenSeries(func(err error) { t.Error(err) })
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, note := range notes {
 			notedTrace(note).Play(series.Next())
 		}
-		if err = errors.Join(err, series.Close()); err != nil {
-			t.Error(err)
-		}
+		series.Close()
 	}
 	record("unused.jsonl")
 	record("ask.jsonl", "first", "second")
 	checkFileNames(t, "ask-2.jsonl ask.jsonl")
 	checkNote(t, "ask.jsonl", "first")
 	checkNote(t, "ask-2.jsonl", "second")
+}
+
+func TestLaterStreamsOfASeriesTakeFreeNames(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("ask-2.jsonl", []byte("older"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	series, _ := replay.Destination{Path: "ask.jsonl", Overwrite: true}.OpenSeries(func(err error) { t.Error(err) })
+	notedTrace("first").Play(series.Next())
+	notedTrace("second").Play(series.Next())
+	if paths := strings.Join(series.Close(), " "); paths != "ask.jsonl ask-3.jsonl" {
+		t.Errorf("recorded in %s", paths)
+	}
+	checkContent(t, "ask-2.jsonl", "older")
+	checkNote(t, "ask-3.jsonl", "second")
+}
+
+func TestAFileThatAppearsDuringAWriteIsNotReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	err := replay.Destination{Path: "out"}.WriteFile(func(io.Writer) error {
+		return os.WriteFile("out", []byte("another's"), 0o600)
+	})
+	if !errors.Is(err, os.ErrExist) {
+		t.Errorf("got %v", err)
+	}
+	checkContent(t, "out", "another's")
+	checkFileNames(t, "out")
 }

@@ -17,16 +17,26 @@ type fileRecorder struct {
 	onError func(error)
 }
 
-// newFileRecorder leaves what the file holds until the stream begins.
-func newFileRecorder(to Destination, onError func(error)) (*fileRecorder, error) {
-	if err := to.checkOverwrite(); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(to.Path, os.O_WRONLY|os.O_CREATE, privateFile)
+// openRecording opens the very file that is named, and leaves what it holds until the stream begins.
+func (d Destination) openRecording() (*os.File, error) {
+	file, err := d.claim(os.O_WRONLY | os.O_CREATE)
 	if err != nil {
 		return nil, err
+	} else if err := d.checkOverwrite(); err != nil {
+		_ = file.Close() // Nothing has been written.
+		return nil, err
 	}
-	return &fileRecorder{NewRecorder(file, to.Version), file, onError}, nil
+	return file, nil
+}
+
+// recorder returns a sink that writes to the file that open gives, and its path. If there is none, the sink is nil.
+func (d Destination) recorder(open func() (*os.File, error), onError func(error)) (probe.Sink, string) {
+	file, err := open()
+	if err != nil {
+		onError(fmt.Errorf("a stream is not recorded, though it is measured: %w", err))
+		return nil, ""
+	}
+	return &fileRecorder{NewRecorder(file, d.Version), file, onError}, file.Name()
 }
 
 func (r *fileRecorder) Begin(header probe.Header) {
@@ -41,34 +51,28 @@ func (r *fileRecorder) End(end probe.End) {
 	}
 }
 
-// A FileSeries records streams as they arrive: the first to the file that was named, and later ones to numbered files
-// beside it. A nil FileSeries records nothing. It is safe for concurrent use.
+// A FileSeries records streams as they arrive: the first to the file that was named, and later ones to new, numbered
+// files beside it. A nil FileSeries records nothing. It is safe for concurrent use.
 type FileSeries struct {
-	to    Destination
-	first *fileRecorder
+	to      Destination
+	first   *os.File
+	onError func(error)
 
-	mu       sync.Mutex
-	streams  int
-	firstErr error
+	mu    sync.Mutex
+	paths []string
 }
 
 // OpenSeries opens the first file at once, so that a bad path is known before anything is sent.
-// It returns nil if Path is "".
-func (d Destination) OpenSeries() (series *FileSeries, err error) {
+// It returns nil if Path is "". onError is told of each recording that fails.
+func (d Destination) OpenSeries(onError func(error)) (*FileSeries, error) {
 	if d.Path == "" {
 		return nil, nil
 	}
-	series = &FileSeries{to: d}
-	if series.first, err = newFileRecorder(d, series.keepError); err != nil {
+	first, err := d.openRecording()
+	if err != nil {
 		return nil, err
 	}
-	return series, nil
-}
-
-func (s *FileSeries) keepError(err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.firstErr = cmp.Or(s.firstErr, err)
+	return &FileSeries{to: d, first: first, onError: onError}, nil
 }
 
 // Next returns the sink for one more stream, or nil if that cannot be recorded.
@@ -78,29 +82,29 @@ func (s *FileSeries) Next() probe.Sink {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.streams++; s.streams == 1 {
-		return s.first
+	open := s.to.createNew
+	if s.paths == nil {
+		open = func() (*os.File, error) { return s.first, nil }
 	}
-	recorder, err := newFileRecorder(s.to.numbered(s.streams), s.keepError)
-	if err != nil {
-		s.firstErr = cmp.Or(s.firstErr, err)
-		return nil
+	sink, path := s.to.recorder(open, s.onError)
+	if sink != nil {
+		s.paths = append(s.paths, path)
 	}
-	return recorder
+	return sink
 }
 
-// Close removes the first file if it is empty because no stream came, and returns the first error of any recording.
-func (s *FileSeries) Close() error {
+// Close removes the first file if it is empty because no stream came, and returns the paths of the recordings.
+func (s *FileSeries) Close() []string {
 	if s == nil {
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.streams == 0 {
-		info, err := s.first.file.Stat()
-		if s.first.file.Close() == nil && err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+	if s.paths == nil {
+		info, err := s.first.Stat()
+		if s.first.Close() == nil && err == nil && info.Mode().IsRegular() && info.Size() == 0 {
 			_ = os.Remove(s.to.Path) // an empty file that stays does no harm
 		}
 	}
-	return s.firstErr
+	return s.paths
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"tokbeat/probe"
 	"tokbeat/probe/load"
@@ -17,10 +16,10 @@ import (
 type Folder struct {
 	to      Destination
 	onError func(error)
+	claimed *os.File // nil unless Claim has been called
 }
 
-// OpenFolder makes the folder if need be. It returns nil if Path is "".
-// onError is told of the first recording that fails, and of no other, since a full disk would fail them all.
+// OpenFolder makes the folder if need be. It returns nil if Path is "". onError is told of each recording that fails.
 func (d Destination) OpenFolder(onError func(error)) (*Folder, error) {
 	if d.Path == "" {
 		return nil, nil
@@ -28,8 +27,7 @@ func (d Destination) OpenFolder(onError func(error)) (*Folder, error) {
 	if err := os.MkdirAll(d.Path, privateFolder); err != nil {
 		return nil, fmt.Errorf("--record needs a folder here: %w", err)
 	}
-	var once sync.Once
-	return &Folder{to: d, onError: func(err error) { once.Do(func() { onError(err) }) }}, nil
+	return &Folder{to: d, onError: onError}, nil
 }
 
 func (f *Folder) file(name string) Destination {
@@ -43,12 +41,13 @@ func (f *Folder) Record(name string) probe.Sink {
 	if f == nil {
 		return nil
 	}
-	recorder, err := newFileRecorder(f.file(name), f.onError)
-	if err != nil {
-		f.onError(fmt.Errorf("a stream is not recorded, though it is measured: %w", err))
-		return nil
-	}
-	return recorder
+	sink, _ := f.to.recorder(f.file(name).openRecording, f.onError)
+	return sink
+}
+
+// RecordAsNew is Record for a folder that others may share. It numbers a name that is taken, and returns the path.
+func (f *Folder) RecordAsNew(name string) (sink probe.Sink, path string) {
+	return f.to.recorder(f.file(name).createNew, f.onError)
 }
 
 // WriteFile is Destination.WriteFile for the file of that name.
@@ -59,16 +58,25 @@ func (f *Folder) WriteFile(name string, write func(io.Writer) error) error {
 	return f.file(name).WriteFile(write)
 }
 
-// CheckUnused refuses a folder that an earlier command has filled, unless it may be overwritten.
-// firstFile is the name of a file that such a command always leaves.
-func (f *Folder) CheckUnused(firstFile string) error {
-	if f == nil || f.to.Overwrite {
+// Claim takes the whole folder until Close. It refuses one that an earlier command has filled, unless it may be
+// overwritten. firstFile is the name of a file that such a command always leaves.
+func (f *Folder) Claim(firstFile string) (err error) {
+	if f == nil {
 		return nil
 	}
-	if _, err := os.Stat(f.file(firstFile).Path); err == nil {
+	if f.claimed, err = f.to.claim(os.O_RDONLY); err != nil {
+		return err
+	} else if _, err := os.Stat(f.file(firstFile).Path); err == nil && !f.to.Overwrite {
 		return fmt.Errorf("%s holds a run; choose another folder, or pass --force", f.to.Path)
 	}
 	return nil
+}
+
+// Close gives up the claim, if there is one.
+func (f *Folder) Close() {
+	if f != nil {
+		_ = f.claimed.Close() // It was only opened to be locked.
+	}
 }
 
 // RecordRun has a runner record its requests here. It writes RunFile now and after each step, so that a run that is
@@ -77,7 +85,9 @@ func (f *Folder) RecordRun(runner *load.Runner, plan load.Plan) (finish func(sto
 	if f == nil {
 		return func(string) {}, nil
 	}
-	if err := cmp.Or(f.CheckUnused(RunFile), f.removeEarlierRun()); err != nil {
+	if err := f.Claim(RunFile); err != nil {
+		return nil, err
+	} else if err := f.removeEarlierRun(); err != nil {
 		return nil, err
 	}
 	record := load.Record{Plan: plan}

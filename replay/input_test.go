@@ -77,6 +77,7 @@ func recordedRun(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "run")
 	folder, err := replay.Destination{Path: path}.OpenFolder(func(err error) { t.Error(err) })
+	defer folder.Close()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -123,6 +124,7 @@ func TestAFolderThatHoldsARunIsRefusedUnlessItMayBeOverwritten(t *testing.T) {
 	to := replay.Destination{Path: recordedRun(t)}
 	record := func() error {
 		folder, _ := to.OpenFolder(func(err error) { t.Error(err) })
+		defer folder.Close()
 		_, err := folder.RecordRun(&load.Runner{}, load.Plan{})
 		return err
 	}

@@ -67,7 +67,7 @@ func (s *session) ask(f askFlags, args []string) error {
 	if _, err := client.New(options); err != nil && (!needsPrompt || !errors.Is(err, client.ErrNoEndpoint)) {
 		return err
 	}
-	recordings, err := f.record.destination().OpenSeries()
+	recordings, err := f.record.destination().OpenSeries(s.recordingFailed)
 	if err != nil {
 		return err
 	}

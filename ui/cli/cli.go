@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -54,6 +55,7 @@ type session struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	stderrMu       sync.Mutex
+	recordingError atomic.Pointer[error]
 }
 
 const messagePrefix = "tokbeat: "
@@ -84,8 +86,21 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
+	err := root.Execute()
+	status := s.statusOf(err)
+	if lost := s.recordingError.Load(); lost != nil {
+		// An interrupt is the usual end of some commands, so its status would hide the loss.
+		if s.warn(*lost); err == nil || errors.Is(err, context.Canceled) {
+			return exitFailed
+		}
+	}
+	return status
+}
+
+// statusOf tells of a command's error, and returns its exit status.
+func (s *session) statusOf(err error) int {
 	exit := exitError{status: exitUsage}
-	switch err := root.Execute(); {
+	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, context.Canceled):

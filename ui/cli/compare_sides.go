@@ -58,6 +58,7 @@ func (s *session) obtainSides(f compareFlags, arguments [2]string) (sides [2]com
 		sides[i].name = cmp.Or(options.Provider, format.AddressTrait(clients[i].Describe(client.Call{}).URL))
 	}
 	folder, err := s.openSidesFolder(f.record, sides)
+	defer folder.Close()
 	if err == nil && clients != [2]*client.Client{} {
 		for i, reports := range s.askSides(f, clients, recordedBody, folder) {
 			sides[i].reports = append(sides[i].reports, reports...)
@@ -178,8 +179,8 @@ func (s *session) bodyToResend(stored comparedSide, options *client.Options) (st
 
 // openSidesFolder opens the folder of --record, and writes the stored sides to it.
 func (s *session) openSidesFolder(f recordFlags, sides [2]comparedSide) (*replay.Folder, error) {
-	folder, err := f.destination().OpenFolder(s.warn)
-	err = cmp.Or(err, folder.CheckUnused(sideFile(0, 0)))
+	folder, err := f.destination().OpenFolder(s.recordingFailed)
+	err = cmp.Or(err, folder.Claim(sideFile(0, 0)))
 	for i, side := range sides {
 		if err == nil && side.isStored {
 			// The file is written whole and not recorded into, since it may be the one that was just read.

@@ -22,7 +22,11 @@ type listenFlags struct {
 func (f *listenFlags) register(command *cobra.Command) {
 	command.Flags().StringVar(&f.address, "listen", "127.0.0.1:8787",
 		"`address` to listen on; a bare port means loopback")
-	listFlag(command, &f.allowed, "allow-host", "public host `name` under which a browser may reach it; repeatable",
+	registerAllowedHosts(command, &f.allowed)
+}
+
+func registerAllowedHosts(command *cobra.Command, allowed *[]string) {
+	listFlag(command, allowed, "allow-host", "public host `name` under which a browser may reach it; repeatable",
 		func(text string) (string, error) {
 			if name := hostName(text); name != "" && !strings.Contains(name, "*") {
 				return name, nil

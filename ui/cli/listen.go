@@ -58,8 +58,8 @@ func serve(listener net.Listener, handler http.Handler) (stop func()) {
 
 const prometheusUsage = "expose OpenTelemetry GenAI histograms at this `address`"
 
-// serveMetrics serves metrics for Prometheus, if an address was given.
-func (s *session) serveMetrics(address string) (observe func(*probe.Report), stop func(), err error) {
+// serveMetrics serves metrics for Prometheus, if an address was given. hosts are those of --allow-host.
+func (s *session) serveMetrics(address string, hosts []string) (observe func(*probe.Report), stop func(), err error) {
 	if address == "" {
 		return func(*probe.Report) {}, func() {}, nil
 	}
@@ -69,5 +69,6 @@ func (s *session) serveMetrics(address string) (observe func(*probe.Report), sto
 	}
 	metrics := telemetry.New()
 	s.say("metrics at http://%s/metrics", listener.Addr())
-	return metrics.Observe, serve(listener, metrics), nil
+	guarded := listenFlags{address, hosts}.guard(metrics, func(string) {}) // A browser shows this page's refusal itself.
+	return metrics.Observe, serve(listener, guarded), nil
 }

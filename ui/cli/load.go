@@ -44,16 +44,16 @@ func (s *session) load(f loadFlags) error {
 		return err
 	}
 	defer runner.Client.Close()
-	recordingError := make(chan error, 1) // a folder tells of its first error only
-	folder, err := f.record.destination().OpenFolder(func(err error) { recordingError <- err })
+	folder, err := f.record.destination().OpenFolder(s.recordingFailed)
 	if err != nil {
 		return err
 	}
+	defer folder.Close()
 	finishRecording, err := folder.RecordRun(runner, plan)
 	if err != nil {
 		return err
 	}
-	observe, stopMetrics, err := s.serveMetrics(f.prometheus)
+	observe, stopMetrics, err := s.serveMetrics(f.prometheus, f.allowedHosts)
 	if err != nil {
 		return err
 	}
@@ -76,9 +76,7 @@ func (s *session) load(f loadFlags) error {
 		err = s.ctx.Err()
 	}
 	result := runner.Monitor.Result()
-	if finishRecording(result.Stop); len(recordingError) > 0 {
-		s.warn(<-recordingError)
-	}
+	finishRecording(result.Stop)
 	return cmp.Or(s.printLoad(f.output, f.csv, result), err, loadFailure(result), f.output.checkLoadLimits(result))
 }
 

@@ -35,6 +35,7 @@ type loadFlags struct {
 	samePrompts        bool
 
 	metricsURL, prometheus string
+	allowedHosts           []string
 	csv                    bool
 	request                requestFlags
 	record                 recordFlags
@@ -64,6 +65,7 @@ func (f *loadFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.samePrompts, "same-prompts", false, "leave out the fresh prefix, and let a prefix cache help")
 	flags.StringVar(&f.metricsURL, "metrics-url", "", "the server's Prometheus endpoint, to read before and after")
 	flags.StringVar(&f.prometheus, "prometheus", "", prometheusUsage)
+	registerAllowedHosts(command, &f.allowedHosts)
 	f.request.registerWithEndpoint(command)
 	f.record.register(command, "keep the run in this `folder`")
 	f.output.register(command)

@@ -42,7 +42,7 @@ TTFT counts from tokbeat's own start, and is marked as an estimate.`,
 			} else if takesLines {
 				header.Unit = probe.UnitEvent
 			}
-			recordings, err := recordTo.destination().OpenSeries()
+			recordings, err := recordTo.destination().OpenSeries(s.recordingFailed)
 			if err != nil {
 				return err
 			}

@@ -25,10 +25,14 @@ func (f recordFlags) destination() replay.Destination {
 	return replay.Destination{Path: f.path, Overwrite: f.force, Version: version()}
 }
 
-// closeRecordings only warns of a recording that failed, because the measurement still stands.
+// recordingFailed keeps the first error only, since a full disk fails every recording. The measurement goes on, and
+// Run tells of the error and fails when the command has ended.
+func (s *session) recordingFailed(err error) { s.recordingError.CompareAndSwap(nil, &err) }
+
+// closeRecordings names the files if there are several, since the later ones took whichever numbers were free.
 func (s *session) closeRecordings(recordings *replay.FileSeries) {
-	if err := recordings.Close(); err != nil {
-		s.warn(err)
+	if paths := recordings.Close(); len(paths) > 1 {
+		s.say("the runs are recorded in %s", strings.Join(paths, ", "))
 	}
 }
 

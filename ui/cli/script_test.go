@@ -162,7 +162,7 @@ func TestAFullDiskDoesNotStopTheMeasurement(t *testing.T) {
 		t.Skip("this system has no /dev/full")
 	}
 	out := tokbeat("ask", "Hi", "--url", fakeServer(t).URL, "--record", "/dev/full")
-	out.expect(t, 0, "the recording is incomplete", "no space left")
+	out.expect(t, exitFailed, "the recording is incomplete", "no space left")
 	if !strings.Contains(out.stdout, "3 server") {
 		t.Errorf("the report:\n%s", out.stdout)
 	}

@@ -6,15 +6,14 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"tokbeat/probe"
 	"tokbeat/probe/tap"
-	"tokbeat/replay"
 	"tokbeat/ui/internal/report"
 	"tokbeat/ui/internal/screen"
 )
@@ -64,6 +63,7 @@ terminal, each stream then gives one line. --json gives one report a line.`,
 	listFlag(command, &f.variables, "env", envUsage, variableName)
 	f.listen.register(command)
 	f.record.register(command, "write each stream to a file in this `folder`")
+	_ = flags.MarkHidden("force") // Scripts may pass it, but tap overwrites nothing.
 	flags.StringVar(&f.prometheus, "prometheus", "", prometheusUsage)
 	registerNetwork(command, &f.options.Network)
 	header := &f.options.Header
@@ -100,17 +100,24 @@ type tapListeners struct {
 }
 
 func (s *session) startTap(f tapFlags, on tapListeners) (*runningTap, error) {
-	folder, err := f.record.destination().OpenFolder(on.recordingFailed)
+	var firstFailure sync.Once
+	folder, err := f.record.destination().OpenFolder(func(err error) {
+		s.recordingFailed(err)
+		firstFailure.Do(func() { on.recordingFailed(err) })
+	})
 	if err != nil {
 		return nil, err
 	}
-	observe, stopMetrics, err := s.serveMetrics(f.prometheus)
+	observe, stopMetrics, err := s.serveMetrics(f.prometheus, f.listen.allowed)
 	if err != nil {
 		return nil, err
 	}
 	t, options := &runningTap{checks: newStreamChecks(f.output)}, f.options
 	options.Upstream, options.Getenv = cmp.Or(options.Upstream, os.Getenv("TOKBEAT_URL")), os.Getenv
-	options.Record = func(call *tap.Call) probe.Sink { return folder.Record(callFile((*probe.Entry)(call))) }
+	files := &callFiles{folder: folder, path: f.record.path}
+	if folder != nil {
+		options.Record = files.record
+	}
 	options.Finished = func(call *tap.Call, r *probe.Report) {
 		observe(r)
 		t.checks.add((*probe.Entry)(call), r)
@@ -126,7 +133,7 @@ func (s *session) startTap(f tapFlags, on tapListeners) (*runningTap, error) {
 	}
 	t.Streams().MemoryLimit = tapMemoryLimit
 	if t.Streams().Name = t.Upstream(); folder != nil {
-		t.Streams().Reload = func(call *probe.Entry) (probe.Trace, error) { return reloadCall(f.record.path, call) }
+		t.Streams().Reload = files.reload
 	}
 	stopServing := serve(listener, f.listen.guard(t.Proxy, on.refused))
 	t.address, t.stop = listener.Addr().(*net.TCPAddr), func() {
@@ -138,21 +145,6 @@ func (s *session) startTap(f tapFlags, on tapListeners) (*runningTap, error) {
 }
 
 func (t *runningTap) route() string { return fmt.Sprintf("http://%s → %s", t.address, t.Upstream()) }
-
-func callFile(call *probe.Entry) string {
-	return fmt.Sprintf("%s-%06d.jsonl", call.Started.Format("20060102-150405"), call.ID)
-}
-
-func reloadCall(folder string, call *probe.Entry) (probe.Trace, error) {
-	path := filepath.Join(folder, callFile(call))
-	traces, err := replay.Open(path, replay.Options{})
-	if err != nil {
-		return probe.Trace{}, err
-	} else if !traces[0].Header.Started.Equal(call.Started) { // Another tap may record to the same folder.
-		return probe.Trace{}, fmt.Errorf("%s is not the recording of %s", path, call.Name)
-	}
-	return traces[0], nil
-}
 
 // tapUntilInterrupted is tap with no command, which shows each call as it comes.
 func (s *session) tapUntilInterrupted(f tapFlags) error {

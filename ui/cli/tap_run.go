@@ -16,10 +16,10 @@ import (
 
 // tapChild is tap with a command. The terminal is the command's, so all that tokbeat has to say waits for its end.
 func (s *session) tapChild(f tapFlags, words []string) error {
-	warnings := make(chan string, 2)
+	warnings := make(chan string, 1)
 	on := tapListeners{
 		finished:        func(*tap.Call, *probe.Report) {},
-		recordingFailed: func(err error) { warnings <- err.Error() },
+		recordingFailed: func(error) {},
 		refused:         func(message string) { warnings <- message },
 	}
 	reports := &spool{}
