@@ -20,8 +20,11 @@ var plainHeaders = []string{"host", "user-agent", "content-length"}
 // the server repeats it. No time, size, count or event's meaning changes.
 func WithoutCredentials(next Sink) Sink { return &credentialRemover{next: next} }
 
-// SafeURL returns a URL without its user, password and parameter values.
+// SafeURL returns a URL without its user, password and parameter values, and with the path of SafePath.
 func SafeURL(raw string) string { return new(secrets.Set).URL(raw) }
+
+// SafePath returns a URL's path with any key in it overwritten with *.
+func SafePath(path string) string { return new(secrets.Set).Path(path) }
 
 // IsPlainHeader reports whether a request header is known never to hold a credential.
 func IsPlainHeader(name string) bool {
@@ -33,11 +36,12 @@ type credentialRemover struct {
 	next    Sink
 	secrets secrets.Set
 
-	// original is the stream with its reads as they came. It has them only while there is a masker.
-	original Trace
-	masker   *secrets.Masker
-	passed   int            // how many reads have gone on to next
-	changed  map[int]string // what went on in the place of a read's data, by its index
+	// original is the stream with its reads as they came.
+	original  Trace
+	masker    *secrets.Masker // nil until there may be something to mask, since it decodes each event a second time
+	lastBytes string          // of the reads so far, while there is no masker
+	passed    int             // how many reads have gone on to next
+	changed   map[int]string  // what went on in the place of a read's data, by its index
 }
 
 func (s *credentialRemover) Begin(h Header) {
@@ -58,14 +62,14 @@ func (s *credentialRemover) Begin(h Header) {
 	request.Body = inRequest.Mask(body)
 	request.URL = inRequest.Mask(request.URL)
 	request.Model = inRequest.Mask(request.Model)
-	if request.Body != body {
+	if request.Body != body || s.secrets.HasMaskedText() {
 		h.Remarks = append(slices.Clip(h.Remarks), "the request's text held a credential, which is overwritten with *")
 	}
 	inReply := s.secrets.InReply(false)
-	h.Note = inReply.Mask(h.Note)
+	h.Note = inReply.Mask(s.secrets.Link(h.Note))
 	h.Marks = slices.Clone(h.Marks)
 	for i, mark := range h.Marks {
-		h.Marks[i].Note = inReply.Mask(mark.Note)
+		h.Marks[i].Note = inReply.Mask(s.secrets.Link(mark.Note))
 	}
 	s.original.Header = h
 	s.startMasking(false)
@@ -92,16 +96,28 @@ func (s *credentialRemover) Respond(r Response) {
 }
 
 func (s *credentialRemover) startMasking(isError bool) {
-	if finder := s.secrets.InReply(isError); !finder.IsEmpty() {
-		s.masker = secrets.NewMasker(finder)
+	if isError || !s.secrets.InReply(false).IsEmpty() {
+		s.masker = secrets.NewMasker(&s.secrets, isError)
 	}
 }
 
 // Read holds a read back only while it may hold the start of a secret.
 func (s *credentialRemover) Read(r Read) {
-	if s.masker == nil {
+	if stream, ok := s.next.(*Stream); ok && stream.DiscardBytes && s.masker == nil {
+		s.next.Read(r) // Nobody will open this stream, and keeping its reads here would undo the saving.
+		return
+	}
+	if s.masker == nil && !s.mayShowNewSecret(r) {
+		s.original.Reads, s.passed = append(s.original.Reads, r), s.passed+1
 		s.next.Read(r)
 		return
+	}
+	if s.masker == nil {
+		s.masker = secrets.NewMasker(&s.secrets, false)
+		for _, earlier := range s.original.Reads {
+			s.feed(earlier)
+			s.masker.Skip()
+		}
 	}
 	if r.Item != nil {
 		item := *r.Item
@@ -109,6 +125,17 @@ func (s *credentialRemover) Read(r Read) {
 		r.Item = &item
 	}
 	s.original.Reads = append(s.original.Reads, r)
+	s.feed(r)
+	s.passFinalReads()
+}
+
+func (s *credentialRemover) mayShowNewSecret(r Read) bool {
+	text := s.lastBytes + r.Data
+	s.lastBytes = text[max(0, len(text)-secrets.LongestHint):]
+	return secrets.MayShowNewSecret(text) || r.Item != nil && secrets.MayShowNewSecret(r.Item.Kind+r.Item.Name)
+}
+
+func (s *credentialRemover) feed(r Read) {
 	switch s.original.Header.Unit {
 	case UnitBytes:
 		s.masker.Feed(r.Data)
@@ -117,7 +144,6 @@ func (s *credentialRemover) Read(r Read) {
 	default:
 		s.masker.FeedMessage(r.item().Name, r.Data)
 	}
-	s.passFinalReads()
 }
 
 // passFinalReads passes on the reads whose masking no later read can change.

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -108,4 +109,51 @@ func TestARedactedStreamsCountsAreKeptWithinItsText(t *testing.T) {
 		t.Errorf("%+v, %+v", first, second)
 	}
 	figures{"estimate": {report.Tokens.Estimate, 5}}.check(t)
+}
+
+func TestCredentialsInTheValuesOfARequestsBody(t *testing.T) {
+	const unchanged = ""
+	for body, want := range map[string]string{
+		`{"db_url":"postgres://ann:pw12@db/x"}`:                    `{"db_url":"postgres://ann:****@db/x"}`,
+		`{"a":"mongodb+srv://ann:p@ss@h1:1,h2:2/x"}`:               `{"a":"mongodb+srv://ann:****@h1:1,h2:2/x"}`,
+		`{"prompt":"Try redis://:a/b#@cache now"}`:                 `{"prompt":"Try redis://:****@cache now"}`,
+		`{"a":"jdbc:mysql://db/x?password=a"}`:                     `{"a":"jdbc:mysql://db/x?password=*"}`,
+		`{"a":"git://Zq81vB7kLm2Xw9Pd4@host/r"}`:                   `{"a":"git://*****************@host/r"}`,
+		`{"cookie":"a=b","dbPwd":"c","pwd":"/home"}`:               `{"cookie":"REMOVED","dbPwd":"REMOVED","pwd":"REMOVED"}`,
+		`{"server_url":"https://h/Zq81vB7kLm2Xw9Pd4"}`:             `{"server_url":"https://h/*****************"}`,
+		`{"messages":[{"input":{"run":"use sk-Zq81vB7kLm2Xw9"}}]}`: `{"messages":[{"input":{"run":"use *****************"}}]}`,
+
+		`{"prompt":"ssh://git@host:22/a@b or http://[::1]:80/@c or amqp://u:${PASSWORD}@h"}`: unchanged,
+		`{"messages":[{"url":"https://cdn/0123456789abcdef0123.png"}]}`:                      unchanged,
+	} {
+		got := withoutKeys(Trace{Header: Header{Request: Request{Body: body}}}).Trace.Header.Request.Body
+		if got != cmp.Or(want, body) {
+			t.Errorf("%s became %s", body, got)
+		}
+	}
+}
+
+func TestAKeyInAURLsPathIsOverwritten(t *testing.T) {
+	const unchanged = ""
+	for path, want := range map[string]string{
+		"/v1/Zq81vB7kLm2Xw9Pd4/chat/completions":  "/v1/*****************/chat/completions",
+		"/users/sk-not-very-random/v1":            "/users/******************/v1",
+		"/keys/0123456789abcdef":                  "/keys/****************",
+		"/hooks/0123456789abcdef":                 "/hooks/****************",
+		"/123e4567-e89b-12d3-a456-426614174000/a": "/************************************/a",
+
+		"/v1beta/models/gemini-2.5-flash-preview-05-20:streamGenerateContent":          unchanged,
+		"/model/anthropic.claude-3-5-sonnet-20241022-v2:0/invoke-with-response-stream": unchanged,
+		"/v1/threads/thread_Zq81vB7kLm2Xw9Pd4/runs":                                    unchanged,
+		"/meta-llama/Meta-Llama-3.1-70B-Instruct/llama3-70b-v20240806":                 unchanged,
+	} {
+		if got := SafeURL("https://host" + path); got != "https://host"+cmp.Or(want, path) {
+			t.Errorf("%s became %s", path, got)
+		}
+	}
+	r := newReply().say(1, "No route for /Zq81vB7kLm2Xw9Pd4/chat")
+	r.Header.Request.URL = "https://host/Zq81vB7kLm2Xw9Pd4/chat"
+	if r.done(); leaks(everything(withoutKeys(r.Trace))) {
+		t.Error("the reply repeats the key")
+	}
 }

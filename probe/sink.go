@@ -32,6 +32,9 @@ func Tee(sinks ...Sink) Sink {
 			kept = append(kept, sink)
 		}
 	}
+	if len(kept) == 1 {
+		return kept[0]
+	}
 	return kept
 }
 

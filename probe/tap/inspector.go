@@ -53,7 +53,8 @@ func (p *Proxy) newInspector(request *http.Request, sent *requestBody, began tim
 func (in *inspector) addRemark(text string) { in.remarks = append(in.remarks, text) }
 
 func (in *inspector) addToStreams() {
-	entry := probe.Entry{Name: "call", Started: in.began, Path: in.request.URL.Path, Stream: &probe.Stream{}}
+	path := probe.SafePath(in.request.URL.Path)
+	entry := probe.Entry{Name: "call", Started: in.began, Path: path, Stream: &probe.Stream{}}
 	in.call = (*Call)(in.proxy.streams.AddLive(entry))
 	in.proxy.inspecting.Add(1)
 }

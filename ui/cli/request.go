@@ -107,7 +107,7 @@ func isRecordedEndpoint(options client.Options, recorded probe.Request) bool {
 	if targetErr != nil || originalErr != nil || options.URL == "" && options.Provider != "" {
 		return false
 	}
-	path := strings.TrimRight(target.Path, "/")
+	path := strings.TrimRight(probe.SafePath(target.Path), "/")
 	return path == strings.TrimRight(original.Path, "/") && (path != "" || target.Host == original.Host)
 }
 

@@ -115,7 +115,11 @@ func (s *session) startTapped(t *runningTap, words, otherNames []string, stdout 
 	if err != nil {
 		return nil, nil, err
 	}
-	s.say("forwarding to %s, with %s", t.Upstream(), strings.Join(variables, " "))
+	shown := ""
+	for _, variable := range variables {
+		shown += " " + probe.SafePath(variable)
+	}
+	s.say("forwarding to %s, with%s", t.Upstream(), shown)
 	child, err := s.startChild(words, variables, stdout)
 	return child, variables, err
 }

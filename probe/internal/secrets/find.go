@@ -36,6 +36,16 @@ type occurrence struct {
 	start, end int
 	// anywhere says that it is a key for certain, and so is masked even where a word of the protocol would stand.
 	anywhere bool
+	// onlyAlone says that it could be a word of the reply or of its framing, and is masked only as a whole value.
+	onlyAlone bool
+}
+
+// isMasked reports whether to overwrite the occurrence, given a body that starts at an offset.
+func (o occurrence) isMasked(body []byte, base int) bool {
+	start, end := max(o.start-base, 0), o.end-base
+	isAlone := start > 0 && strings.IndexByte(`":=`, body[start-1]) >= 0 &&
+		(end == len(body) || strings.IndexByte(`"\@&; `, body[end]) >= 0)
+	return o.anywhere || (isAlone || !o.onlyAlone) && !isStructure(body, start, end)
 }
 
 // find returns the occurrences in text, and the offset from which its end may be the start of another.
@@ -50,7 +60,8 @@ func (f *Finder) find(text string) (found []occurrence, open int) {
 			if size, isCut := match(text[i:], c.value); isCut {
 				open = min(open, i)
 			} else if i+size > longest.end {
-				longest.end, longest.anywhere = i+size, c.certainty == sure && c.shape == random
+				longest.end, longest.anywhere = i+size, c.certainty >= sure && c.shape == random
+				longest.onlyAlone = c.certainty == passed && (c.shape == word || len(c.value) < shortestInReply)
 			}
 		}
 		if longest.end > i {
@@ -68,7 +79,7 @@ func (f *Finder) Mask(text string) string {
 	}
 	masked := []byte(text)
 	for _, o := range found {
-		if o.anywhere || !isStructure(masked, o.start, o.end) {
+		if o.isMasked(masked, 0) {
 			overwrite(masked[o.start:o.end])
 		}
 	}
@@ -165,7 +176,7 @@ var (
 	// numberPlace matches text that ends where a JSON number or a list of them may stand.
 	numberPlace = regexp.MustCompile(`"\s*:[\s\[]*[\d.,\s-]*$`)
 	// nameEnd matches text that starts with the rest of a field's name.
-	nameEnd    = regexp.MustCompile(`^[\w.-]*"\s*:`)
+	nameEnd    = regexp.MustCompile(`^[\w.-]*\\*"\s*:`)
 	digitsOnly = regexp.MustCompile(`^[\d.-]+$`)
 )
 

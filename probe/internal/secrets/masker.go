@@ -20,12 +20,17 @@ const (
 	shortestHeldStart = shortestInError
 	// A secret's start is forgotten when this many events have come without any more of it.
 	mostEventsBetween = 64
+
+	toolChannel = 2
 )
 
 // A Masker overwrites the secrets in a body as it streams. The body keeps its length and its events their meaning.
 // All offsets count from the body's start.
 type Masker struct {
-	finder *Finder
+	set         *Set
+	isError     bool // the body is that of an error status
+	finder      *Finder
+	changesSeen int // of the set, when finder was made
 
 	window   []byte // the bytes that may yet change, and those that are needed to judge them
 	base     int    // the offset of window
@@ -39,6 +44,7 @@ type Masker struct {
 	unframed    bool // the body has passed a limit, so no more events will be seen
 	afterDamage bool // the latest frame was damaged
 	tails       map[textSource]*textTail
+	calls       map[int]*callTail // by the call's number
 }
 
 // A textSource is one of a reply's channels or, in events that no dialect reads, one field. Every field is watched,
@@ -57,6 +63,7 @@ type textTail struct {
 // A piece is some of one event's text, from an offset in that text to its end.
 type piece struct {
 	frame wire.Frame
+	raw   string // the frame's last bytes, before any were masked
 	text  string
 	from  int
 	plain bool // the frame's bytes are the text itself, and not JSON
@@ -70,9 +77,13 @@ func (tail textTail) text() string {
 	return joined.String()
 }
 
-// NewMasker masks what a Finder finds.
-func NewMasker(finder *Finder) *Masker {
-	return &Masker{finder: finder, decoder: wire.NewDecoder(nil), tails: map[textSource]*textTail{}}
+// NewMasker masks a request's secrets in its reply, and those that the reply's own tool calls and errors show.
+func NewMasker(set *Set, isError bool) *Masker {
+	set.readsReply = true
+	return &Masker{
+		set: set, isError: isError, finder: set.InReply(isError), decoder: wire.NewDecoder(nil),
+		tails: map[textSource]*textTail{}, calls: map[int]*callTail{},
+	}
 }
 
 // Feed takes the body's next bytes.
@@ -94,10 +105,15 @@ func (m *Masker) FeedMessage(name, data string) {
 func (m *Masker) FeedText(channel int, text string) {
 	m.search(text)
 	frame := wire.Frame{Start: m.end() - len(text), End: m.end()}
+	next := piece{frame: frame, text: text, plain: true}
+	if channel == toolChannel {
+		m.extendCall(0, next)
+		m.findNewSecrets(frame.Start)
+	}
 	m.maskFound(frame)
 	m.framed = frame.End
 	if channel >= 0 {
-		m.extendTail(textSource{channel: channel}, piece{frame: frame, text: text, plain: true})
+		m.extendTail(textSource{channel: channel}, next)
 	}
 	m.forgetOldTails()
 }
@@ -105,11 +121,15 @@ func (m *Masker) FeedText(channel int, text string) {
 // search appends data to the window, and notes the secrets that it completes.
 func (m *Masker) search(data string) {
 	m.trimWindow()
-	text := string(m.window[m.searched-m.base:]) + data
 	m.window = append(m.window, data...)
-	found, open := m.finder.find(text)
+	m.searchRest()
+}
+
+func (m *Masker) searchRest() {
+	found, open := m.finder.find(string(m.window[m.searched-m.base:]))
 	for _, o := range found {
-		m.found = append(m.found, occurrence{m.searched + o.start, m.searched + o.end, o.anywhere})
+		o.start, o.end = m.searched+o.start, m.searched+o.end
+		m.found = append(m.found, o)
 	}
 	m.searched += open
 }
@@ -123,12 +143,15 @@ func (m *Masker) Close() {
 	m.searched = m.end()
 }
 
+// Skip gives up the bytes so far, which have been handed on as they came.
+func (m *Masker) Skip() { m.taken = m.end() }
+
 // Take returns the body's next size bytes, masked, unless they may yet turn out to hold a secret.
 // The result is valid until the next Feed.
 func (m *Masker) Take(size int) (masked []byte, isFinal bool) {
 	finalBefore := m.searched
 	// A binary frame may hold base64, in which no secret shows until it is whole. After a damaged one, none may come.
-	if m.framer.Framing() == wire.EventStream && !m.afterDamage {
+	if m.framer.Framing() == wire.EventStream && !m.afterDamage || m.mayShowNewSecret() {
 		finalBefore = min(finalBefore, m.framed)
 	}
 	if len(m.found) > 0 {
@@ -137,6 +160,11 @@ func (m *Masker) Take(size int) (masked []byte, isFinal bool) {
 	for _, tail := range m.tails {
 		if len(tail.text()) >= shortestHeldStart {
 			finalBefore = min(finalBefore, tail.pieces[0].frame.Start)
+		}
+	}
+	for _, call := range m.calls {
+		if len(call.pieces) > 0 {
+			finalBefore = min(finalBefore, call.pieces[0].frame.Start)
 		}
 	}
 	if size > 0 && (m.taken+size > finalBefore || m.mayStartSplitSecret(m.taken+size)) {
@@ -171,30 +199,35 @@ func (m *Masker) trimWindow() {
 
 // stopFraming masks all that has been found, without waiting for the event around it to end.
 func (m *Masker) stopFraming() {
+	m.endCalls()
 	m.framed = m.end()
 	clear(m.tails)
 	m.maskFound(wire.Frame{Shape: wire.Corrupt, End: m.end()})
 }
 
 func (m *Masker) takeFrame(frame wire.Frame) {
+	var message wire.Decoded
+	isRead := m.decoder.Decode(frame, m.framer.Framing(), &message) == nil
+	raw := string(m.bytes(max(frame.Start, m.base), frame.End)) // A comment inside an event lets its start be forgotten.
+	m.learn(piece{frame: frame, raw: raw}, &message)
 	m.maskFound(frame)
 	m.framed, m.afterDamage = frame.End, frame.Shape == wire.Corrupt
 	m.editWrapped(frame, func(event []byte) { copy(event, m.finder.Mask(string(event))) })
-	var message wire.Decoded
-	if m.decoder.Decode(frame, m.framer.Framing(), &message) != nil {
+	if !isRead {
 		return
 	}
 	for channel, text := range [...]string{message.Reasoning, message.Answer, message.Tool} {
-		m.extendTail(textSource{channel: channel}, piece{frame: frame, text: text})
+		m.extendTail(textSource{channel: channel}, piece{frame: frame, raw: raw, text: text})
 	}
 	if message.Kind == wire.Unknown || m.decoder.Facts.Dialect == "" {
 		wire.EachString(frame, func(path, text string) {
-			m.extendTail(textSource{path: path}, piece{frame: frame, text: text})
+			m.extendTail(textSource{path: path}, piece{frame: frame, raw: raw, text: text})
 		})
 	}
 	m.forgetOldTails()
 	if facts := m.decoder.Facts; facts.Terminated || facts.Error != "" {
 		clear(m.tails)
+		m.endCalls()
 	}
 }
 
@@ -210,7 +243,7 @@ func (m *Masker) maskFound(frame wire.Frame) {
 }
 
 func (m *Masker) mask(o occurrence) (changed bool) {
-	if o.end <= m.taken || !o.anywhere && isStructure(m.window, max(o.start-m.base, 0), o.end-m.base) {
+	if o.end <= m.taken || !o.isMasked(m.window, m.base) {
 		return false
 	}
 	overwrite(m.bytes(max(o.start, m.taken), o.end))
@@ -310,27 +343,33 @@ func (m *Masker) forgetOldTails() {
 			delete(m.tails, source)
 		}
 	}
+	for _, call := range m.calls {
+		if call.events++; call.events > mostEventsBetween+1 {
+			m.scanCall(call, true)
+		}
+	}
 }
 
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
-// maskPiece masks a range of an event's text, which reaches the text's start or its end, in the event's bytes.
+// maskPiece masks a range of an event's text in the event's bytes.
 func (m *Masker) maskPiece(p piece, from, to int) {
 	if p.plain {
 		m.mask(occurrence{start: p.frame.Start + from, end: p.frame.Start + to, anywhere: true})
 		return
 	}
 	isWrapped := m.editWrapped(p.frame, func(event []byte) {
-		for _, o := range placesOf(p.text, from, to, event) {
+		original, _ := wire.Wrapped(p.frame.Data)
+		for _, o := range placesOf(p.text, from, to, original) {
 			overwrite(event[o.start:o.end])
 		}
 	})
 	if isWrapped {
 		return
 	}
-	offset := max(p.frame.Start, m.base) // a comment in the middle of an event lets its start be forgotten
-	offset += max(0, bytes.Index(m.bytes(offset, p.frame.End), []byte(p.frame.Data[:min(2, len(p.frame.Data))])))
-	for _, o := range placesOf(p.text, from, to, m.bytes(offset, p.frame.End)) {
+	data := p.raw[max(0, strings.Index(p.raw, p.frame.Data[:min(2, len(p.frame.Data))])):]
+	offset := p.frame.End - len(data)
+	for _, o := range placesOf(p.text, from, to, []byte(data)) {
 		if m.mask(occurrence{start: offset + o.start, end: offset + o.end}) {
 			m.updateChecksum(p.frame)
 		}

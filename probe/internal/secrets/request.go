@@ -22,12 +22,12 @@ const (
 
 	keyWords    = `(` + keyKinds + `)_?keys?`
 	tokenWords  = `(` + tokenKinds + `)_?tokens?`
-	secretWords = `secrets?|passwords?|passwd|passphrase|credentials?|connection_?string`
+	secretWords = `secrets?|passwords?|passwd|pwd|pass|passphrase|credentials?|connection_?string|cookies?`
 	authWords   = `auth|authentication|authorization|bearer|jwt`
 )
 
 // credentialHints may stand anywhere in a name. "tokens" is left out, since it usually names a count.
-const credentialHints = `auth|key|secret|cookie|passw|credential|signature|jwt|token($|[^s])|^sig$|^code$`
+const credentialHints = `auth|key|secret|cookie|passw|pwd|credential|signature|jwt|token($|[^s])|^sig$|^code$`
 
 var (
 	// keyName matches, in snake case, the names of fields and headers that hold a credential for certain.
@@ -68,13 +68,12 @@ func NamesCredential(name string) bool {
 // Header remembers what may be secret in a request header.
 func (s *Set) Header(name, value string) {
 	switch {
-	case strings.EqualFold(name, "cookie"):
+	case strings.HasSuffix(strings.ToLower(name), "cookie"):
 		for cookie := range strings.SplitSeq(value, ";") {
 			name, value, _ := strings.Cut(strings.TrimSpace(cookie), "=")
 			s.rememberEncoded(strings.Trim(cmp.Or(value, name), `"`), certaintyOf(name, likely))
 		}
-	case isLink(value):
-		s.Link(value)
+	case strings.Contains(value, "://") && s.Link(value) != value, isLink(value):
 	default:
 		s.remember(value, certaintyOf(name, possible))
 	}
@@ -90,7 +89,8 @@ func (s *Set) rememberEncoded(value string, c certainty) {
 	}
 }
 
-// URL returns an address without its user, its password and the values of its parameters, and remembers those.
+// URL returns an address without its user, its password, the values of its parameters and any key in its path,
+// and remembers those.
 func (s *Set) URL(raw string) string {
 	address, err := url.Parse(raw)
 	if err != nil {
@@ -116,6 +116,8 @@ func (s *Set) URL(raw string) string {
 			s.rememberEncoded(value, certaintyOf(name, likely))
 		}
 	}
+	address.RawPath = s.Path(address.EscapedPath())
+	address.Path, _ = url.PathUnescape(address.RawPath) // It was escaped well, and whole segments have been replaced.
 	address.User, address.RawQuery, address.Fragment = nil, query.Encode(), ""
 	return address.String()
 }
@@ -125,14 +127,12 @@ func isLink(value string) bool {
 	return hasScheme && !strings.ContainsAny(value, " \n")
 }
 
-// Link cleans a value as URL does if it is an address with a credential in it, and returns any other unchanged.
+// Link cleans a value as URL does if it is a web address with a credential in it. In any other value it overwrites
+// the credentials of the URLs that it holds.
 func (s *Set) Link(value string) string {
-	if !isLink(value) {
-		return value
-	}
 	address, err := url.Parse(value)
-	if err != nil {
-		return value
+	if err != nil || !isLink(value) {
+		return s.maskText(value, false)
 	}
 	hasCredential := address.User != nil
 	for name := range address.Query() {
@@ -148,23 +148,27 @@ func (s *Set) Link(value string) string {
 type field struct {
 	name                          string // in snake case
 	isKey, isAmbiguous, namesLink bool
+	holdsHeaders, holdsArguments  bool
 }
 
 // A place is where a value stands in a request's body.
 type place struct {
 	field          // An array's elements have the array's.
 	inConversation bool
+	inArguments    bool // of a tool call
 	inCredential   bool // inside an object whose name says that it is one
 	isHeader       bool // in headers for the server to pass on, as to a tool
 	isSchema       bool // it describes a field of that name, and holds no value for it
 }
 
 func (p place) member(f field) place {
+	inConversation := p.inConversation || wire.IsHistoryField(p.name)
 	return place{
 		field:          f,
-		inConversation: p.inConversation || wire.IsHistoryField(p.name),
+		inConversation: inConversation,
+		inArguments:    p.inArguments || inConversation && f.holdsArguments,
 		inCredential:   p.inCredential || !p.isSchema && p.isKey,
-		isHeader:       strings.HasSuffix(p.name, "headers"),
+		isHeader:       p.holdsHeaders,
 		isSchema:       p.name == "properties" && !p.isSchema,
 	}
 }
@@ -172,22 +176,27 @@ func (p place) member(f field) place {
 // JSON returns a request's body, compacted and with its credentials removed, and remembers those.
 // isPlainHeader says which of the headers in it keep their values.
 func (s *Set) JSON(body string, isPlainHeader func(name string) bool) string {
-	return bodyCleaner{s, isPlainHeader, map[string]field{}}.clean(gjson.Parse(body), place{})
+	return bodyCleaner{Set: s, isPlainHeader: isPlainHeader}.clean(gjson.Parse(body), place{})
 }
 
 type bodyCleaner struct {
 	*Set
 	isPlainHeader func(name string) bool
-	fields        map[string]field // The patterns are slow, and messages and tools repeat a few names many times.
+	onRemoved     func(quoted string) // may be nil
 }
 
-func (c bodyCleaner) fieldNamed(name string) field {
-	f, isKnown := c.fields[name]
+func (s *Set) fieldNamed(name string) field {
+	f, isKnown := s.fields[name]
 	if !isKnown {
 		f.name = snakeCase(name)
 		f.isKey, f.namesLink = keyName.MatchString(f.name), linkName.MatchString(f.name)
 		f.isAmbiguous = ambiguousName.MatchString(f.name) && !harmlessName.MatchString(f.name)
-		c.fields[name] = f
+		f.holdsHeaders = strings.HasSuffix(f.name, "headers")
+		f.holdsArguments = f.name == "arguments" || f.name == "args" || f.name == "input"
+		if s.fields == nil {
+			s.fields = map[string]field{}
+		}
+		s.fields[name] = f
 	}
 	return f
 }
@@ -196,7 +205,9 @@ func (c bodyCleaner) clean(value gjson.Result, at place) string {
 	switch {
 	case value.Type == gjson.String:
 		if cleaned := c.cleanString(value.Str, at); cleaned != value.Str {
-			c.removed++
+			if c.removed++; cleaned == Removed && c.onRemoved != nil {
+				c.onRemoved(value.Raw)
+			}
 			return string(gjson.AppendJSONString(nil, cleaned))
 		}
 	case value.IsArray():
@@ -224,25 +235,37 @@ func (c bodyCleaner) cleanString(value string, at place) string {
 		return value
 	case at.isHeader:
 		c.Header(header, value)
+	case at.name == "pwd" && strings.HasPrefix(value, "/"): // It may be a folder, which the prompt names too.
+	case at.isKey && strings.Contains(at.name, "cookie") && strings.Contains(value, "="):
+		c.Header("cookie", value)
+		c.remember(value, sure)
 	case at.isKey, isBareToken && !at.inConversation, isValueOfCredential:
 		c.remember(value, sure)
 	case isDetailOfCredential, isBareToken && !isPlainWord(value), at.isAmbiguous && looksRandom(value):
 		c.remember(value, possible)
-	case at.namesLink: // the name is checked so that a prompt which is a URL stays
+	case at.namesLink && isLink(value) && !at.inConversation && c.hasKeyInPath(value):
+		return c.URL(value)
+	case at.namesLink && c.Link(value) != value: // the name is checked so that a prompt which is a URL keeps its form
 		return c.Link(value)
 	case at.name == "arguments":
 		return c.cleanArguments(value, at)
 	default:
-		return value
+		return c.maskText(value, at.inArguments)
 	}
 	return Removed
+}
+
+func (s *Set) hasKeyInPath(link string) bool {
+	address, err := url.Parse(link)
+	return err == nil && s.Path(address.Path) != address.Path
 }
 
 // cleanArguments cleans a tool call's arguments that are JSON inside a string.
 // Arguments without a credential stay exactly as they are.
 func (c bodyCleaner) cleanArguments(text string, at place) string {
 	if wire.TooDeep(text) || !gjson.Valid(text) {
-		return text
+		masked, _ := c.maskArguments(text, true)
+		return masked
 	}
 	before := c.removed
 	if cleaned := c.clean(gjson.Parse(text), at.member(field{})); c.removed > before {

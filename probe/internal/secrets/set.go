@@ -29,6 +29,7 @@ const (
 	possible certainty = iota // any other header, or a field whose name has several meanings
 	likely                    // a cookie, or a parameter of the URL
 	sure                      // its name or its scheme says so
+	passed                    // it is sure, and the reply itself passes it to a tool
 )
 
 // A shape is how likely a value is to occur in a reply by chance.
@@ -53,7 +54,7 @@ type secret struct {
 // The less certain a secret is and the more it looks like a word, the likelier a match is to be ordinary text.
 func (s secret) isMasked(inError bool) bool {
 	switch {
-	case inError && s.certainty == sure:
+	case inError && s.certainty == sure, s.certainty == passed:
 		return true
 	case len(s.value) < shortestInReply:
 		return false
@@ -66,8 +67,17 @@ func (s secret) isMasked(inError bool) bool {
 // A Set holds the credentials of one request. The zero value is empty, and ready to use.
 type Set struct {
 	secrets []secret
+	changes int // how often secrets has been added to
 	removed int // how many values have been taken out of the body
+
+	fields map[string]field // The patterns are slow, and messages and tools repeat a few names many times.
+
+	hasMaskedText bool // a credential inside a longer text has been overwritten
+	readsReply    bool // what is remembered from now on comes from the reply
 }
+
+// HasMaskedText reports whether a credential has been overwritten inside a longer text, such as a prompt.
+func (s *Set) HasMaskedText() bool { return s.hasMaskedText }
 
 // InRequest finds the secrets that are certain enough to be masked in the request's own prompt and URL.
 func (s *Set) InRequest() *Finder {
@@ -108,9 +118,14 @@ func (s *Set) remember(value string, c certainty) {
 }
 
 func (s *Set) add(value string, c certainty) {
-	if len(value) < shortestInError || len(s.secrets) == mostSecrets || slices.Contains(placeholders, value) {
+	isPlaceholder := slices.Contains(placeholders, value) || strings.HasSuffix(value, "***")
+	if len(value) < shortestInError || len(s.secrets) == mostSecrets || isPlaceholder {
 		return
 	}
+	if c == sure && s.readsReply {
+		c = passed
+	}
+	s.changes++
 	if i := slices.IndexFunc(s.secrets, func(known secret) bool { return known.value == value }); i >= 0 {
 		s.secrets[i].certainty = max(s.secrets[i].certainty, c)
 		return
@@ -135,22 +150,24 @@ func isPlainWord(value string) bool {
 
 func isNotLetter(r rune) bool { return !unicode.IsLetter(r) }
 
-// looksRandom reports whether a value has a stretch that no language would give: letters among digits, a long number
+func looksRandom(value string) bool { return randomLength(value) > 0 }
+
+// randomLength adds up the stretches of a value that no language would give: letters among digits, a long number
 // beside other text, or letters that a tokenizer splits into many short tokens.
-func looksRandom(value string) bool {
+func randomLength(value string) (length int) {
 	const shortest, shortestStretch, shortestLetters, sampled, lettersPerToken = 10, 6, 10, 64, 3
 	if len(value) < shortest || !strings.ContainsFunc(value, unicode.IsLetter) {
-		return false
+		return 0
 	}
 	isSeparator := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	for stretch := range strings.FieldsFuncSeq(value, isSeparator) {
+	for stretch := range strings.FieldsFuncSeq(value[:min(len(value), 8*sampled)], isSeparator) {
 		stretch = stretch[:min(len(stretch), sampled)]
 		if len(stretch) >= shortestStretch && strings.ContainsFunc(stretch, unicode.IsDigit) ||
 			len(stretch) >= shortestLetters && lettersPerToken*tokensIn(" "+stretch) > len(stretch) {
-			return true
+			length += len(stretch)
 		}
 	}
-	return false
+	return length
 }
 
 // tokensIn counts a text's tokens. A common word is one token and random letters are many, so this tells them apart.

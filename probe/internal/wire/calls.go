@@ -15,7 +15,8 @@ type CallPart struct {
 	Number    int   // counts the calls from 0, in the order of their starts
 	Start     *Call // nil unless the call starts here
 	Arguments string
-	Ends      bool // no more arguments will come
+	Path      string // of the field whose bare value Arguments is a piece of, if the API streams them in that way
+	Ends      bool   // no more arguments will come
 }
 
 // A ServerTool marks the start or the end of work that the vendor does in the middle of a reply, such as a search.

@@ -127,7 +127,12 @@ func (d *Decoder) decodeGeminiPart(part gjson.Result, m *Decoded) {
 		if args := arguments(call.Get("args")); args != "{}" || !call.Get("willContinue").Bool() {
 			d.addArguments(m, callKey{}, args)
 		}
-		each(call.Get("partialArgs"), func(piece gjson.Result) { d.addArguments(m, callKey{}, partialValue(piece)) })
+		each(call.Get("partialArgs"), func(piece gjson.Result) {
+			earlier := len(m.CallParts)
+			if d.addArguments(m, callKey{}, partialValue(piece)); len(m.CallParts) > earlier {
+				m.CallParts[earlier].Path = piece.Get("jsonPath").Str
+			}
+		})
 	case part.Get("executableCode").Exists():
 		code := part.Get("executableCode")
 		d.startGeminiTool(m, Call{Name: "code_execution", ID: code.Get("id").Str}, code.Get("code").Str)

@@ -30,11 +30,13 @@ var (
 	keyHeaders = map[string]string{"anthropic": "x-api-key", "gemini": "x-goog-api-key"}
 	// curlsOwnHeaders describe one connection or one encoding of the body, and would be wrong for another.
 	curlsOwnHeaders = []string{"connection", "content-encoding", "content-length", "expect", "transfer-encoding"}
+	keyInPath       = regexp.MustCompile(`/\*{8,}`)
 	notInVariable   = regexp.MustCompile(`[^A-Z0-9]`)
 )
 
 // Curl writes the request as one line for a POSIX shell. $API_KEY stands for the key, and a variable such as
-// $HEADER_COOKIE or $PARAM_SIG for any other value that was removed. curl leaves out a header whose variable is unset.
+// $HEADER_COOKIE, $PARAM_SIG or $PATH_KEY for any other value that was removed. curl leaves out a header whose variable
+// is unset.
 func (r Request) Curl() (string, error) {
 	if r.Missing != "" {
 		return "", errors.New("no curl command: the request's body is not in the recording")
@@ -72,6 +74,9 @@ func urlWord(address *url.URL) string {
 	word, literal := `"$BASE_URL"`, address.EscapedPath()
 	if address.Host != "" && (address.Scheme == "http" || address.Scheme == "https") {
 		word, literal = "", (&url.URL{Scheme: address.Scheme, Host: address.Host}).String()+literal
+	}
+	if at := keyInPath.FindStringIndex(literal); at != nil {
+		word, literal = word+quote(literal[:at[0]+1])+`"$PATH_KEY"`, literal[at[1]:]
 	}
 	query, separator := address.Query(), "?"
 	for _, name := range slices.Sorted(maps.Keys(query)) {

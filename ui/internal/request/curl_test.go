@@ -39,6 +39,10 @@ func TestTheKeyHasAPlaceholderWhereTheAPIWantsIt(t *testing.T) {
 			`--globoff 'http://[::1]:80/v1' -H 'accept-encoding: gzip' ` + contentType + `--compressed `,
 		},
 		{
+			probe.Request{URL: "http://a.test/Zq81vB7kLm2Xw9Pd4/v1", Headers: map[string]string{"host": "a.test"}},
+			`'http://a.test/'"$PATH_KEY"'/v1' ` + contentType,
+		},
+		{
 			probe.Request{URL: "file:///v1"},
 			`"$BASE_URL"'/v1' -H 'authorization: Bearer '"$API_KEY" ` + contentType,
 		},

@@ -47,11 +47,13 @@ var (
 	userPart = regexp.MustCompile(`^(\s*[A-Za-z]+://)?([^/?#]*)@`)
 	// brokenUserPart is for an address that does not parse, perhaps because its password holds a / or a ?.
 	brokenUserPart = regexp.MustCompile(`^(\s*[A-Za-z]+://)?(.*)@`)
+	// pathPart matches all that comes before the path, and then the path.
+	pathPart = regexp.MustCompile(`^((?:\s*[A-Za-z]+://)?[^/?#]*)([^?#]*)`)
 	// parameterPart matches a parameter's name, if it has one, and then its value.
 	parameterPart = regexp.MustCompile(`([?&#](?:[^=&#]*=)?)([^&#]*)`)
 )
 
-// maskURL hides the user, the password and the values of the parameters, even in an address that is half typed.
+// maskURL hides the user, the password, a key in the path and the values of the parameters, even if it is half typed.
 func maskURL(address string, _ bool) string {
 	user := userPart
 	if _, err := client.ParseURL(address); err != nil {
@@ -60,6 +62,8 @@ func maskURL(address string, _ bool) string {
 	if parts := user.FindStringSubmatch(address); parts != nil {
 		address = parts[1] + maskAll(parts[2]) + address[len(parts[1])+len(parts[2]):]
 	}
+	parts := pathPart.FindStringSubmatch(address)
+	address = parts[1] + strings.ReplaceAll(probe.SafePath(parts[2]), "*", string(maskRune)) + address[len(parts[0]):]
 	return parameterPart.ReplaceAllStringFunc(address, func(parameter string) string {
 		if isPlainParameter(parameter[1:]) {
 			return parameter
@@ -72,8 +76,8 @@ func maskURL(address string, _ bool) string {
 // isPlainParameter reports whether a recording would keep "name=value" as it is.
 func isPlainParameter(parameter string) bool { return probe.SafeURL("?"+parameter) == "?"+parameter }
 
-// splitCredentials returns an address without its user, its password and any parameter that could be a key, and those
-// as one text. An address that has none, or that does not parse, is returned as it is.
+// splitCredentials returns an address without its user, its password and any parameter or segment that could be a key,
+// and those as one text. An address that has none, or that does not parse, is returned as it is.
 func splitCredentials(address string) (plain, credentials string) {
 	parsed, err := client.ParseURL(address)
 	if err != nil {
@@ -81,6 +85,10 @@ func splitCredentials(address string) (plain, credentials string) {
 	}
 	var kept []string
 	credentials = parsed.User.String() + parsed.Fragment
+	path := probe.SafePath(parsed.Path)
+	if path != parsed.Path {
+		credentials += parsed.Path
+	}
 	for parameter := range strings.SplitSeq(parsed.RawQuery, "&") {
 		if isPlainParameter(parameter) {
 			kept = append(kept, parameter)
@@ -91,7 +99,7 @@ func splitCredentials(address string) (plain, credentials string) {
 	if credentials == "" {
 		return address, ""
 	}
-	bare := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: parsed.Path, RawPath: parsed.RawPath}
+	bare := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: path, RawPath: parsed.RawPath}
 	bare.RawQuery = strings.Join(kept, "&")
 	return bare.String(), credentials
 }

@@ -256,6 +256,7 @@ func TestMasks(t *testing.T) {
 		"me:p?ss@host":                        "•••••••@host",
 		"me:p/ss@host":                        "•••••••@host",
 		"host/models/claude@2025:rawPredict":  "host/models/claude@2025:rawPredict",
+		"http://h/0123456789abcdef/v1":        "http://h/••••••••••••••••/v1",
 		"host?api-version=1&key=ké&bare#part": "host?api-version=1&key=••&••••#••••",
 	} {
 		if got := maskURL(typed, true); got != want {
