@@ -74,7 +74,7 @@ func (s *session) ask(f askFlags, args []string) error {
 	defer s.closeRecordings(recordings)
 
 	if onScreen {
-		app := s.newApp(options, recordings, screen.Config{Speed: 1})
+		app := s.newApp(options, recordings, screen.Config{Speed: 1, IsRecorded: recordings != nil})
 		if needsPrompt {
 			app.Start()
 		} else {

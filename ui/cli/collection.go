@@ -21,12 +21,7 @@ const maxNamed = 50
 // A visitor is given each stream's report as a collection is read, from several goroutines at once.
 type visitor = func(*probe.Entry, *probe.Report)
 
-// showCollection shows streams on the screen or prints their report, and holds them to --slo and --fail-on.
-func (s *session) showCollection(streams *probe.Collection, play playFlags) error {
-	return s.presentCollection(streams, play, func(app *screen.App) { app.ShowCollection(streams) })
-}
-
-// presentCollection is showCollection for a caller that chooses how the screen starts.
+// presentCollection shows streams on the screen or prints their report, and holds them to --slo and --fail-on.
 func (s *session) presentCollection(streams *probe.Collection, play playFlags, show func(*screen.App)) error {
 	checks := newStreamChecks(play.outputFlags)
 	var form collectionForm

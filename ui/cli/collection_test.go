@@ -70,7 +70,7 @@ func finishedCalls(count int, finished visitor) *probe.Collection {
 
 func showOffScreen(ctx context.Context, streams *probe.Collection, play playFlags) (stdout string, err error) {
 	var out, stderr strings.Builder
-	err = (&session{ctx: ctx, stdout: &out, stderr: &stderr}).showCollection(streams, play)
+	err = (&session{ctx: ctx, stdout: &out, stderr: &stderr}).presentCollection(streams, play, nil)
 	return out.String(), err
 }
 

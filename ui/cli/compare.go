@@ -109,6 +109,13 @@ func (s *session) presentComparison(f compareFlags, sides [2]comparedSide) error
 		return s.exportComparison(comparison, names, f.export)
 	case s.wantsScreen(f.output) && s.ctx.Err() == nil:
 		app := screen.New(s.ctx, f.screen)
+		for _, side := range sides {
+			for _, r := range side.reports {
+				if !side.isStored && f.record.path == "" {
+					app.AddRun(side.name, r)
+				}
+			}
+		}
 		app.Compare(comparison, names)
 		return app.Run(s.stdout)
 	default:

@@ -67,7 +67,7 @@ func (s *session) load(f loadFlags) error {
 	defer remarks.sayTo(s, "")
 	runner.Finished, runner.Epoch = remarks.watch(observe), time.Now()
 	if s.wantsScreen(f.output) && !f.csv {
-		app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version()})
+		app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version(), IsRecorded: folder != nil})
 		app.RunLoad(runner)
 		err = app.Run(s.stdout)
 	} else {

@@ -69,7 +69,7 @@ func (s *session) pipeToScreen(header probe.Header, recordings *replay.FileSerie
 		_ = client.ReadPipe(ctx, s.stdin, header, stream, recordings.Next())
 		return nil
 	}
-	app := s.newApp(defaultOptions(), nil, screen.Config{Speed: 1})
+	app := s.newApp(defaultOptions(), nil, screen.Config{Speed: 1, IsRecorded: recordings != nil})
 	app.Pipe(feed)
 	return s.runLive(app, output)
 }

@@ -170,7 +170,7 @@ func (s *session) tapUntilInterrupted(f tapFlags) error {
 		return err
 	}
 	if onScreen {
-		app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version()})
+		app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version(), IsRecorded: f.record.path != ""})
 		app.Tap(t.Streams(), t.route(), problems)
 		err = app.Run(s.stdout)
 	} else {

@@ -12,6 +12,7 @@ import (
 	"tokbeat/probe/tap"
 	"tokbeat/probe/units"
 	"tokbeat/ui/internal/report"
+	"tokbeat/ui/internal/screen"
 )
 
 // tapChild is tap with a command. The terminal is the command's, so all that tokbeat has to say waits for its end.
@@ -56,10 +57,7 @@ func (s *session) tapChild(f tapFlags, words []string) error {
 		err = cmp.Or(watched.closeLine(), s.printReports(reports, calls.Streams+calls.Dropped))
 		_, _ = io.WriteString(s.stderr, summary) // If this fails, there is nowhere else to say so.
 	case s.wantsScreen(f.output) && !child.toldToEnd:
-		// Leaving the screen with ctrl+c does not change how the command ended.
-		if err = s.showCollection(t.Streams(), playFlags{speed: 1}); errors.Is(err, context.Canceled) {
-			err = nil
-		}
+		err = s.showCalls(t.Streams(), f.record.path != "")
 		fallthrough
 	default:
 		err = cmp.Or(err, s.print(summary))
@@ -73,6 +71,17 @@ func (s *session) tapChild(f tapFlags, words []string) error {
 		s.warn(err)
 	}
 	return exitError{status, errAlreadyTold}
+}
+
+// showCalls returns no error for ctrl+c, since how the screen is left does not change how the command ended.
+func (s *session) showCalls(calls *probe.Collection, isRecorded bool) error {
+	app := screen.New(s.ctx, screen.Config{Speed: 1, Version: version(), IsRecorded: isRecorded})
+	app.WatchLive(calls)
+	app.ShowCollection(calls)
+	if err := app.Run(s.stdout); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
 }
 
 // A lineWatcher passes output on, and notes whether it stops inside a line.

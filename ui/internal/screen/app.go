@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"sync"
 	"time"
@@ -35,6 +36,8 @@ type Config struct {
 	Paused  bool
 	View    string // one of Views, or "" for the first
 	Version string
+	// IsRecorded says that the live streams go to files as they arrive.
+	IsRecorded bool
 
 	Asker Asker
 	// Open reads a file or a demo that was picked on the start page, and says which of the inputs to show.
@@ -54,21 +57,21 @@ type App struct {
 	marks       map[streamKey]*markList // kept here, so that they outlast an inspector that is closed
 	saving      <-chan savedList        // nil unless a list's streams are being saved
 	askState
+	quitState
 
 	terminal      io.Writer
 	width, height int
 	mouseIsOff    bool   // the terminal has the mouse, to select text with
 	frameIsDue    bool   // a frameMsg is on its way
 	notice        string // shown in place of the footer until the next key or click
-	warnedOfMarks bool   // the last key was q, and it was refused because some marks are not saved
-	interrupted   bool
 }
 
 // New makes an App that ends when the context does.
 func New(ctx context.Context, config Config) *App {
 	a := &App{config: config, terminal: io.Discard, marks: map[streamKey]*markList{}}
 	a.ctx, a.cancel = context.WithCancel(ctx)
-	a.session = newInspector(a)
+	a.session, a.live = newInspector(a), []*probe.Collection{&a.liveStreams}
+	a.liveStreams.MemoryLimit = math.MaxInt // The tabs hold every stream anyway.
 	return a
 }
 
@@ -133,7 +136,7 @@ func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case tea.MouseMsg:
 		if msg.Action == tea.MouseActionPress {
-			a.notice = ""
+			a.notice, a.isAsking = "", false
 		}
 		commands = append(commands, a.top().update(msg))
 	default:
@@ -156,14 +159,18 @@ func splitKeys(msg tea.KeyMsg) []tea.KeyMsg {
 
 // handleKey deals with the keys that work on every page, and passes the others on.
 func (a *App) handleKey(msg tea.KeyMsg) tea.Cmd {
-	wasWarned := a.warnedOfMarks
-	a.notice, a.warnedOfMarks = "", false
+	wasAsking := a.isAsking
+	a.notice, a.isAsking = "", false
+	if wasAsking && a.quitsAfterAsking(msg) {
+		return tea.Quit
+	}
+	a.interrupted = msg.Type == tea.KeyCtrlC
 	input, hasFields := a.top().(textInputPage)
 	layered, canDismiss := a.top().(layeredPage)
 	switch {
 	case msg.Type == tea.KeyCtrlC:
-		a.interrupted = true
-		return tea.Quit
+		return a.quit()
+	case wasAsking && key.Matches(msg, keys.back):
 	case msg.Type == tea.KeyCtrlZ:
 		return tea.Suspend
 	case msg.Type == tea.KeyF1:
@@ -174,9 +181,7 @@ func (a *App) handleKey(msg tea.KeyMsg) tea.Cmd {
 	case hasFields && input.isTyping():
 		return a.top().update(msg)
 	case key.Matches(msg, keys.quit):
-		if a.warnedOfMarks = !wasWarned && a.warnOfUnsavedMarks(); !a.warnedOfMarks {
-			return tea.Quit
-		}
+		return a.quit()
 	case key.Matches(msg, keys.help):
 		a.toggleHelp()
 	case key.Matches(msg, keys.mouse):

@@ -123,7 +123,7 @@ func TestSavingKeepsTheStreamsThatAreShownAndTheirMarks(t *testing.T) {
 		d.keys("!", "enter", "m", "here", "enter", "esc", "s", "ctrl+u", folder, "enter").wait(time.Minute)
 		d.shows(t, "Saved 2 recordings").keys("s", "ctrl+u", folder, "enter").wait(time.Minute)
 		d.shows(t, "nothing was saved")
-		if d.warnOfUnsavedMarks() {
+		if d.quit() == nil {
 			t.Error("the marks count as unsaved")
 		}
 	})

@@ -68,6 +68,7 @@ func (a *App) Tap(streams *probe.Collection, route string, problems <-chan error
 	p := a.newCollectionPage(streams)
 	p.title, p.emptyText = "tap  "+route, "Waiting for the app. Set its base URL to the first address above."
 	p.problems, p.isGrowing = problems, func() bool { return true }
+	a.WatchLive(streams)
 	a.push(p)
 }
 

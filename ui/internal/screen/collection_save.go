@@ -24,30 +24,35 @@ func (p *collectionPage) askWhereToSave() {
 
 // startSaving writes a recording of each stream that is shown, with its marks, in the background. It replaces no file.
 func (p *collectionPage) startSaving(typed string) error {
-	folder := replay.Destination{Path: expandHome(strings.TrimSpace(typed)), Version: p.app.config.Version}
-	if folder.Path == "" {
+	folder := expandHome(strings.TrimSpace(typed))
+	if folder == "" {
 		return errors.New("give the folder a name")
 	}
-	batch, err := folder.OpenBatch()
-	if err != nil {
-		return err
-	}
-	rows, edited, marks := p.list.Sorted, []*markList{}, map[int][]probe.Mark{}
-	for _, row := range rows {
-		list := p.app.marks[streamKey{p.streams, row.Entry.ID}]
+	isWhole, marks := map[*markList]bool{}, map[int][]probe.Mark{}
+	for _, row := range p.list.Sorted {
+		list := p.app.marksOf(streamKey{p.streams, row.Entry.ID})
 		if p.marksOf != nil {
 			list = p.marksOf(row)
 		}
-		if list != nil && list.isEdited {
-			edited, marks[row.Entry.ID] = append(edited, list), slices.Clone(list.marks)
+		if isWhole[list] = row.Ending.Kind != probe.Streaming; list.isEdited {
+			marks[row.Entry.ID] = slices.Clone(list.marks)
 		}
 	}
+	return p.app.saveRows(folder, p.list.Sorted, marks, isWhole)
+}
+
+// saveRows starts to save some streams. finishSaving has the outcome.
+func (a *App) saveRows(folder string, rows []probe.Row, marks map[int][]probe.Mark, isWhole map[*markList]bool) error {
+	batch, err := replay.Destination{Path: folder}.OpenBatch()
+	if err != nil {
+		return err
+	}
 	done := make(chan savedList, 1)
-	p.app.saving, p.app.notice = done, theme.Faint.Paint("… Saving.")
-	p.app.feeding.Go(func() { // Quitting waits for it, so that a save that was asked for is not lost.
+	a.saving, a.notice = done, theme.Faint.Paint("… Saving.")
+	a.feeding.Go(func() { // Quitting waits for it, so that a save that was asked for is not lost.
 		defer batch.Close()
-		lost := addRecordings(batch, rows, marks, folder.Version)
-		done <- savedList{folder.Path, len(rows) - lost, lost, edited, batch.Commit()}
+		lost := addRecordings(batch, rows, marks, a.config.Version)
+		done <- savedList{folder, len(rows) - lost, lost, isWhole, batch.Commit()}
 	})
 	return nil
 }
@@ -56,7 +61,7 @@ func (p *collectionPage) startSaving(typed string) error {
 type savedList struct {
 	folder      string
 	saved, lost int
-	marks       []*markList
+	isWhole     map[*markList]bool // by each stream's marks: whether the stream had ended
 	err         error
 }
 
@@ -69,8 +74,8 @@ func (a *App) finishSaving() error {
 	if a.saving = nil; outcome.err != nil {
 		return fmt.Errorf("nothing was saved: %w", outcome.err)
 	}
-	for _, list := range outcome.marks {
-		list.isUnsaved = false
+	for list, isWhole := range outcome.isWhole {
+		list.isUnsaved, list.isStreamSaved = false, isWhole
 	}
 	saved := units.Count(outcome.saved, "recording") + " in " + theme.Safe(outcome.folder)
 	if a.notice = theme.Good.Paint("✓ Saved " + saved); outcome.lost > 0 {

@@ -202,7 +202,7 @@ func TestMarksAreSavedBesideTheOriginal(t *testing.T) {
 		}
 		d.keys(":", "49.9s", "enter", "m", "deploy began", "enter").shows(t, "◆ deploy began")
 		d.keys(":", "5s", "enter", "m", "mistake", "enter", "m", "ctrl+u", "enter").shows(t, "no mistake")
-		if d.keys("q").shows(t, "not saved"); d.handleKey(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("q")}) == nil {
+		if d.keys("q").shows(t, "Not saved"); d.handleKey(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("q")}) == nil {
 			t.Error("the second q did not quit")
 		}
 		d.keys("s").shows(t, "incident-marked.jsonl")
@@ -219,7 +219,7 @@ func TestMarksAreSavedBesideTheOriginal(t *testing.T) {
 		}
 		reopened := drive(t.Context(), Config{View: "findings"}, showing(saved[0])).resize(92, 40).wait(time.Minute)
 		reopened.shows(t, "◆ mark  5.00 s (14:00:05.000 UTC)", "◆ mark  49.90 s", "deploy began")
-		if d.warnOfUnsavedMarks() || reopened.warnOfUnsavedMarks() {
+		if d.quit() == nil || reopened.quit() == nil {
 			t.Error("marks that are in a file count as unsaved")
 		}
 	})

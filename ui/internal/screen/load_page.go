@@ -71,6 +71,7 @@ func (a *App) RunLoad(runner *load.Runner) {
 		defer stop()
 		runner.Run(ctx)
 	})
+	a.WatchLive(runner.Monitor.Streams())
 	a.push(&loadPage{
 		app: a, name: "load", monitor: runner.Monitor, result: runner.Monitor.Result(),
 		started: runner.Epoch, ended: ended, stop: stop, player: player{speed: 1, following: true},

@@ -17,10 +17,12 @@ const maxNoteLength = 500
 
 // A markList has the marks of one stream, with the earliest first.
 type markList struct {
-	stream    string // its name
 	marks     []probe.Mark
 	isEdited  bool // they differ from those that the stream came with
 	isUnsaved bool
+	entry     *probe.Entry // nil until they are edited, and then it keeps the stream in memory for them
+
+	isStreamSaved bool // the whole stream is in a file, with or without these marks
 }
 
 // A streamKey stands for an entry without holding it, so that a live stream can still leave memory.
@@ -29,9 +31,9 @@ type streamKey struct {
 	id      int
 }
 
-func (a *App) marksOf(stream streamKey, name string) *markList {
+func (a *App) marksOf(stream streamKey) *markList {
 	if a.marks[stream] == nil {
-		a.marks[stream] = &markList{stream: name}
+		a.marks[stream] = &markList{}
 	}
 	return a.marks[stream]
 }
@@ -93,24 +95,10 @@ func (in *inspector) askForNote(at time.Duration) {
 	}
 	label := fmt.Sprintf("Mark at %.2f s: ", at.Seconds())
 	q := in.ask(label, existing.Note, example, does, func(note string) error {
+		t.marks.entry = t.entry
 		err := t.marks.set(probe.Mark{At: at, Note: strings.TrimSpace(note)})
 		in.app.notice = theme.Faint.Paint("Press s to save the marks in a new recording.")
 		return err
 	})
 	q.input.CharLimit = max(maxNoteLength, len(existing.Note))
-}
-
-// warnOfUnsavedMarks reports whether there are any.
-func (a *App) warnOfUnsavedMarks() bool {
-	var streams []string
-	for _, list := range a.marks {
-		if list.isUnsaved {
-			streams = append(streams, list.stream)
-		}
-	}
-	if slices.Sort(streams); len(streams) > 0 {
-		a.notice = theme.Warn.Paint("Marks are not saved: q again quits, or s saves them from ")
-		a.notice += theme.Safe(strings.Join(streams, ", "))
-	}
-	return len(streams) > 0
 }

@@ -64,7 +64,7 @@ func (in *inspector) save(t *tab, typed string) error {
 	if err != nil {
 		return err
 	}
-	t.savedAs, t.marks.isUnsaved = saved, false
+	t.savedAs, t.marks.isUnsaved, t.marks.isStreamSaved = saved, false, !isPart
 	if in.app.notice = theme.Good.Paint("✓ Saved " + theme.Safe(saved)); saved != path {
 		in.app.notice += theme.Faint.Paint(", since that name was taken")
 	}

@@ -64,7 +64,7 @@ func (a *App) newTab(name, caption string, streams *probe.Collection, entry *pro
 	return &tab{
 		name: name, caption: caption, entry: entry, player: player{speed: a.config.Speed, paused: a.config.Paused},
 		events: emptyIndex(), figures: emptyIndex().Report, selectedEvent: noSelection,
-		marks: a.marksOf(streamKey{streams, entry.ID}, name),
+		marks: a.marksOf(streamKey{streams, entry.ID}),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 )
 
 // Run returns when the user quits and every stream that the App started has ended.
+// Unless the user chose to drop it, it saves what is unsaved and says where.
 // The error is context.Canceled after ctrl+c or a signal.
 func (a *App) Run(output io.Writer) error {
 	options := []tea.ProgramOption{
@@ -25,7 +26,10 @@ func (a *App) Run(output io.Writer) error {
 	}
 	a.cancel()
 	a.feeding.Wait()
-	return cmp.Or(a.finishSaving(), err)
+	if err = cmp.Or(a.finishSaving(), err); a.dropsUnsaved {
+		return err
+	}
+	return cmp.Or(a.saveUnsaved(), err)
 }
 
 // onTerminal is the App with the escapes that keep each row of its view in place on a real terminal.
