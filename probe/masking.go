@@ -19,7 +19,7 @@ type Masking struct {
 	FalseFindings []string `json:"false_findings,omitempty"`
 }
 
-const maskingRemark = "the reply repeated a credential, which is overwritten with *; " +
+const maskingRemark = "the reply held a credential, which is overwritten with *; " +
 	"the counts are those of the original text"
 
 // maskingBetween inspects both forms of a reply, and records how their reports differ.

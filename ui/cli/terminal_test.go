@@ -86,19 +86,20 @@ func TestLimitsApplyToACollectionAfterTheScreenCloses(t *testing.T) {
 	p.exits(exitLimitMissed).awaits("call 4: prefix-changed was found")
 }
 
-func TestAProblemOnTheScreenOutlastsASignal(t *testing.T) {
+func TestWhatIsUnsavedOutlastsASignal(t *testing.T) {
 	url := fakeServer(t).URL
-	for _, command := range []string{
-		"ask cut --url " + url,
-		"tap --url " + url + " -- sh -c 'tokbeat ask cut --url $OPENAI_BASE_URL >/dev/null 2>&1'",
-		"load --requests 1 --same-prompts --prompt cut --url " + url,
-		"compare --prompt cut " + url + " " + url,
+	const app = `sh -c 'tokbeat ask cut --url $OPENAI_BASE_URL >/dev/null 2>&1'`
+	for command, shownAtEnd := range map[string]string{
+		"ask cut --url " + url:                                       "✗",
+		"tap --url " + url + " -- " + app:                            "✗",
+		"load --requests 1 --same-prompts --prompt cut --url " + url: "✗",
+		"compare --prompt Hi " + url + " " + url:                     "Timelines",
 	} {
 		p, keyboard := onTerminal(t, "exec tokbeat "+command)
-		p.awaits("✗")
+		p.awaits(shownAtEnd)
 		_, _ = keyboard.WriteString("q")
 		p.awaits("Not saved").signal(syscall.SIGTERM).awaits("in ./tokbeat-unsaved-")
 		_ = p.command.Wait()
-		eventually(t, fileText(p.command.Dir+"/tokbeat-unsaved-*/*.jsonl"), " word")
+		eventually(t, fileText(p.command.Dir+"/tokbeat-unsaved-*/*.jsonl"), `"data"`)
 	}
 }
