@@ -189,12 +189,19 @@ func FuzzMasking(f *testing.F) {
 	f.Add(sse(`{"choices":[{"delta":{"content":"sk-Zq"}}]}`, withEscape), 7)
 	aroundComment := "data: {\"choices\":[{\"delta\":\n: " + testKey + "\ndata: {\"content\":\"sk-Zq81\"}}]}\n\n"
 	f.Add(aroundComment+sse(chatFinish(testKey)), 3)
+	f.Add("data: {\"tool\":1}\nstray\ndata: [DONE]\n\n", 0)
 	f.Add(bedrockFrames("contentBlockDelta", `{"delta":{"text":"`+testKey+`"}}`), 5)
 	f.Add(invokeFrames(`{"generation":"sk-Zq81"}`, `{"generation":"`+testKey[7:]+`"}`), 9)
 	f.Add(sse(`["sk-Zq"]`, `["sk-Zq81"]`, `["`+testKey+`"]`, wrap(`{"a":"`+testKey+`"}`)), 60)
+	for _, body := range callBodies(`{"pwd":"data","headers":{"a":["b"]},"u":"x://a:b1@c token=Zq81vB7kLm2Xw9Pd4"}`, 25) {
+		f.Add(body, 7)
+	}
 	f.Fuzz(func(t *testing.T, body string, step int) {
 		step = 1 + step&63
 		trace := Trace{Header: Header{Request: Request{URL: "http://host/?key=" + testKey}}, End: &End{Cause: EOF}}
+		if got := joinReads(withoutKeys(inReadsOf(step, body)).Trace.Reads); len(got) != len(body) {
+			t.Errorf("with no key in the request, %q became %q", body, got)
+		}
 		for i := 0; i < len(body); i += step {
 			trace.Reads = append(trace.Reads, Read{Data: body[i:min(len(body), i+step)]})
 		}

@@ -70,7 +70,12 @@ func (m *Masker) learn(event piece, message *wire.Decoded) {
 // learnFromCutEvent reads an event that cannot be decoded as if it were arguments, with one layer of escapes less.
 // If it stops inside a string while a credential is arriving, that string is taken for more of the credential.
 func (m *Masker) learnFromCutEvent(raw string, end int) {
-	m.set.maskArguments(strings.ReplaceAll(raw, `\"`, `"`), true)
+	var shown Set
+	shown.maskArguments(strings.ReplaceAll(raw, `\"`, `"`), true)
+	for _, c := range shown.secrets {
+		// Its quotes may not pair up, so a value may have run on into the framing, which must stay.
+		m.set.add(c.value[:strings.IndexAny(c.value+"\n", "{}[]\"\r\n")], c.certainty)
+	}
 	for _, call := range m.calls {
 		if match := cutString.FindStringSubmatch(raw); match != nil && len(call.pieces) > 0 {
 			m.mask(occurrence{start: end - len(match[1]), end: end, anywhere: true})

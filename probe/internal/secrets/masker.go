@@ -208,7 +208,8 @@ func (m *Masker) stopFraming() {
 func (m *Masker) takeFrame(frame wire.Frame) {
 	var message wire.Decoded
 	isRead := m.decoder.Decode(frame, m.framer.Framing(), &message) == nil
-	raw := string(m.bytes(max(frame.Start, m.base), frame.End)) // A comment inside an event lets its start be forgotten.
+	// A comment or a stray line that comes before an event is whole lets the event's bytes be forgotten.
+	raw := string(m.bytes(max(frame.Start, m.base), max(frame.End, m.base)))
 	m.learn(piece{frame: frame, raw: raw}, &message)
 	m.maskFound(frame)
 	m.framed, m.afterDamage = frame.End, frame.Shape == wire.Corrupt
