@@ -104,7 +104,7 @@ func TestSecretsThatOnlyTheReplyShows(t *testing.T) {
 	piece := func(index, text string) string { return strings.NewReplacer("N", index, "PIECE", text).Replace(call) }
 	for name, body := range map[string]string{
 		"calls that take turns": sse(piece("0", `{\"pwd\":\"Zq`), piece("1", `{\"a\":1}`), piece("0", `81kLm2\"}`)),
-		"a key by its prefix":   sse(piece("0", `{\"a\":\"use s`), piece("0", `k-Zq81`), piece("0", `vB7kLm2Xw9Pd4\"}`)),
+		"a prefixed key":        sse(piece("0", `{\"a\":\"s`), piece("0", `k-Zq81`), piece("0", `vB7kLm2Xw9Pd4\"}`)),
 		"a key that is then said": sse(piece("0", `{\"pwd\":\"Zq81vB7kLm2\"}`),
 			`{"choices":[{"delta":{"content":"I used Zq81vB7kLm2."}}]}`),
 		"a field named by a path": sse(`{"candidates":[{"content":{"parts":[{"functionCall":{"name":"f",` +

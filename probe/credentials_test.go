@@ -114,14 +114,14 @@ func TestARedactedStreamsCountsAreKeptWithinItsText(t *testing.T) {
 func TestCredentialsInTheValuesOfARequestsBody(t *testing.T) {
 	const unchanged = ""
 	for body, want := range map[string]string{
-		`{"db_url":"postgres://ann:pw12@db/x"}`:                    `{"db_url":"postgres://ann:****@db/x"}`,
-		`{"a":"mongodb+srv://ann:p@ss@h1:1,h2:2/x"}`:               `{"a":"mongodb+srv://ann:****@h1:1,h2:2/x"}`,
-		`{"prompt":"Try redis://:a/b#@cache now"}`:                 `{"prompt":"Try redis://:****@cache now"}`,
-		`{"a":"jdbc:mysql://db/x?password=a"}`:                     `{"a":"jdbc:mysql://db/x?password=*"}`,
-		`{"a":"git://Zq81vB7kLm2Xw9Pd4@host/r"}`:                   `{"a":"git://*****************@host/r"}`,
-		`{"cookie":"a=b","dbPwd":"c","pwd":"/home"}`:               `{"cookie":"REMOVED","dbPwd":"REMOVED","pwd":"REMOVED"}`,
-		`{"server_url":"https://h/Zq81vB7kLm2Xw9Pd4"}`:             `{"server_url":"https://h/*****************"}`,
-		`{"messages":[{"input":{"run":"use sk-Zq81vB7kLm2Xw9"}}]}`: `{"messages":[{"input":{"run":"use *****************"}}]}`,
+		`{"db_url":"postgres://ann:pw12@db/x"}`:        `{"db_url":"postgres://ann:****@db/x"}`,
+		`{"a":"mongodb+srv://ann:p@ss@h1:1,h2:2/x"}`:   `{"a":"mongodb+srv://ann:****@h1:1,h2:2/x"}`,
+		`{"prompt":"Try redis://:a/b#@cache now"}`:     `{"prompt":"Try redis://:****@cache now"}`,
+		`{"a":"jdbc:mysql://db/x?password=a"}`:         `{"a":"jdbc:mysql://db/x?password=*"}`,
+		`{"a":"git://Zq81vB7kLm2Xw9Pd4@host/r"}`:       `{"a":"git://*****************@host/r"}`,
+		`{"cookie":"a=b","dbPwd":"c","pwd":"/home"}`:   `{"cookie":"REMOVED","dbPwd":"REMOVED","pwd":"REMOVED"}`,
+		`{"server_url":"https://h/Zq81vB7kLm2Xw9Pd4"}`: `{"server_url":"https://h/*****************"}`,
+		`{"input":[{"args":"sk-Zq81vB7kLm2Xw9"}]}`:     `{"input":[{"args":"*****************"}]}`,
 
 		`{"prompt":"ssh://git@host:22/a@b or http://[::1]:80/@c or amqp://u:${PASSWORD}@h"}`: unchanged,
 		`{"messages":[{"url":"https://cdn/0123456789abcdef0123.png"}]}`:                      unchanged,

@@ -193,7 +193,8 @@ func FuzzMasking(f *testing.F) {
 	f.Add(bedrockFrames("contentBlockDelta", `{"delta":{"text":"`+testKey+`"}}`), 5)
 	f.Add(invokeFrames(`{"generation":"sk-Zq81"}`, `{"generation":"`+testKey[7:]+`"}`), 9)
 	f.Add(sse(`["sk-Zq"]`, `["sk-Zq81"]`, `["`+testKey+`"]`, wrap(`{"a":"`+testKey+`"}`)), 60)
-	for _, body := range callBodies(`{"pwd":"data","headers":{"a":["b"]},"u":"x://a:b1@c token=Zq81vB7kLm2Xw9Pd4"}`, 25) {
+	const arguments = `{"pwd":"data","headers":{"a":["b"]},"u":"x://a:b1@c token=Zq81vB7kLm2Xw9Pd4"}`
+	for _, body := range callBodies(arguments, 25) {
 		f.Add(body, 7)
 	}
 	f.Fuzz(func(t *testing.T, body string, step int) {

@@ -77,10 +77,10 @@ func recordedRun(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "run")
 	folder, err := replay.Destination{Path: path}.OpenFolder(func(err error) { t.Error(err) })
-	defer folder.Close()
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer folder.Close()
 	runner := &load.Runner{}
 	finish, err := folder.RecordRun(runner, load.Plan{Model: "small"})
 	if err != nil {

@@ -58,7 +58,9 @@ func (s *session) obtainSides(f compareFlags, arguments [2]string) (sides [2]com
 		sides[i].name = cmp.Or(options.Provider, format.AddressTrait(clients[i].Describe(client.Call{}).URL))
 	}
 	folder, err := s.openSidesFolder(f.record, sides)
-	defer folder.Close()
+	if folder != nil { // It may have been claimed before the error.
+		defer folder.Close()
+	}
 	if err == nil && clients != [2]*client.Client{} {
 		for i, reports := range s.askSides(f, clients, recordedBody, folder) {
 			sides[i].reports = append(sides[i].reports, reports...)

@@ -69,6 +69,6 @@ func (s *session) serveMetrics(address string, hosts []string) (observe func(*pr
 	}
 	metrics := telemetry.New()
 	s.say("metrics at http://%s/metrics", listener.Addr())
-	guarded := listenFlags{address, hosts}.guard(metrics, func(string) {}) // A browser shows this page's refusal itself.
+	guarded := listenFlags{address, hosts}.guard(metrics, func(string) {}) // A browser shows the refusal itself.
 	return metrics.Observe, serve(listener, guarded), nil
 }

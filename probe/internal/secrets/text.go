@@ -25,8 +25,8 @@ var (
 		`|(?i:(?:key|token|secret|passw(?:or)?d|pwd)\\*["']?\s*[:= ]\s*\\*["']?|(?:bearer|basic) )([\w.~+/=-]+)` +
 		`|(?:\b|\\n)((?:` + keyPrefixes + `)[\w.+/=-]*)`)
 	// commandHints spare most lines that slow pattern. Each of its matches has one, in lower case.
-	commandHints = strings.Split("key|token|secret|passw|pwd|bearer|basic|"+
-		strings.NewReplacer("[sr]", "", "[opsu]_", "", "[a-z]-", "", `\`, "").Replace(strings.ToLower(keyPrefixes)), "|")
+	commandHints = strings.Fields("key token secret passw pwd bearer basic " +
+		"sk- k_ xai- hf_ gho_ ghp_ ghs_ ghu_ github_ glpat- xox akia asia aiza ya29 eyj")
 	prefixedKey = regexp.MustCompile(`^(` + keyPrefixes + `)[\w.+=-]{12,}$`)
 	fieldInText = regexp.MustCompile(`"([\w.-]+)"\s*:\s*["\[{]`)
 )
