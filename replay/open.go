@@ -20,9 +20,9 @@ const maxFileBytes = 256 << 20
 
 var errFileSize = fmt.Errorf("the file is larger than the limit of %d MiB", maxFileBytes>>20)
 
-// Options overrule what Read guesses about a log.
+// Options settle what a log leaves open.
 type Options struct {
-	// TimeUnit overrules the guess at the numbers in front of lines: one of TimeUnits, or "".
+	// TimeUnit is that of the numbers in front of lines: one of TimeUnits, or "" for the only one that fits.
 	TimeUnit string
 	// TimeKind overrules the guess at what they count from: one of TimeKinds, or "".
 	TimeKind string

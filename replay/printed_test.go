@@ -105,8 +105,11 @@ func TestWhatAPrintedLogLoses(t *testing.T) {
 			content: `{"response":"a","done":false}` + "\n" + `{ "response": " b", "done": false, "extra": {...} }`,
 			want:    "a b [] truncated",
 		},
-		"dots typed into SSE":   {strings.Replace(bareBody, `"delta"`, `"extra":{...},"delta"`, 1), untimedReply, ""},
-		"dots in place of text": {strings.Repeat(`data: {"choices":[{"delta":{...}}]}`+"\n", 2), "f: the text is not", ""},
+		"dots typed into SSE": {strings.Replace(bareBody, `"delta"`, `"extra":{...},"delta"`, 1), untimedReply, ""},
+		"dots in place of text": {
+			content: strings.Repeat(`data: {"choices":[{"delta":{...}}]}`+"\n", 2),
+			want:    "f: the text is not in the file",
+		},
 		"two replies of deltas": {role + deltas + role + deltas, untimed + " | " + untimed, ""},
 	})
 }

@@ -37,7 +37,7 @@ const OverLimit = "over the limit of 30 days"
 
 var errTooLong = errors.New("a stream in it lasts " + OverLimit + ": its clock jumped, or the file is damaged")
 
-// Options overrule the guesses about a log. replay.Options explains each.
+// Options settle what a log leaves open. replay.Options explains each.
 type Options struct {
 	TimeUnit, TimeKind   string
 	TextField, TimeField string
