@@ -178,3 +178,19 @@ func TestACounterThatGoesBackIsUnknown(t *testing.T) {
 		t.Errorf("%+v", tokens)
 	}
 }
+
+func TestARunThatKeepsNoBytesQuotesNoPasswordFromAnError(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `data: {"error":"cannot reach redis://app:Hunter22@db/0"}`+"\n\n")
+	}))
+	defer server.Close()
+	c, _ := client.New(client.Options{URL: server.URL, Model: "m"})
+	defer c.Close()
+	monitor, _ := NewMonitor(Plan{Steps: []Step{{Concurrency: 1}}, Requests: 1})
+	runner := Runner{Client: c, Monitor: monitor, Prompts: []Prompt{{Text: "Hi"}}, DiscardBytes: true}
+	runner.Epoch = time.Now()
+	runner.Run(t.Context())
+	if got := monitor.Result().Runs[0].Failures[0].Example; got != "cannot reach redis://app:********@db/0" {
+		t.Error(got)
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"tokbeat/probe"
 	"tokbeat/probe/internal/diagnose"
+	"tokbeat/probe/internal/secrets"
 	"tokbeat/probe/internal/stats"
 	"tokbeat/probe/units"
 )
@@ -98,6 +99,8 @@ func (t *stepTotals) addMeasured(r *probe.Report) {
 func (t *stepTotals) addFailure(ending probe.Ending) {
 	t.requests.Failed++
 	cause := failureCause(ending)
+	// A stream that discards its bytes is searched only for its request's credentials, and an error may show others.
+	ending.Detail = new(secrets.Set).Link(ending.Detail)
 	if ending.Code == probe.EndAfterFoundField {
 		ending.Detail += ". To count that as a success, name the field with --text-field"
 	}
