@@ -41,10 +41,10 @@ func skipWholeCopies(entries []*entry, ofAgent bool) {
 			continue
 		}
 		isWholeReply := false
-		if !strings.Contains(e.text, `"delta"`) { // This only saves time.
+		if e.kind == bareJSON && !strings.Contains(e.text, `"delta"`) { // The search for a delta only saves time.
 			_, isWholeReply = probe.MessageContent(e.text)
 		}
-		if isWholeReply && e.kind == bareJSON {
+		if isWholeReply {
 			copies = append(copies, e)
 		} else {
 			events = append(events, e)

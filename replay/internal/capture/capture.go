@@ -133,8 +133,8 @@ func Import(start string, file io.Reader, options Options) ([]probe.Trace, error
 		return nil, errTooLong
 	}
 	dateByServer(traces)
-	for i := 0; isNumbered && i < len(traces); i++ {
-		traces[i].Header.Remarks = append(slices.Clip(traces[i].Header.Remarks), lineNumbersRemark)
+	if isNumbered {
+		document.RemarkOnAll(traces, lineNumbersRemark)
 	}
 	return traces, nil
 }

@@ -83,8 +83,10 @@ func (c *logCollector) traces() ([]probe.Trace, error) {
 		stream.noteOmissions(&trace.Header)
 		traces = append(traces, trace)
 	}
-	if err := checkNoOverlap(streams, traces); err != nil && options.Interleaved != notInterleaved {
-		return nil, err
+	if options.Interleaved != notInterleaved {
+		if err := checkNoOverlap(streams, traces); err != nil {
+			return nil, err
+		}
 	}
 	return withoutBareEndings(streams, traces), nil
 }

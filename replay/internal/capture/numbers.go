@@ -116,9 +116,8 @@ const (
 
 // inferUnit returns the one unit in which bare numbers could be a stream's times, and fails if two fit or none does.
 func inferUnit(s *series) (time.Duration, error) {
-	values, decimals := make([]float64, len(s.stamps)), 0
-	for i, stamp := range s.stamps {
-		values[i], _ = strconv.ParseFloat(stamp.digits, 64)
+	values, decimals := s.bareNumbers(), 0
+	for _, stamp := range s.stamps {
 		_, fraction, _ := strings.Cut(stamp.digits, ".")
 		decimals = max(decimals, len(fraction))
 	}
@@ -147,6 +146,15 @@ func inferUnit(s *series) (time.Duration, error) {
 	}
 	return 0, fmt.Errorf("its times have no unit, and their usual gap of %g fits neither seconds nor ms; "+
 		"name the unit with --time-unit", usual)
+}
+
+// bareNumbers returns the series' numbers with no unit.
+func (s *series) bareNumbers() []float64 {
+	numbers := make([]float64, len(s.stamps))
+	for i, stamp := range s.stamps {
+		numbers[i], _ = strconv.ParseFloat(stamp.digits, 64)
+	}
+	return numbers
 }
 
 // meanGaps returns the mean gap between a stream's messages, and the same without the longest, which may be a stall.

@@ -4,7 +4,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,7 +22,7 @@ var lineNumber = regexp.MustCompile(`^(?:([^\s:]*[A-Za-z][^\s:]*)[:-])??([1-9]\d
 func hasLineNumbers(start string, options Options) bool {
 	lines, _ := sampleLines(start)
 	var previous []string
-	var numbered, touching, timed int
+	var numbered, notTimes int
 	for _, line := range lines {
 		match := lineNumber.FindStringSubmatch(line)
 		if match == nil || match[2] == "" {
@@ -34,13 +33,11 @@ func hasLineNumbers(start string, options Options) bool {
 		previous, numbered = match, numbered+1
 		rest := line[len(match[0]):]
 		isTouching := !strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "   ") // Three spaces are an indent.
-		if findTimeInProse(rest[:min(len(rest), maxPrefixBytes)]).exists() {
-			timed++
-		} else if isTouching && options.TimeUnit == "" {
-			touching++
+		if isTouching && options.TimeUnit == "" || findTimeInProse(rest[:min(len(rest), maxPrefixBytes)]).exists() {
+			notTimes++
 		}
 	}
-	return numbered >= minPlainLines && isMost(timed+touching, len(lines))
+	return numbered >= minPlainLines && isMost(notTimes, len(lines))
 }
 
 func withoutLineNumbers(file io.Reader) io.Reader {
@@ -75,7 +72,7 @@ var (
 	wordAfter  = regexp.MustCompile(`^ ?(?:bytes|B|chars|characters|tokens)\b`)
 )
 
-// namesOtherThing takes the texts before and after a number, as in "offset 91" and "79 bytes".
+// namesOtherThing takes the texts before and after a number, as in "length 91" and "79 bytes".
 func namesOtherThing(before, after string) bool {
 	word := wordBefore.FindStringSubmatch(before)
 	return word != nil && !parseTimeName(word[1]).mentionsTime || wordAfter.MatchString(after)
@@ -84,13 +81,13 @@ func namesOtherThing(before, after string) bool {
 // areOtherThings reports whether the numbers are sizes or scores by the words beside them. Decimals that keep rising
 // are times whatever they are called.
 func areOtherThings(s *series) bool {
-	things, values := 0, make([]float64, len(s.stamps))
-	for i, stamp := range s.stamps {
-		if values[i], _ = strconv.ParseFloat(stamp.digits, 64); stamp.isOtherThing {
+	things := 0
+	for _, stamp := range s.stamps {
+		if stamp.isOtherThing {
 			things++
 		}
 	}
-	return isMost(things, len(values)) && (!s.stamps[0].hasSeparator || looksLikeDeltas(values))
+	return isMost(things, len(s.stamps)) && (!s.stamps[0].hasSeparator || looksLikeDeltas(s.bareNumbers()))
 }
 
 // passOverConstants looks further along the lines if all of a stream's have the same time, since that may be a process

@@ -60,7 +60,7 @@ func (l *resultList) finish(tool string, err error, ifNone string) ([]probe.Trac
 
 // noteOnFile tells of something that the streams lack, both on each of them and beside the last run's summary.
 func (l *resultList) noteOnFile(remark string) {
-	if remarkOnAll(l.traces, remark); len(l.traces) > 0 {
+	if RemarkOnAll(l.traces, remark); len(l.traces) > 0 {
 		run := l.traces[len(l.traces)-1].Header.Benchmark
 		run.Notes = slices.Insert(run.Notes, 0, strings.ToUpper(remark[:1])+remark[1:]+".")
 	}

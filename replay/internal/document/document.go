@@ -96,8 +96,8 @@ func Find(start string) Reader {
 	}
 }
 
-// remarkOnAll adds a remark about the file to each of its streams.
-func remarkOnAll(traces []probe.Trace, remark string) {
+// RemarkOnAll adds a remark about the file to each of its streams.
+func RemarkOnAll(traces []probe.Trace, remark string) {
 	for i := range traces {
 		traces[i].Header.Remarks = append(slices.Clip(traces[i].Header.Remarks), remark)
 	}

@@ -168,13 +168,13 @@ func (c *callList) streams(damage string) []probe.Trace {
 		c.traces, c.idle = c.idle, nil
 	}
 	if len(c.idle) > 0 {
-		remarkOnAll(c.traces, "left out of the file: "+units.Count(len(c.idle), "stream")+" with no model's output")
+		RemarkOnAll(c.traces, "left out of the file: "+units.Count(len(c.idle), "stream")+" with no model's output")
 	}
 	if c.bodiless > 0 {
-		remarkOnAll(c.traces, "left out of the file: "+c.countBodiless()+" saved without a body")
+		RemarkOnAll(c.traces, "left out of the file: "+c.countBodiless()+" saved without a body")
 	}
 	if damage != "" {
-		remarkOnAll(c.traces, fmt.Sprintf("%s: only its first %s could be read", damage, c.count()))
+		RemarkOnAll(c.traces, fmt.Sprintf("%s: only its first %s could be read", damage, c.count()))
 	}
 	return c.traces
 }
